@@ -1,0 +1,3 @@
+//! Reads and writes dxparity case files.
+
+#![forbid(unsafe_code)]

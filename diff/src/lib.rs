@@ -1,0 +1,3 @@
+//! Error statistics between two buffers of pixels.
+
+#![forbid(unsafe_code)]

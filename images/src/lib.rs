@@ -1,0 +1,3 @@
+//! Texture files and generated patterns.
+
+#![forbid(unsafe_code)]

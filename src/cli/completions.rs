@@ -1,0 +1,24 @@
+//! `dxparity completions`.
+
+use super::{Cli, Outcome, output::Console};
+use clap::CommandFactory;
+use verify::Verdict;
+
+/// Print a completion script for a shell
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  dxparity completions bash > ~/.local/share/bash-completion/completions/dxparity"
+)]
+pub struct Args {
+    /// The shell to complete for
+    shell: clap_complete::Shell,
+}
+
+impl Args {
+    pub fn run(self, console: Console) -> Outcome {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "dxparity", &mut script);
+        console.print(String::from_utf8(script)?)?;
+        Ok(Verdict::Equal)
+    }
+}

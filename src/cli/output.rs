@@ -1,0 +1,97 @@
+//! Where results go: standard output, and files that are written whole or not at all.
+
+use dxparity::report::Document;
+use serde::Serialize;
+use std::{
+    collections::HashSet,
+    fmt::Display,
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+use verify::Verdict;
+
+/// Standard output, as text or as one JSON document.
+#[derive(Clone, Copy)]
+pub struct Console {
+    pub json: bool,
+}
+
+impl Console {
+    /// Prints `body` under `--json`, and else `text`.
+    pub fn report(
+        self,
+        verdict: Verdict,
+        body: &impl Serialize,
+        text: impl Display,
+    ) -> super::Outcome {
+        if self.json {
+            self.print(serde_json::to_string_pretty(&Document::new(verdict, body))? + "\n")?;
+        } else {
+            self.print(text)?;
+        }
+        Ok(verdict)
+    }
+
+    /// Prints text as it is. A reader that has gone away, such as `head`, is no error.
+    pub fn print(self, text: impl Display) -> io::Result<()> {
+        let mut out = io::BufWriter::new(io::stdout().lock());
+        match write!(out, "{text}").and_then(|()| out.flush()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            result => result,
+        }
+    }
+
+    /// Reports an error that ends the command.
+    pub fn fail(self, error: &impl Display) -> Verdict {
+        let message = error.to_string();
+        let message = message.trim_start_matches("error: ").trim_end();
+        // The exit code still tells when neither stream can be written.
+        writeln!(io::stderr(), "error: {message}").ok();
+        self.report(Verdict::Error, &serde_json::json!({ "error": message }), "").ok();
+        Verdict::Error
+    }
+}
+
+/// Why a file was not written.
+#[derive(Debug, thiserror::Error)]
+pub enum WriteError {
+    #[error("{0} is an input of this command; choose another place for the output")]
+    Input(PathBuf),
+    #[error("cannot write {0}: {1}")]
+    Io(PathBuf, io::Error),
+}
+
+/// Writes output files, never over an input.
+pub struct Writer {
+    inputs: HashSet<PathBuf>,
+}
+
+impl Writer {
+    pub fn protecting(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self { inputs: inputs.into_iter().filter_map(|path| fs::canonicalize(path).ok()).collect() }
+    }
+
+    /// Replaces `path` in one step, so that a full disk or Ctrl-C leaves the old file whole.
+    pub fn write(&self, path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), WriteError> {
+        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if self.inputs.contains(&real) {
+            return Err(WriteError::Input(path.to_owned()));
+        }
+        replace(&real, bytes.as_ref()).map_err(|error| WriteError::Io(path.to_owned(), error))
+    }
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Renaming over a device or a pipe, such as /dev/null, would destroy it.
+    if path.exists() && !path.is_file() {
+        return fs::write(path, bytes);
+    }
+    let folder = path.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder)?;
+    // `make_in` gives the file ordinary permissions, where a temporary file would be private.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,16 @@
+//! End-to-end tests of the `dxparity` command, in one binary so that it links once.
+
+mod bench;
+mod cases;
+mod diff;
+mod docs;
+mod explain;
+mod folders;
+mod init;
+mod pairs;
+mod ports;
+mod reports;
+mod run;
+mod support;
+mod sweep;
+mod translate;

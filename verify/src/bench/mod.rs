@@ -1,0 +1,1 @@
+//! Times cases and compares them with a saved baseline.

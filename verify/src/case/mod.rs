@@ -1,0 +1,1 @@
+//! Checks the ports of a case file.

@@ -1,0 +1,1 @@
+//! Runs scenes of loaded shaders on Vulkan.

@@ -1,0 +1,1 @@
+//! Traces a difference to the instruction at fault.

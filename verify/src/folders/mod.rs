@@ -1,0 +1,1 @@
+//! Pairs a folder of originals with a folder of ports.

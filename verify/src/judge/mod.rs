@@ -1,0 +1,1 @@
+//! Decides whether two sides computed the same thing.

@@ -1,0 +1,19 @@
+//! Verdicts, generated inputs, sweeps and explanations.
+
+#![forbid(unsafe_code)]
+
+pub mod bench;
+pub mod case;
+pub mod engine;
+pub mod explain;
+pub mod folders;
+pub mod judge;
+pub mod mutate;
+pub mod pair;
+pub mod report;
+pub mod run;
+pub mod selftest;
+pub mod sweep;
+mod verdict;
+
+pub use verdict::Verdict;

@@ -1,0 +1,1 @@
+//! Checks two shaders with no case file, on generated inputs.

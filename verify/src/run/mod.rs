@@ -1,0 +1,1 @@
+//! Runs one side alone, on either engine.

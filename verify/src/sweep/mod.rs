@@ -1,0 +1,1 @@
+//! Property-tests the input ranges of a case.
