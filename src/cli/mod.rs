@@ -13,6 +13,7 @@ mod lift;
 mod output;
 mod run;
 mod schema;
+mod source;
 mod sweep;
 
 use clap::{Parser, Subcommand};

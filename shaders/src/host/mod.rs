@@ -1,0 +1,7 @@
+//! The machine around the tool: its files, its cache folder and its programs.
+
+mod cache;
+mod files;
+
+pub use cache::{cache_folder, cached};
+pub use files::{ReadError, decode_text, read_bytes, read_text};

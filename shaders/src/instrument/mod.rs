@@ -1,0 +1,1 @@
+//! Rewrites lowered modules so that a run tells more than its outputs.

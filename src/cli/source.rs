@@ -1,0 +1,118 @@
+//! The options that say how a shader file is compiled and bound.
+
+use shaders::{Clip, Source};
+use std::path::{Path, PathBuf};
+
+/// How the port, or a lone shader, is compiled and bound.
+#[derive(clap::Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = "Compiling and binding")]
+pub struct SourceArgs {
+    /// The entry point [default: main, or the only one of the stage]
+    #[arg(short = 'E', long, value_name = "NAME")]
+    entry: Option<String>,
+    /// The HLSL profile, such as ps_5_0 [default: from the file's name or the original]
+    #[arg(short = 'T', long)]
+    profile: Option<String>,
+    /// A folder for #include and #import to search
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// A preprocessor definition
+    #[arg(short = 'D', long, value_name = "NAME[=VALUE]", value_parser = definition)]
+    define: Vec<(String, String)>,
+    /// A code-generation flag for fxc, such as /Od
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    fxc_flag: Vec<String>,
+    /// What a GLSL, WGSL or SPIR-V name stands for: albedo=t3, lut=t1+s0, uv=TEXCOORD1
+    #[arg(long, value_name = "NAME=TARGET", value_parser = bind)]
+    bind: Vec<(String, String)>,
+    /// The position output has y pointing down, as in Vulkan
+    #[arg(long)]
+    clip_y_down: bool,
+    /// The position output has z in -1..1, as in OpenGL
+    #[arg(long)]
+    clip_z_signed: bool,
+    /// Accept DXBC whose checksum is wrong
+    #[arg(long)]
+    ignore_checksum: bool,
+}
+
+impl SourceArgs {
+    pub fn source(&self, path: &Path) -> Source {
+        Source {
+            entry: self.entry.clone(),
+            profile: self.profile.clone(),
+            includes: self.include.clone(),
+            defines: self.define.iter().cloned().collect(),
+            fxc_flags: self.fxc_flag.clone(),
+            ignore_checksum: self.ignore_checksum,
+            clip: Clip { y_down: self.clip_y_down, z_signed: self.clip_z_signed },
+            binds: self.bind.iter().cloned().collect(),
+            ..Source::new(path)
+        }
+    }
+}
+
+/// How an original and its port are compiled and bound.
+#[derive(clap::Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = "Compiling an original from source")]
+pub struct PairSourceArgs {
+    /// As --entry, for the original
+    #[arg(long, value_name = "NAME")]
+    original_entry: Option<String>,
+    /// As --profile, for the original
+    #[arg(long, value_name = "PROFILE")]
+    original_profile: Option<String>,
+    /// As --include, for the original, which searches the port's folders next
+    #[arg(long, value_name = "DIR")]
+    original_include: Vec<PathBuf>,
+    /// As --define, for the original
+    #[arg(long, value_name = "NAME[=VALUE]", value_parser = definition)]
+    original_define: Vec<(String, String)>,
+    /// As --fxc-flag, for the original
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    original_fxc_flag: Vec<String>,
+    /// As --bind, for the original
+    #[arg(long, value_name = "NAME=TARGET", value_parser = bind)]
+    original_bind: Vec<(String, String)>,
+    /// As --clip-y-down, for the original
+    #[arg(long)]
+    original_clip_y_down: bool,
+    /// As --clip-z-signed, for the original
+    #[arg(long)]
+    original_clip_z_signed: bool,
+    #[command(flatten)]
+    port: SourceArgs,
+}
+
+impl PairSourceArgs {
+    pub fn original(&self, path: &Path) -> Source {
+        let args = SourceArgs {
+            entry: self.original_entry.clone(),
+            profile: self.original_profile.clone(),
+            include: [&self.original_include[..], &self.port.include].concat(),
+            define: self.original_define.clone(),
+            fxc_flag: self.original_fxc_flag.clone(),
+            bind: self.original_bind.clone(),
+            clip_y_down: self.original_clip_y_down,
+            clip_z_signed: self.original_clip_z_signed,
+            ignore_checksum: self.port.ignore_checksum,
+        };
+        args.source(path)
+    }
+
+    pub fn port(&self, path: &Path) -> Source {
+        self.port.source(path)
+    }
+}
+
+fn definition(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=').unwrap_or((text, "")) {
+        ("", _) => Err("expected NAME or NAME=VALUE"),
+        (name, value) => Ok((name.to_owned(), value.to_owned())),
+    }
+}
+
+fn bind(text: &str) -> Result<(String, String), &'static str> {
+    let (name, target) = text.split_once('=').ok_or("expected NAME=TARGET, such as albedo=t3")?;
+    Ok((name.trim().to_owned(), target.trim().to_owned()))
+}
