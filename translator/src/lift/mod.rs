@@ -1,11 +1,11 @@
 //! Lifts DXBC to SPIR-V.
 
-/// Choices that the bytecode leaves to the pipeline.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct LiftOptions {}
+mod options;
+
+pub use options::{Flush, LiftOptions, Link};
 
 /// Why a shader could not be lifted.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the shader cannot be lifted")]
 pub struct LiftError;
 
