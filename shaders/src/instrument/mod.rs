@@ -1,1 +1,115 @@
-//! Rewrites lowered modules so that a run tells more than its outputs.
+//! Instruments for any SPIR-V module, lifted or ported: loop guards, vertex capture, nudges, traces.
+//!
+//! Each adds code to a copy of the module and talks to the host through registers of a space that
+//! no shader uses.
+
+mod arithmetic;
+mod capture;
+mod controls;
+mod editor;
+mod expression;
+mod extremes;
+mod loops;
+mod nudge;
+mod trace;
+
+pub use capture::{CapturedWord, Place};
+pub use controls::{Controls, Nudge};
+pub use trace::{Event, Site, SiteKind, Watch, read_log};
+
+use controls::Panel;
+use d3d11::{Module, Register, RegisterClass};
+use editor::Editor;
+use std::{collections::BTreeSet, sync::Arc};
+
+/// The register space of the instruments.
+pub const TOOL_SPACE: u32 = 0x7FFF_0000;
+/// Holds the [`Controls`].
+pub const CONTROLS: Register = tool(RegisterClass::Constants, 0);
+/// One word, which is set when a loop was cut off.
+pub const CUT_OFF: Register = tool(RegisterClass::Unordered, 0);
+/// Receives a record of [`CapturedWord`]s for each vertex of each instance.
+pub const CAPTURED: Register = tool(RegisterClass::Unordered, 1);
+/// Receives a trace, for [`read_log`].
+pub const LOG: Register = tool(RegisterClass::Unordered, 2);
+
+const fn tool(class: RegisterClass, index: u32) -> Register {
+    Register { class, space: TOOL_SPACE, index }
+}
+
+/// A module that cannot be instrumented.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot instrument a SPIR-V module: {0}")]
+pub struct InstrumentError(String);
+
+/// What to add to a module, apart from the guard that every loop gets.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Instruments {
+    /// A change to its arithmetic.
+    pub perturbation: Option<Perturbation>,
+    /// Whether a vertex shader stores its outputs.
+    pub capture: bool,
+    /// What to log.
+    pub watch: Option<Watch>,
+}
+
+/// A change to a module's arithmetic, which shows what its outputs are sensitive to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Perturbation {
+    /// Inexact results move by a rounding error, and so do constants other than these.
+    Rounding(Arc<BTreeSet<u32>>),
+    /// Results that overflow or underflow become ±1.
+    Extremes,
+}
+
+/// An instrumented module, and how to read what it writes.
+#[derive(Clone, Debug)]
+pub struct Instrumented {
+    /// The module. It is the same one as before if it needed nothing.
+    pub module: Arc<Module>,
+    /// The layout of a captured vertex.
+    pub captured: Vec<CapturedWord>,
+    /// The places that log.
+    pub sites: Vec<Site>,
+}
+
+/// Guards the loops of a module and adds instruments to it.
+pub fn instrument(
+    module: &Arc<Module>,
+    instruments: &Instruments,
+) -> Result<Instrumented, InstrumentError> {
+    let mut editor = Editor::new(module)?;
+    let has_loops = loops::has_loops(&editor);
+    if !has_loops && *instruments == Instruments::default() {
+        return Ok(Instrumented {
+            module: module.clone(),
+            captured: Vec::new(),
+            sites: Vec::new(),
+        });
+    }
+    let panel = Panel::new(&mut editor);
+    match &instruments.perturbation {
+        Some(Perturbation::Rounding(shared)) => nudge::nudge(&mut editor, panel, shared),
+        Some(Perturbation::Extremes) => extremes::replace_extremes(&mut editor),
+        None => {}
+    }
+    let sites =
+        instruments.watch.map_or_else(Vec::new, |watch| trace::trace(&mut editor, panel, watch));
+    let captured =
+        if instruments.capture { capture::capture(&mut editor, panel) } else { Vec::new() };
+    if has_loops {
+        loops::guard(&mut editor, panel);
+    }
+    Ok(Instrumented { module: Arc::new(editor.finish()), captured, sites })
+}
+
+/// The 32-bit constants of a module, as bits.
+pub fn constants(module: &Module) -> Result<BTreeSet<u32>, InstrumentError> {
+    let editor = Editor::new(module)?;
+    Ok(editor
+        .module
+        .types_global_values
+        .iter()
+        .filter_map(|it| editor.literal(it.result_id?))
+        .collect())
+}

@@ -1,0 +1,72 @@
+//! Replaces each result that overflows or underflows by ±1, to show which outputs depend on one.
+
+use super::{
+    arithmetic::{Rounding, arguments, rounding},
+    editor::{Editor, FLOAT, UINT, Value},
+};
+use rspirv::spirv::{GlslStd450Op as Glsl, Op};
+
+const INFINITY: u32 = 0x7F80_0000;
+const SMALLEST_NORMAL: u32 = 0x0080_0000;
+
+pub fn replace_extremes(editor: &mut Editor) {
+    editor.rewrite(|editor, _, instruction| {
+        let function = editor.glsl_function(&instruction);
+        let kind = rounding(editor, &instruction);
+        // These are zero only for a zero operand; the others can also cancel to zero.
+        let never_zero =
+            matches!(kind, Some(Rounding::Product | Rounding::Quotient | Rounding::Power))
+                || matches!(function, Some(Glsl::Exp | Glsl::Exp2));
+        if kind.is_none() {
+            return editor.code.push(instruction);
+        }
+        let operands: Vec<_> =
+            arguments(&instruction).into_iter().flat_map(|id| editor.leaves(id)).collect();
+        // An infinity from a zero is a pole, as in 1/0 or log(0), and no overflow.
+        let has_pole =
+            never_zero || matches!(function, Some(Glsl::Log | Glsl::Log2 | Glsl::InverseSqrt));
+        editor.intercept(instruction, |editor, raw| match editor.value(raw) {
+            Some(result) if result.element == FLOAT => {
+                replace(editor, result, &operands, never_zero, has_pole).id
+            }
+            _ => raw,
+        });
+    });
+}
+
+fn replace(
+    editor: &mut Editor,
+    result: Value,
+    operands: &[Value],
+    never_zero: bool,
+    has_pole: bool,
+) -> Value {
+    let infinite = within(editor, result, INFINITY..INFINITY + 1);
+    let tiny = within(editor, result, u32::from(!never_zero)..SMALLEST_NORMAL);
+    let mut extreme = editor.binary(Op::LogicalOr, infinite, tiny);
+    for &operand in operands.iter().filter(|it| it.element == FLOAT) {
+        let mut ordinary = within(editor, operand, u32::from(has_pole)..INFINITY);
+        if ordinary.lanes != 1 && ordinary.lanes != result.lanes {
+            let ty = editor.vector_type(ordinary.element, 1);
+            ordinary = Value {
+                id: editor.emit(Op::All, ty, super::editor::ids(&[ordinary.id])),
+                lanes: 1,
+                ..ordinary
+            };
+        }
+        extreme = editor.binary(Op::LogicalAnd, extreme, ordinary);
+    }
+    let bits = editor.cast(result, UINT);
+    let sign = editor.binary_with(Op::BitwiseAnd, bits, 1 << 31);
+    let one = editor.binary_with(Op::BitwiseOr, sign, 1f32.to_bits());
+    let one = editor.cast(one, FLOAT);
+    editor.select(extreme, one, result)
+}
+
+/// Whether the bits of a float's magnitude lie in a range.
+fn within(editor: &mut Editor, value: Value, range: std::ops::Range<u32>) -> Value {
+    let bits = editor.cast(value, UINT);
+    let magnitude = editor.binary_with(Op::BitwiseAnd, bits, 0x7FFF_FFFF);
+    let above = editor.binary_with(Op::ISub, magnitude, range.start);
+    editor.test_with(Op::ULessThan, above, range.end - range.start)
+}

@@ -1,0 +1,261 @@
+//! Moves each inexact result by a rounding error, to measure what rounding can explain.
+
+use super::{
+    arithmetic::{Rounding, arguments, rounding},
+    controls::{Control, Panel},
+    editor::{Editor, Element, FLOAT, UINT, Value, ids},
+};
+use rspirv::{
+    dr::{Instruction, Operand},
+    spirv::{Capability, GlslStd450Op as Glsl, Op, Word},
+};
+use std::collections::BTreeSet;
+
+/// The largest gap between FXC's and a driver's `asin` or `acos` is a few times this.
+const POLYNOMIAL_ERROR: f32 = 2e-4;
+
+/// Whether a float may be the rounded value of a literal or of a folded expression.
+pub fn is_rounded(bits: u32) -> bool {
+    f32::from_bits(bits).is_normal() && bits & 0x3F != 0
+}
+
+/// `shared` holds the magnitudes of constants that the other side has too. The rest are nudged,
+/// since two compilers may fold one expression to neighbouring floats.
+pub fn nudge(editor: &mut Editor, panel: Panel, shared: &BTreeSet<u32>) {
+    editor.rewrite(|editor, _, mut instruction| {
+        let mut nudger = Nudger { editor, panel, shared };
+        // A phi's or a variable's operands cannot be computed just before it.
+        if !matches!(instruction.class.opcode, Op::Phi | Op::Variable) {
+            for id in instruction.operands.iter_mut().filter_map(Operand::id_ref_any_mut) {
+                *id = nudger.constant(*id).unwrap_or(*id);
+            }
+        }
+        nudger.instruction(instruction);
+    });
+}
+
+struct Nudger<'a> {
+    editor: &'a mut Editor,
+    panel: Panel,
+    shared: &'a BTreeSet<u32>,
+}
+
+impl Nudger<'_> {
+    /// A nudged copy of a constant, if any part of it needs one.
+    fn constant(&mut self, id: Word) -> Option<Word> {
+        let constant = self.editor.global(id)?;
+        if constant.class.opcode == Op::ConstantComposite {
+            let (ty, parts) = (constant.result_type?, arguments(constant));
+            let nudged: Vec<_> =
+                parts.iter().map(|&part| self.constant(part).unwrap_or(part)).collect();
+            return (nudged != parts)
+                .then(|| self.editor.emit(Op::CompositeConstruct, ty, ids(&nudged)));
+        }
+        let value = self.editor.value(id).filter(|it| it.element == FLOAT)?;
+        self.is_one_sided(id).then(|| self.step(value, &[value], 1, None).id)
+    }
+
+    fn is_one_sided(&self, id: Word) -> bool {
+        self.editor
+            .literal(id)
+            .is_some_and(|bits| is_rounded(bits) && !self.shared.contains(&(bits & 0x7FFF_FFFF)))
+    }
+
+    fn instruction(&mut self, mut instruction: Instruction) {
+        let op = instruction.class.opcode;
+        let kind = rounding(self.editor, &instruction)
+            // Lifted code may hold a float immediate as an integer.
+            .or_else(|| {
+                (op == Op::Bitcast && self.is_one_sided(arguments(&instruction)[0]))
+                    .then_some(Rounding::Forward(1))
+            });
+        let Some(kind) = kind else { return self.editor.code.push(instruction) };
+        if let Rounding::Backward(_) = kind {
+            let first = instruction.operands.len() - arguments(&instruction).len();
+            for (salt, operand) in (1..).zip(&mut instruction.operands[first..]) {
+                *operand = Operand::IdRef(self.operand(operand.unwrap_id_ref(), salt));
+            }
+        }
+        let set = instruction.operands[0].clone();
+        let operands: Vec<_> =
+            arguments(&instruction).into_iter().filter_map(|id| self.editor.value(id)).collect();
+        let Self { panel, shared, .. } = *self;
+        self.editor.intercept(instruction, |editor, raw| match editor.value(raw) {
+            Some(result) if result.element == FLOAT => {
+                Nudger { editor, panel, shared }.result(kind, op, &set, result, &operands).id
+            }
+            _ => raw,
+        });
+    }
+
+    fn result(
+        &mut self,
+        kind: Rounding,
+        op: Op,
+        set: &Operand,
+        result: Value,
+        operands: &[Value],
+    ) -> Value {
+        match (kind, operands) {
+            (Rounding::Sum, &[a, b]) => {
+                let b =
+                    if op == Op::FSub { self.editor.apply(Op::FNegate, FLOAT, &[b]) } else { b };
+                self.sum(result, a, b)
+            }
+            (Rounding::Product, &[a, b]) => self.product(result, a, b),
+            (Rounding::Quotient, &[a, b]) => {
+                let exact = self.is_power_of_two(b);
+                self.step(result, &[a, b], 2, Some(exact))
+            }
+            (Rounding::Fraction, &[x]) => {
+                let positive = self.editor.test_with(Op::FOrdGreaterThanEqual, x, 0);
+                let large = self.editor.test_with(Op::FOrdLessThanEqual, x, (-1f32).to_bits());
+                let exact = self.editor.binary(Op::LogicalOr, positive, large);
+                self.step(result, &[x], 1, Some(exact))
+            }
+            (Rounding::MultiplyAdd, &[a, b, c]) => {
+                let product = self.multiply(a, b);
+                let sum = self.editor.precise(Op::FAdd, product, c);
+                self.sum(sum, product, c)
+            }
+            (Rounding::Power, &[x, y]) => {
+                let x = Value { id: self.operand(x.id, 1), ..x };
+                let logarithm = self.call(set, Glsl::Log2, x);
+                let exponent = self.multiply(logarithm, y);
+                self.call(set, Glsl::Exp2, exponent)
+            }
+            (Rounding::Forward(ulps) | Rounding::Backward(ulps), _) => {
+                self.step(result, &[result], ulps, None)
+            }
+            (Rounding::Polynomial, _) => {
+                let up = self.goes_up(&[result]);
+                let [plus, minus] = [POLYNOMIAL_ERROR, -POLYNOMIAL_ERROR]
+                    .map(|it| self.editor.filled(result, it.to_bits()));
+                let error = self.editor.select(up, plus, minus);
+                self.editor.binary(Op::FAdd, result, error)
+            }
+            (Rounding::Derivative(coarse, fine), &[x]) => {
+                self.editor.require(Capability::DerivativeControl);
+                let [coarse, fine] = [coarse, fine].map(|op| self.editor.apply(op, FLOAT, &[x]));
+                let key = self.editor.uint(0);
+                let choice = self.goes_up(&[key]);
+                self.editor.select(choice, coarse, fine)
+            }
+            _ => result,
+        }
+    }
+
+    fn call(&mut self, set: &Operand, function: Glsl, x: Value) -> Value {
+        let ty = self.editor.vector_type(FLOAT, x.lanes);
+        let operands = vec![
+            set.clone(),
+            Operand::LiteralExtInstInteger(function as u32),
+            Operand::IdRef(x.id),
+        ];
+        let result = Value { id: self.editor.emit(Op::ExtInst, ty, operands), ..x };
+        self.step(result, &[result], 3, None)
+    }
+
+    /// Nudges each lane of a scalar, vector or matrix. Equal lanes must not move together.
+    fn operand(&mut self, id: Word, salt: u32) -> Word {
+        if let Some(value) = self.editor.value(id) {
+            if value.element != FLOAT {
+                return id;
+            }
+            let salts: Vec<_> =
+                (0..value.lanes).map(|lane| (salt * 4 + lane).wrapping_mul(0x9E37_79B9)).collect();
+            let salts = self.editor.constant(UINT, &salts);
+            return self.step(value, &[value, salts], 1, None).id;
+        }
+        let ty = self.editor.type_of(id).unwrap_or_default();
+        let Some(columns) = self.editor.parts(ty) else { return id };
+        let columns: Vec<_> = (0..)
+            .zip(columns)
+            .map(|(index, column)| {
+                let column = self.editor.extract(id, column, index);
+                self.operand(column, salt * 4 + index)
+            })
+            .collect();
+        self.editor.emit(Op::CompositeConstruct, ty, ids(&columns))
+    }
+
+    fn sum(&mut self, sum: Value, a: Value, b: Value) -> Value {
+        let [gives_b, gives_a] = [(a, b), (b, a)].map(|(taken, left)| {
+            let rest = self.editor.precise(Op::FSub, sum, taken);
+            self.editor.test(Op::FOrdEqual, rest, left)
+        });
+        let exact = self.editor.binary(Op::LogicalAnd, gives_a, gives_b);
+        self.step(sum, &[a, b], 1, Some(exact))
+    }
+
+    fn multiply(&mut self, a: Value, b: Value) -> Value {
+        let product = self.editor.precise(Op::FMul, a, b);
+        self.product(product, a, b)
+    }
+
+    /// The product of two significands is exact if it loses only zeros: 23 or 24 low bits.
+    fn product(&mut self, product: Value, a: Value, b: Value) -> Value {
+        let editor = &mut *self.editor;
+        let b = editor.splat(b, a.lanes);
+        let [first, second, kept] = [a, b, product].map(|float| {
+            let bits = editor.cast(float, UINT);
+            if float.id == product.id {
+                bits
+            } else {
+                editor.binary_with(Op::BitwiseOr, bits, 1 << 23)
+            }
+        });
+        let low = editor.binary(Op::IMul, first, second);
+        // Bit 23 is lost too, unless it is the lowest bit that the result kept.
+        let kept = editor.binary_with(Op::ShiftLeftLogical, kept, 31);
+        let low = editor.binary_with(Op::ShiftLeftLogical, low, 8);
+        let (none_lost, one_kept) =
+            (editor.test_with(Op::IEqual, low, 0), editor.test(Op::IEqual, low, kept));
+        let exact = editor.binary(Op::LogicalOr, none_lost, one_kept);
+        self.step(product, &[a, b], 1, Some(exact))
+    }
+
+    fn is_power_of_two(&mut self, value: Value) -> Value {
+        let bits = self.editor.cast(value, UINT);
+        let fraction = self.editor.binary_with(Op::ShiftLeftLogical, bits, 9);
+        self.editor.test_with(Op::IEqual, fraction, 0)
+    }
+
+    /// A multiply-shift hash of the keys, blind to their order and their signs.
+    fn goes_up(&mut self, keys: &[Value]) -> Value {
+        let editor = &mut *self.editor;
+        let mut hash = editor.cast(keys[0], UINT);
+        for &key in &keys[1..] {
+            let key = editor.cast(key, UINT);
+            hash = editor.binary(Op::IAdd, hash, key);
+        }
+        let hash = editor.binary_with(Op::BitwiseAnd, hash, 0x7FFF_FFFF);
+        let (multiplier, addend) = (
+            self.panel.read(editor, Control::Multiplier),
+            self.panel.read(editor, Control::Addend),
+        );
+        let hash = editor.binary(Op::IMul, hash, multiplier);
+        let hash = editor.binary(Op::IAdd, hash, addend);
+        editor.test_with(Op::SGreaterThanEqual, hash, 0)
+    }
+
+    /// Moves `value` by `ulps`, unless it is exact, zero, infinite, NaN or nearly out of range.
+    fn step(&mut self, value: Value, keys: &[Value], ulps: u32, exact: Option<Value>) -> Value {
+        let up = self.goes_up(keys);
+        let editor = &mut *self.editor;
+        let bits = editor.cast(value, UINT);
+        let [plus, minus, zero] =
+            [ulps, ulps.wrapping_neg(), 0].map(|word| editor.filled(bits, word));
+        let step = editor.select(up, plus, minus);
+        // Exponents 0, 1, 254 and 255 become 2, 3, 0 and 1, the only ones with six clear top bits.
+        let shifted = editor.binary_with(Op::IAdd, bits, 2 << 23);
+        let top = editor.binary_with(Op::BitwiseAnd, shifted, 0x7E00_0000);
+        let mut stays = editor.test_with(Op::IEqual, top, 0);
+        if let Some(exact) = exact {
+            stays = editor.apply(Op::LogicalOr, Element::Bool, &[stays, exact]);
+        }
+        let step = editor.select(stays, zero, step);
+        let moved = editor.binary(Op::IAdd, bits, step);
+        editor.cast(moved, FLOAT)
+    }
+}
