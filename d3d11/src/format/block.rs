@@ -38,18 +38,60 @@ fn remap(format: Format, texel: Texel, change: fn(f32) -> f32) -> Texel {
     })
 }
 
-pub fn decode(format: Format, mut bytes: &[u8], width: u32, height: u32) -> Vec<Texel> {
+/// The texels of one slice, in the uncompressed format of [`codec`].
+fn unpack(format: Format, mut bytes: &[u8], width: u32, height: u32, out: &mut [u8]) {
     let (codec, plain) = codec(format);
-    let mut decoded = vec![0; plain.image_bytes([width, height, 1])];
-    let view = ImageViewMut::new(&mut decoded, Size::new(width, height), color_format(plain));
+    let view = ImageViewMut::new(out, Size::new(width, height), color_format(plain));
     dds::decode(&mut bytes, view.expect("the buffer has the view's size"), codec, &<_>::default())
         .expect("any bytes of the right length decode");
-    let mut texels = plain.decode_image(&decoded, [width, height, 1]);
+}
+
+pub fn decode(format: Format, bytes: &[u8], width: u32, height: u32) -> Vec<Texel> {
+    let (plain, size) = (codec(format).1, [width, height, 1]);
+    let mut unpacked = vec![0; plain.image_bytes(size)];
+    unpack(format, bytes, width, height, &mut unpacked);
+    let mut texels = plain.decode_image(&unpacked, size);
     if format.channel_count() < 3 {
         // The crate copies a lone red to green and blue, and moves SNORM into 0..1.
         texels.iter_mut().for_each(|texel| *texel = remap(format, *texel, |n| n * 2.0 - 1.0));
     }
     texels
+}
+
+impl Format {
+    /// The smallest uncompressed format that holds its texels; itself, unless it is compressed.
+    pub fn decompressed(self) -> Self {
+        match self {
+            Self::Bc4Typeless | Self::Bc4Unorm => Self::R16Unorm,
+            Self::Bc4Snorm => Self::R16Snorm,
+            Self::Bc5Typeless | Self::Bc5Unorm => Self::R16G16Unorm,
+            Self::Bc5Snorm => Self::R16G16Snorm,
+            Self::Bc6hTypeless | Self::Bc6hUf16 | Self::Bc6hSf16 => Self::R16G16B16A16Float,
+            _ if self.is_compressed() => codec(self).1,
+            _ => self,
+        }
+    }
+
+    /// An image of this width, height and depth in the [`decompressed`](Self::decompressed) format.
+    ///
+    /// # Panics
+    /// If `bytes` is shorter than [`image_bytes`](Self::image_bytes).
+    pub fn decompress(self, bytes: &[u8], size @ [width, height, _]: [u32; 3]) -> Vec<u8> {
+        let (plain, slice) = (self.decompressed(), [width, height, 1]);
+        let bytes = &bytes[..self.image_bytes(size)];
+        if plain == self || bytes.is_empty() {
+            return bytes.to_vec();
+        }
+        if plain != codec(self).1 {
+            return plain.encode_image(&self.decode_image(bytes, size), size);
+        }
+        let mut out = vec![0; plain.image_bytes(size)];
+        let slices = bytes.chunks(self.image_bytes(slice));
+        for (from, to) in slices.zip(out.chunks_mut(plain.image_bytes(slice))) {
+            unpack(self, from, width, height, to);
+        }
+        out
+    }
 }
 
 pub fn encode(format: Format, texels: &[Texel], width: u32, height: u32, mut out: &mut [u8]) {

@@ -1,0 +1,138 @@
+//! Two buffers and the terms on which they are compared.
+
+use crate::{Deviation, Real, Sample, Statistics, Tolerances, Value, block};
+use d3d11::{Scalar, Texel};
+use rayon::prelude::*;
+use std::array;
+
+/// The pixels in one thread's task. It is fixed, so that sums do not depend on the thread count.
+const TASK_PIXELS: usize = 1 << 15;
+
+/// What a buffer held before it was drawn to.
+#[derive(Clone, Copy, Debug)]
+pub enum Background<'a> {
+    /// The same in every pixel.
+    Uniform(Texel),
+    /// A value for each pixel.
+    Pixels(&'a [Texel]),
+}
+
+/// Two buffers of RGBA words to compare. Start from [`Comparison::new`].
+///
+/// Its methods panic unless all slices have the same length.
+#[derive(Clone, Copy, Debug)]
+pub struct Comparison<'a> {
+    /// What the words hold.
+    pub scalar: Scalar,
+    /// Pixels in a row, which gives samples their coordinates.
+    pub width: u32,
+    /// The reference.
+    pub original: &'a [Texel],
+    /// What is held against it.
+    pub port: &'a [Texel],
+    /// How far the port may be off.
+    pub tolerances: Tolerances,
+    /// A further absolute allowance for each sample.
+    pub bounds: Option<&'a [[f32; 4]]>,
+    /// The samples to count but not compare.
+    pub excluded: Option<&'a [[bool; 4]]>,
+    /// The original's and the port's background, to count the pixels that each changed.
+    pub backgrounds: Option<[Background<'a>; 2]>,
+    /// Whether to make histograms.
+    pub histogram: bool,
+}
+
+impl<'a> Comparison<'a> {
+    /// An exact comparison of every sample.
+    pub fn new(scalar: Scalar, width: u32, original: &'a [Texel], port: &'a [Texel]) -> Self {
+        Self {
+            scalar,
+            width,
+            original,
+            port,
+            tolerances: Tolerances::default(),
+            bounds: None,
+            excluded: None,
+            backgrounds: None,
+            histogram: false,
+        }
+    }
+
+    /// Compares the buffers, on several threads if they are large.
+    pub fn statistics(&self) -> Statistics {
+        let pixels = self.pixels();
+        if pixels <= TASK_PIXELS {
+            return block::statistics(self, 0..pixels);
+        }
+        let starts = (0..pixels).into_par_iter().step_by(TASK_PIXELS);
+        let parts: Vec<_> = starts
+            .map(|start| block::statistics(self, start..pixels.min(start + TASK_PIXELS)))
+            .collect();
+        let mut total = Statistics::default();
+        parts.iter().for_each(|part| total.merge(part));
+        total
+    }
+
+    /// The pixel index and channel of each sample that is not excluded and whose bits differ.
+    pub fn not_identical(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.pixels())
+            .filter(|&pixel| self.original[pixel] != self.port[pixel])
+            .flat_map(|pixel| (0..4).map(move |channel| (pixel, channel)))
+            .filter(|&(pixel, channel)| {
+                self.original[pixel][channel] != self.port[pixel][channel]
+                    && !self.is_excluded(pixel, channel)
+            })
+    }
+
+    /// The pixel index and channel of each sample over tolerance.
+    pub fn over_tolerance(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.not_identical().filter(|&(pixel, channel)| !self.allows(pixel, channel))
+    }
+
+    /// Whether one sample is within tolerance, or excluded.
+    pub fn allows(&self, pixel: usize, channel: usize) -> bool {
+        let (original, port) = (self.original[pixel][channel], self.port[pixel][channel]);
+        let bound = self.bounds.map_or(0.0, |bounds| bounds[pixel][channel]);
+        self.is_excluded(pixel, channel)
+            || self.tolerances.of(channel).allows(self.scalar, original, port, bound)
+    }
+
+    /// One sample, with its coordinates and deviation.
+    pub fn sample(&self, pixel: usize, channel: usize) -> Sample {
+        let [original, port] = [self.original, self.port]
+            .map(|side| Value { scalar: self.scalar, bits: side[pixel][channel] });
+        let Deviation { absolute, ulps } = self.deviation(pixel, channel);
+        let width = self.width.max(1) as usize;
+        let (x, y) = ((pixel % width) as u32, (pixel / width) as u32);
+        Sample { x, y, channel, original, port, deviation: Real(absolute.into()), ulps }
+    }
+
+    /// The absolute deviation of every sample, excluded ones too.
+    pub fn deviations(&self) -> Vec<[f32; 4]> {
+        let pixels = (0..self.pixels()).into_par_iter().with_min_len(TASK_PIXELS);
+        pixels.map(|pixel| array::from_fn(|at| self.deviation(pixel, at).absolute)).collect()
+    }
+
+    /// The deviation of one sample.
+    #[inline]
+    pub fn deviation(&self, pixel: usize, channel: usize) -> Deviation {
+        Deviation::between(self.scalar, self.original[pixel][channel], self.port[pixel][channel])
+    }
+
+    pub(crate) fn is_excluded(&self, pixel: usize, channel: usize) -> bool {
+        self.excluded.is_some_and(|excluded| excluded[pixel][channel])
+    }
+
+    fn pixels(&self) -> usize {
+        let backgrounds = self.backgrounds.iter().flatten().map(|background| match background {
+            Background::Uniform(_) => None,
+            Background::Pixels(pixels) => Some(pixels.len()),
+        });
+        let others = [Some(self.port.len()), self.bounds.map(<[_]>::len)];
+        let others = others.into_iter().chain([self.excluded.map(<[_]>::len)]).chain(backgrounds);
+        for length in others.flatten() {
+            assert_eq!(length, self.original.len(), "the slices of a comparison differ in length");
+        }
+        self.original.len()
+    }
+}

@@ -1,0 +1,142 @@
+//! How far apart two samples are, and how far they may be.
+//!
+//! This is the only definition of either. It is free of branches, so that loops over it vectorise.
+
+use crate::Real;
+use d3d11::Scalar;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// How far apart two samples are.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Deviation {
+    /// The size of the difference. It is never NaN, and infinite only when NaN or infinity stands
+    /// against something else; between finite numbers it stops at `f32::MAX`.
+    pub absolute: f32,
+    /// The steps from one representable value to the other, or 0 if `absolute` is infinite.
+    pub ulps: u32,
+}
+
+impl Deviation {
+    /// The deviation between two words.
+    #[inline(always)]
+    pub fn between(scalar: Scalar, a: u32, b: u32) -> Self {
+        let ulps = match scalar {
+            Scalar::Float => return Self::between_floats(f32::from_bits(a), f32::from_bits(b)),
+            Scalar::Int => a.cast_signed().abs_diff(b.cast_signed()),
+            Scalar::Uint => a.abs_diff(b),
+        };
+        Self { absolute: ulps as f32, ulps }
+    }
+
+    #[inline(always)]
+    fn between_floats(a: f32, b: f32) -> Self {
+        let finite = a.is_finite() & b.is_finite();
+        let same = (a == b) | (a.is_nan() & b.is_nan());
+        let otherwise = if same { 0.0 } else { f32::INFINITY };
+        let difference = (a - b).abs();
+        let difference = if difference < f32::MAX { difference } else { f32::MAX };
+        Self {
+            absolute: if finite { difference } else { otherwise },
+            ulps: if finite { rank(a).abs_diff(rank(b)) } else { 0 },
+        }
+    }
+}
+
+/// A float's place among all floats, with both zeros at 0.
+#[inline(always)]
+fn rank(value: f32) -> i32 {
+    let magnitude = value.abs().to_bits().cast_signed();
+    if value.is_sign_negative() { magnitude.wrapping_neg() } else { magnitude }
+}
+
+/// How far a sample may be from the original's. It passes if it meets any one of the three limits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Tolerance {
+    /// The greatest difference.
+    pub absolute: f64,
+    /// The greatest difference, as a fraction of the original's value.
+    pub relative: f64,
+    /// The most steps between representable values.
+    pub ulps: u32,
+}
+
+impl Tolerance {
+    /// Only equal numbers pass.
+    pub const EXACT: Self = Self::absolute(0.0);
+
+    /// An absolute limit alone.
+    pub const fn absolute(absolute: f64) -> Self {
+        Self { absolute, relative: 0.0, ulps: 0 }
+    }
+
+    /// Whether the port's word passes, with `bound` added to the absolute and relative limits.
+    pub fn allows(&self, scalar: Scalar, original: u32, port: u32, bound: f32) -> bool {
+        let deviation = Deviation::between(scalar, original, port);
+        Limits::from(*self).allow(scalar, original, deviation, bound)
+    }
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let limits = [
+            (self.absolute > 0.0).then(|| format!("{:.6}", Real(self.absolute))),
+            (self.relative > 0.0).then(|| format!("{:.6} relative", Real(self.relative))),
+            (self.ulps > 0).then(|| format!("{} ULP", self.ulps)),
+        ];
+        let text = limits.into_iter().flatten().collect::<Vec<_>>().join(" or ");
+        f.pad(if text.is_empty() { "exact" } else { &text })
+    }
+}
+
+/// A [`Tolerance`] in the precision of the samples.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub absolute: f32,
+    pub relative: f32,
+    pub ulps: u32,
+}
+
+impl From<Tolerance> for Limits {
+    fn from(Tolerance { absolute, relative, ulps }: Tolerance) -> Self {
+        Self { absolute: absolute as f32, relative: relative as f32, ulps }
+    }
+}
+
+impl Limits {
+    #[inline(always)]
+    pub fn allow(self, scalar: Scalar, original: u32, deviation: Deviation, bound: f32) -> bool {
+        let size = match scalar {
+            Scalar::Float => f32::from_bits(original).abs(),
+            Scalar::Int => original.cast_signed().unsigned_abs() as f32,
+            Scalar::Uint => original as f32,
+        };
+        let relative = self.relative * size;
+        let limit = if relative > self.absolute { relative } else { self.absolute } + bound;
+        let near = (deviation.absolute <= limit) | (deviation.ulps <= self.ulps);
+        near & (deviation.absolute < f32::INFINITY)
+    }
+}
+
+/// A tolerance for colour and another for alpha.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Tolerances {
+    /// For red, green and blue.
+    pub rgb: Tolerance,
+    /// For alpha.
+    pub alpha: Tolerance,
+}
+
+impl Tolerances {
+    /// The tolerance of channel 0 to 3.
+    pub fn of(&self, channel: usize) -> Tolerance {
+        if channel < 3 { self.rgb } else { self.alpha }
+    }
+}
+
+impl From<Tolerance> for Tolerances {
+    fn from(both: Tolerance) -> Self {
+        Self { rgb: both, alpha: both }
+    }
+}
