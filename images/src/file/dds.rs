@@ -1,0 +1,70 @@
+//! DDS files, whose texels already lie in Direct3D's order.
+
+use crate::{FileKind::Dds, ImageError};
+use d3d11::{Format, Shape, Texture, TextureDesc};
+use dds::header::{AlphaMode, Dx10Header, Header, MiscFlags, ParseOptions, ResourceDimension};
+use std::num::NonZeroU32;
+
+pub fn read(mut bytes: &[u8]) -> Result<Texture, ImageError> {
+    // Old writers leave fields unset. With no file length, nothing is guessed from it.
+    let header = Header::read(&mut bytes, &ParseOptions::new_permissive(None));
+    let header = header.map_err(|error| Dds.damaged(error))?.to_dx10();
+    let header =
+        header.ok_or(Dds.unsupported("a Direct3D 9 layout that DXGI has no format for"))?;
+    let is_array = header.array_size > 1;
+    let shape = match (header.resource_dimension, header.is_cube_map(), is_array) {
+        (ResourceDimension::Texture1D, _, false) => Shape::D1,
+        (ResourceDimension::Texture1D, _, true) => Shape::D1Array,
+        (ResourceDimension::Texture2D, false, false) => Shape::D2,
+        (ResourceDimension::Texture2D, false, true) => Shape::D2Array,
+        (ResourceDimension::Texture2D, true, false) => Shape::Cube,
+        (ResourceDimension::Texture2D, true, true) => Shape::CubeArray,
+        (ResourceDimension::Texture3D, ..) => Shape::D3,
+    };
+    let depth = header.depth.filter(|_| shape == Shape::D3).unwrap_or(1);
+    let desc = TextureDesc {
+        shape,
+        format: Format::from_number(header.dxgi_format.into())?,
+        size: [header.width, header.height, depth],
+        layers: header.array_size.max(1).saturating_mul(faces(shape)),
+        mips: header.mipmap_count.get(),
+        samples: 1,
+    };
+    desc.validate()?;
+    let (needed, found) = (desc.byte_len(), bytes.len());
+    let short = || Dds.damaged(format!("its header promises {needed} bytes, but {found} follow"));
+    Ok(Texture { desc, bytes: bytes.get(..needed).ok_or_else(short)?.into() })
+}
+
+/// A DDS file with a DX10 header, which holds any texture that is not multisampled.
+pub fn write_dds(texture: &Texture) -> Result<Vec<u8>, ImageError> {
+    let TextureDesc { shape, format, size: [width, height, depth], layers, mips, .. } =
+        texture.desc;
+    let resource_dimension = match shape {
+        Shape::D1 | Shape::D1Array => ResourceDimension::Texture1D,
+        Shape::D2 | Shape::D2Array | Shape::Cube | Shape::CubeArray => ResourceDimension::Texture2D,
+        Shape::D3 => ResourceDimension::Texture3D,
+        Shape::D2Multisampled | Shape::D2MultisampledArray => {
+            return Err(Dds.unsupported("several samples for each texel"));
+        }
+    };
+    let header = Header::Dx10(Dx10Header {
+        width,
+        height,
+        depth: (shape == Shape::D3).then_some(depth),
+        mipmap_count: NonZeroU32::new(mips).unwrap_or(NonZeroU32::MIN),
+        dxgi_format: format.number().try_into().map_err(|_| Dds.unsupported(format))?,
+        resource_dimension,
+        misc_flag: if faces(shape) == 6 { MiscFlags::TEXTURE_CUBE } else { MiscFlags::empty() },
+        array_size: layers / faces(shape),
+        alpha_mode: AlphaMode::Unknown,
+    });
+    let mut file = Vec::new();
+    header.write(&mut file).expect("writing to memory succeeds");
+    file.extend_from_slice(&texture.bytes);
+    Ok(file)
+}
+
+fn faces(shape: Shape) -> u32 {
+    if matches!(shape, Shape::Cube | Shape::CubeArray) { 6 } else { 1 }
+}
