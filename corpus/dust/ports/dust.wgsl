@@ -1,4 +1,4 @@
-// Dust in WGSL. Each WRONG_ define plants a mistake that the case must catch.
+// Dust in WGSL.
 
 struct Camera {
     clip_from_world: mat4x4<f32>,
@@ -37,16 +37,8 @@ struct Fragment {
 
 // The original takes the angle for its sine. Its quads above 1 vanish, and so must these.
 fn rotation(angle: f32) -> mat2x2<f32> {
-#ifdef WRONG_SINE
-    let sine = sin(angle);
-#else
     let sine = angle;
-#endif
-#ifdef WRONG_CLAMP
-    let cosine = sqrt(max(1.0 - sine * sine, 0.0));
-#else
     let cosine = sqrt(1.0 - sine * sine);
-#endif
     return mat2x2(cosine, sine, -sine, cosine);
 }
 

@@ -35,9 +35,9 @@ static const float RadialStep = asfloat(0x38000080u); // 2/65535
 
 struct Vertex
 {
-    uint4 a : PACKEDVERTEXDATAA;
-    uint4 b : PACKEDVERTEXDATAB;
-    uint2 c : PACKEDVERTEXDATAC;
+    uint4 a : A;
+    uint4 b : B;
+    uint2 c : C;
     uint instance : SV_InstanceID;
 };
 

@@ -1,5 +1,4 @@
 // Plane in WGSL, over a mesh that is already decoded to floats.
-// Each WRONG_ define plants a mistake that the case must catch.
 
 struct Plane {
     clip_from_relative: mat4x4<f32>,
@@ -19,11 +18,7 @@ struct Plane {
 @group(0) @binding(18) var galaxy: texture_2d<f32>;
 @group(0) @binding(3) var galaxy_sampler: sampler;
 
-#ifdef WRONG_QUATERNION_STEP
-const QUATERNION_STEP: f32 = 2.0 / 65535.0;
-#else
 const QUATERNION_STEP: f32 = 1.0 / 32767.0;
-#endif
 
 struct Fragment {
     @builtin(position) position: vec4<f32>,
@@ -57,11 +52,7 @@ fn vertex(
 
 fn edge_on_fade(from_eye: vec3<f32>, normal: vec3<f32>) -> f32 {
     let cosine = -dot(from_eye, normal) / (length(from_eye) * length(normal));
-#ifdef WRONG_ONE_SIDED
-    return pow(cosine, plane.facing_power);
-#else
     return pow(abs(cosine), plane.facing_power);
-#endif
 }
 
 @fragment

@@ -17,6 +17,10 @@ struct View {
     fog: Fog,
 }
 
+struct Mesh {
+    material_slot: u32,
+}
+
 // One record serves every family, and each reads what it needs.
 struct Material {
     family: u32,
@@ -39,6 +43,8 @@ struct Surface {
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var environment: texture_cube<f32>;
+
+@group(1) @binding(0) var<uniform> mesh: Mesh;
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var<storage> materials: array<Material>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(1) var maps: texture_2d_array<f32>;

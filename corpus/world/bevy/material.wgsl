@@ -1,7 +1,7 @@
 // One fragment shader for every world material, which switches on the material's family.
 // Each WRONG_ define, here and in the imports, plants a mistake that a case must catch.
 
-#import world::bindings::{Material, Surface, view, materials, sample_map, squared}
+#import world::bindings::{Material, Surface, view, mesh, materials, sample_map, squared}
 #import world::{character, fog::fog_and_expose, ocean, water}
 
 const UV_SCROLL = 14u;
@@ -25,7 +25,7 @@ fn uv_scroll(material: Material, surface: Surface) -> vec4<f32> {
 
 @fragment
 fn fragment(surface: Surface) -> @location(0) vec4<f32> {
-    let material = materials[#{MATERIAL_SLOT}];
+    let material = materials[mesh.material_slot];
     var lit: vec4<f32>;
     switch material.family {
         case UV_SCROLL: { lit = uv_scroll(material, surface); }

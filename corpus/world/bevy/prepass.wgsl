@@ -1,6 +1,6 @@
 // The depth pass of hair.
 
-#import world::bindings::{Surface, materials}
+#import world::bindings::{Surface, mesh, materials}
 #import world::character::hair_coverage
 
 #ifdef WRONG_HALF_CUTOFF
@@ -11,7 +11,7 @@ const CUTOFF = 30.0 / 255.0;
 
 @fragment
 fn fragment(surface: Surface) {
-    if hair_coverage(materials[#{MATERIAL_SLOT}], surface) < CUTOFF {
+    if hair_coverage(materials[mesh.material_slot], surface) < CUTOFF {
         discard;
     }
 }
