@@ -1,4 +1,3 @@
-//! Stands in for `shaders::Shader` until that exists.
-/// A shader.
-#[derive(Debug)]
-pub struct Shader;
+//! Stands in until the loader lands.
+
+pub use shaders::Shader;

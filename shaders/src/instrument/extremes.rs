@@ -1,15 +1,17 @@
-//! Replaces each result that overflows or underflows by ±1, to show which outputs depend on one.
+//! Clamps each result that overflows or underflows into range, to show which outputs depend on one.
 
 use super::{
     arithmetic::{Rounding, arguments, rounding},
-    editor::{Editor, FLOAT, UINT, Value},
+    editor::{Editor, FLOAT, UINT, Value, ids},
 };
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
 const INFINITY: u32 = 0x7F80_0000;
 const SMALLEST_NORMAL: u32 = 0x0080_0000;
+/// 2^126, the largest float whose reciprocal is normal.
+const LARGE: u32 = 0x7E80_0000;
 
-pub fn replace_extremes(editor: &mut Editor) {
+pub fn clamp_extremes(editor: &mut Editor) {
     editor.rewrite(|editor, _, instruction| {
         let function = editor.glsl_function(&instruction);
         let kind = rounding(editor, &instruction);
@@ -48,19 +50,18 @@ fn replace(
         let mut ordinary = within(editor, operand, u32::from(has_pole)..INFINITY);
         if ordinary.lanes != 1 && ordinary.lanes != result.lanes {
             let ty = editor.vector_type(ordinary.element, 1);
-            ordinary = Value {
-                id: editor.emit(Op::All, ty, super::editor::ids(&[ordinary.id])),
-                lanes: 1,
-                ..ordinary
-            };
+            ordinary =
+                Value { id: editor.emit(Op::All, ty, ids(&[ordinary.id])), lanes: 1, ..ordinary };
         }
         extreme = editor.binary(Op::LogicalAnd, extreme, ordinary);
     }
     let bits = editor.cast(result, UINT);
     let sign = editor.binary_with(Op::BitwiseAnd, bits, 1 << 31);
-    let one = editor.binary_with(Op::BitwiseOr, sign, 1f32.to_bits());
-    let one = editor.cast(one, FLOAT);
-    editor.select(extreme, one, result)
+    let [large, small] = [LARGE, SMALLEST_NORMAL].map(|word| editor.filled(bits, word));
+    let edge = editor.select(infinite, large, small);
+    let edge = editor.binary(Op::BitwiseOr, sign, edge);
+    let edge = editor.cast(edge, FLOAT);
+    editor.select(extreme, edge, result)
 }
 
 /// Whether the bits of a float's magnitude lie in a range.

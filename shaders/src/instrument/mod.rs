@@ -58,7 +58,7 @@ pub struct Instruments {
 pub enum Perturbation {
     /// Inexact results move by a rounding error, and so do constants other than these.
     Rounding(Arc<BTreeSet<u32>>),
-    /// Results that overflow or underflow become ±1.
+    /// Results that overflow or underflow are clamped into range.
     Extremes,
 }
 
@@ -90,7 +90,7 @@ pub fn instrument(
     let panel = Panel::new(&mut editor);
     match &instruments.perturbation {
         Some(Perturbation::Rounding(shared)) => nudge::nudge(&mut editor, panel, shared),
-        Some(Perturbation::Extremes) => extremes::replace_extremes(&mut editor),
+        Some(Perturbation::Extremes) => extremes::clamp_extremes(&mut editor),
         None => {}
     }
     let sites =

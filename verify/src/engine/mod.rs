@@ -1,1 +1,182 @@
-//! Runs scenes of loaded shaders on Vulkan.
+//! Runs scenes of loaded shaders on Vulkan, with the instruments that a check needs.
+
+mod prepare;
+mod vertices;
+
+pub use shaders::instrument::{
+    CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Watch,
+};
+pub use vertices::Vertices;
+
+use d3d11::{Bytes, Module, ResourceId, Scene, Stage};
+use runtime::{Device, Job, Timing};
+use rustc_hash::FxHashMap;
+use shaders::{
+    Shader,
+    instrument::{self, InstrumentError, Instrumented, Instruments},
+};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The loop turns that one invocation may take, unless a request says otherwise.
+pub const LOOP_LIMIT: u32 = 1 << 20;
+
+/// The instrumented modules kept for reuse.
+const CACHED_MODULES: usize = 256;
+
+/// Why a scene did not run.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error(transparent)]
+    Shader(#[from] shaders::Error),
+    #[error(transparent)]
+    Instrument(#[from] InstrumentError),
+    #[error(transparent)]
+    Runtime(#[from] runtime::Error),
+    #[error(
+        "a draw spans {0} vertices, too many to compare one by one; set `vertex_outputs.skip = true`"
+    )]
+    TooManyVertices(u64),
+}
+
+/// A scene to run, and what to learn from it. Start from [`Request::new`].
+#[derive(Clone, Debug)]
+pub struct Request<'a> {
+    /// The work.
+    pub scene: &'a Scene<Arc<Shader>>,
+    /// The resources to read back.
+    pub read: Vec<ResourceId>,
+    /// Whether to capture the vertex shader's outputs in each draw.
+    pub capture: bool,
+    /// A change to the arithmetic of every shader.
+    pub perturbation: Option<Perturbation>,
+    /// The directions of a [`Perturbation::Rounding`].
+    pub nudge: Nudge,
+    /// An invocation to trace.
+    pub probe: Option<Probe>,
+    /// The loop turns after which an invocation is cut off.
+    pub loop_limit: u32,
+}
+
+impl<'a> Request<'a> {
+    /// A plain run.
+    pub fn new(scene: &'a Scene<Arc<Shader>>, read: Vec<ResourceId>) -> Self {
+        Self {
+            scene,
+            read,
+            capture: false,
+            perturbation: None,
+            nudge: Nudge::default(),
+            probe: None,
+            loop_limit: LOOP_LIMIT,
+        }
+    }
+}
+
+/// Which invocations to trace. Only `watch` takes a pipeline of its own.
+#[derive(Clone, Copy, Debug)]
+pub struct Probe {
+    /// The index of the pass.
+    pub pass: usize,
+    /// The stage in that pass.
+    pub stage: Stage,
+    /// What to log.
+    pub watch: Watch,
+    /// A pixel's x and y; a thread's dispatch ID; or a vertex's place in the draw call (in the index
+    /// list, if there is one) and its instance, both from 0. Other stages trace every invocation.
+    pub invocation: [u32; 3],
+    /// How many invocations to keep, where several primitives cover a pixel. Their order is the driver's.
+    pub invocations: u32,
+    /// The words of log for each: one for each event, and one for each of its values.
+    pub log_words: u32,
+}
+
+/// What a run gave.
+#[derive(Clone, Debug)]
+pub struct Readback {
+    /// The resources that were asked for.
+    pub resources: Vec<Bytes>,
+    /// The captured outputs of each draw.
+    pub vertices: Vec<Vertices>,
+    /// What the probe logged.
+    pub trace: Option<Trace>,
+    /// Whether a loop was cut off, by the limit or by the driver. The results then mean nothing.
+    pub cut_off: bool,
+}
+
+/// The log of a [`Probe`].
+#[derive(Clone, Debug)]
+pub struct Trace {
+    module: Arc<Instrumented>,
+    log: Bytes,
+    log_words: u32,
+}
+
+impl Trace {
+    /// The places that log, by the numbers that events use.
+    pub fn sites(&self) -> &[Site] {
+        &self.module.sites
+    }
+
+    /// The events of each traced invocation, in order.
+    pub fn invocations(&self) -> Vec<Vec<Event<'_>>> {
+        instrument::read_log(self.sites(), self.log.words(), self.log_words)
+    }
+}
+
+/// A Vulkan device that runs shaders of any language, and never loops for ever.
+pub struct Engine {
+    device: Device,
+    /// Each entry keeps its source alive, so that the address in its key stays unique.
+    instrumented: Mutex<FxHashMap<(usize, Instruments), CacheEntry>>,
+}
+
+type CacheEntry = (Arc<Module>, Arc<Instrumented>);
+
+impl Engine {
+    /// An engine on an open device.
+    pub fn new(device: Device) -> Self {
+        Self { device, instrumented: Mutex::default() }
+    }
+
+    /// The device.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Runs all requests together, each from its scene's stated contents.
+    pub fn run(&self, requests: &[Request]) -> Result<Vec<Readback>, Error> {
+        Ok(self.run_timed(requests)?.0)
+    }
+
+    /// [`Self::run`], with the device's timing.
+    pub fn run_timed(&self, requests: &[Request]) -> Result<(Vec<Readback>, Timing), Error> {
+        let prepared = requests.iter().map(|request| prepare::prepare(self, request));
+        let prepared = prepared.collect::<Result<Vec<_>, _>>()?;
+        let jobs: Vec<_> =
+            prepared.iter().map(|it| Job { scene: &it.scene, read: &it.read }).collect();
+        let (results, timing) = self.device.run_timed(&jobs)?;
+        Ok((
+            prepared.into_iter().zip(results).map(|(it, bytes)| it.read_back(bytes)).collect(),
+            timing,
+        ))
+    }
+
+    fn instrument(
+        &self,
+        module: &Arc<Module>,
+        instruments: Instruments,
+    ) -> Result<Arc<Instrumented>, Error> {
+        let mut cache = self.instrumented.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (Arc::as_ptr(module).addr(), instruments);
+        if let Some((_, instrumented)) = cache.get(&key) {
+            return Ok(instrumented.clone());
+        }
+        let instrumented = Arc::new(instrument::instrument(module, &key.1)?);
+        if cache.len() >= CACHED_MODULES {
+            cache.clear();
+        }
+        cache.insert(key, (module.clone(), instrumented.clone()));
+        Ok(instrumented)
+    }
+}

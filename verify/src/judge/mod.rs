@@ -1,1 +1,66 @@
 //! Decides whether two sides computed the same thing.
+//!
+//! [`observe`] runs sides and lays their outputs out as [`Plane`]s. [`judge`] compares them in pairs,
+//! and measures the tolerance where none is stated. [`conclude`] draws one verdict from any number
+//! of such rulings.
+
+mod conclusion;
+mod finding;
+mod measure;
+mod observe;
+mod plane;
+mod ruling;
+
+pub use conclusion::{Conclusion, conclude};
+pub use finding::{Basis, Finding};
+pub use observe::{Observed, observe};
+pub use plane::{Origin, Plane};
+pub use ruling::{Compared, Ruling};
+
+use crate::engine::{self, Engine};
+
+/// The terms of a comparison that a case does not state.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The loop turns after which an invocation is cut off.
+    pub loop_limit: u32,
+    /// Whether a difference that needs an overflow or an underflow is set apart instead of blamed.
+    pub excuse_extremes: bool,
+    /// Whether one confirmed difference is enough. Other trials are then left with the bounds of a
+    /// few nudged runs, and [`Ruling::differs`] is false for them.
+    pub stop_at_first: bool,
+    /// Whether to make error histograms.
+    pub histogram: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            loop_limit: engine::LOOP_LIMIT,
+            excuse_extremes: false,
+            stop_at_first: false,
+            histogram: false,
+        }
+    }
+}
+
+/// Two sides that should agree. The original's setup says what is compared, and how closely.
+#[derive(Clone, Copy, Debug)]
+pub struct Trial<'a> {
+    /// The reference.
+    pub original: &'a Observed,
+    /// What is held against it.
+    pub port: &'a Observed,
+}
+
+/// Compares each trial.
+pub fn judge(
+    engine: &Engine,
+    trials: &[Trial],
+    options: &Options,
+) -> Result<Vec<Ruling>, engine::Error> {
+    let mut rulings: Vec<_> =
+        trials.iter().map(|trial| Ruling::at_first_sight(trial, options)).collect();
+    measure::measure(engine, trials, &mut rulings, options)?;
+    Ok(rulings)
+}

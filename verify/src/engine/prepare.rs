@@ -1,0 +1,138 @@
+//! Turns a request into a scene of instrumented modules with their buffers bound.
+
+use super::{
+    Engine, Error, Probe, Readback, Request, Trace,
+    vertices::{Span, Vertices},
+};
+use d3d11::{
+    Binding, BufferView, Bytes, Contents, Module, Pass, Register, ResourceId, Scene, Stage,
+};
+use shaders::instrument::{CAPTURED, CONTROLS, CUT_OFF, Controls, Instrumented, Instruments, LOG};
+use std::sync::Arc;
+
+/// The most words of vertex outputs that one draw may store.
+const MAX_CAPTURED_WORDS: u64 = 1 << 25;
+
+pub struct Prepared {
+    pub scene: Scene<Arc<Module>>,
+    /// The request's resources, then one for each of `extras`.
+    pub read: Vec<ResourceId>,
+    extras: Vec<Extra>,
+}
+
+/// What a buffer of the instruments holds.
+enum Extra {
+    CutOff,
+    Vertices(usize, Span, Arc<Instrumented>),
+    Log(Probe, Arc<Instrumented>),
+}
+
+pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
+    let mut prepared = Prepared {
+        scene: shaders::lower(request.scene)?,
+        read: request.read.clone(),
+        extras: Vec::new(),
+    };
+    let mut cut_off = None;
+    for pass in 0..prepared.scene.passes.len() {
+        for slot in 0..prepared.scene.passes[pass].stages().len() {
+            let bound = &prepared.scene.passes[pass].stages()[slot];
+            let probe =
+                request.probe.filter(|probe| (probe.pass, probe.stage) == (pass, bound.stage));
+            let is_vertex = bound.stage == Stage::Vertex;
+            let capture = request.capture && is_vertex;
+            let instruments = Instruments {
+                perturbation: request.perturbation.clone(),
+                capture,
+                watch: probe.map(|it| it.watch),
+            };
+            let instrumented = engine.instrument(&bound.shader, instruments)?;
+            let span = match &request.scene.passes[pass] {
+                Pass::Draw { draw, .. } if capture || (is_vertex && probe.is_some()) => {
+                    Some(Span::of(request.scene, draw))
+                }
+                _ => None,
+            };
+
+            let mut controls = Controls {
+                nudge: request.nudge,
+                loop_limit: request.loop_limit,
+                ..Controls::default()
+            };
+            let mut views = Vec::new();
+            if let Some(probe) = probe {
+                controls.traced =
+                    span.as_ref().map_or(probe.invocation, |span| span.built_ins(probe.invocation));
+                controls.log_words = probe.log_words;
+                let words = 1 + probe.invocations as usize * probe.log_words as usize;
+                views.push((LOG, prepared.output(words, Extra::Log(probe, instrumented.clone()))));
+            }
+            if let Some(span) = span.filter(|_| capture) {
+                (controls.first, controls.vertices) = (span.first, span.vertices);
+                let words = span.records().saturating_mul(instrumented.captured.len() as u64);
+                if words > MAX_CAPTURED_WORDS {
+                    return Err(Error::TooManyVertices(span.records()));
+                }
+                views.push((
+                    CAPTURED,
+                    prepared.output(
+                        words.max(1) as usize,
+                        Extra::Vertices(pass, span, instrumented.clone()),
+                    ),
+                ));
+            }
+            if uses(&instrumented.module, CUT_OFF) {
+                views.push((
+                    CUT_OFF,
+                    cut_off.get_or_insert_with(|| prepared.output(1, Extra::CutOff)).clone(),
+                ));
+            }
+            if uses(&instrumented.module, CONTROLS) {
+                views.push((CONTROLS, prepared.buffer(controls.into())));
+            }
+
+            let bound = &mut prepared.scene.passes[pass].stages_mut()[slot];
+            bound.shader = instrumented.module.clone();
+            bound.bindings.extend(
+                views.into_iter().map(|(register, view)| (register, Binding::Buffer(view))),
+            );
+        }
+    }
+    Ok(prepared)
+}
+
+fn uses(module: &Module, register: Register) -> bool {
+    module.descriptors.iter().any(|descriptor| descriptor.register == register)
+}
+
+impl Prepared {
+    fn buffer(&mut self, bytes: Bytes) -> BufferView {
+        let len = bytes.len();
+        BufferView::whole(self.scene.add("instruments", Contents::Buffer(bytes)), len)
+    }
+
+    fn output(&mut self, words: usize, extra: Extra) -> BufferView {
+        let view = self.buffer(vec![0; words].into());
+        self.read.push(view.resource);
+        self.extras.push(extra);
+        view
+    }
+
+    pub fn read_back(self, mut resources: Vec<Bytes>) -> Readback {
+        let extras = resources.split_off(resources.len() - self.extras.len());
+        let mut readback =
+            Readback { resources, vertices: Vec::new(), trace: None, cut_off: false };
+        for (extra, bytes) in self.extras.into_iter().zip(extras) {
+            match extra {
+                Extra::CutOff => readback.cut_off = bytes.words() != [0],
+                Extra::Vertices(pass, span, module) => {
+                    readback.vertices.push(Vertices { pass, span, module, words: bytes })
+                }
+                Extra::Log(probe, module) => {
+                    readback.trace = Some(Trace { module, log: bytes, log_words: probe.log_words })
+                }
+            }
+        }
+        readback
+    }
+}

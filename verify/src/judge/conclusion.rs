@@ -1,0 +1,69 @@
+//! One verdict from many rulings.
+
+use super::{Finding, Ruling};
+use crate::Verdict;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A verdict and the figures behind it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Conclusion {
+    /// Equal, different or inconclusive.
+    pub verdict: Verdict,
+    /// Why, where the figures do not say it.
+    pub reasons: Vec<String>,
+    /// The figures of each output, over all trials.
+    pub outputs: Vec<Finding>,
+}
+
+/// Sums up rulings on the same two shaders. With `expect_empty`, writing nothing is no objection.
+pub fn conclude<'a>(
+    rulings: impl IntoIterator<Item = &'a Ruling>,
+    expect_empty: bool,
+) -> Conclusion {
+    let rulings: Vec<_> = rulings.into_iter().collect();
+    let mut outputs: Vec<Finding> = Vec::new();
+    for finding in rulings.iter().flat_map(|ruling| &ruling.outputs).map(|output| &output.finding) {
+        match outputs.iter_mut().find(|known| known.name == finding.name) {
+            Some(known) => known.merge(finding),
+            None => outputs.push(finding.clone()),
+        }
+    }
+    let (verdict, reasons) = match rulings.iter().find(|ruling| ruling.differs()) {
+        Some(ruling) => (Verdict::Different, ruling.misfits.clone()),
+        None => match objections(&rulings, &outputs, expect_empty) {
+            reasons if reasons.is_empty() => (Verdict::Equal, reasons),
+            reasons => (Verdict::Inconclusive, reasons),
+        },
+    };
+    Conclusion { verdict, reasons, outputs }
+}
+
+/// What keeps an absence of differences from meaning "equal".
+fn objections(rulings: &[&Ruling], outputs: &[Finding], expect_empty: bool) -> Vec<String> {
+    let cut_off = |sides| rulings.iter().filter(|ruling| ruling.cut_off == sides).count();
+    let whose = match [[true, false], [false, true], [true, true]].map(cut_off) {
+        [(1..), ..] => Some("the original"),
+        [_, (1..), _] => Some("the port"),
+        [.., both] if both * 2 > rulings.len() => Some("both sides"),
+        _ => None,
+    };
+    if let Some(whose) = whose {
+        return vec![format!(
+            "a loop was cut off in {whose}: it ran past the limit, or past the 65,535 turns that lavapipe 22 allows"
+        )];
+    }
+    // Vertex outputs stand in for a picture only where there is none.
+    let has_picture = outputs.iter().any(|output| !output.vertex);
+    let mut evidence = outputs.iter().filter(|output| output.vertex != has_picture);
+    if !expect_empty && evidence.all(|output| output.written == [0; 4]) {
+        return vec![
+            "neither side wrote anything that Direct3D defines, so nothing was shown".into(),
+        ];
+    }
+    let unsettled = outputs.iter().filter_map(|output| {
+        let channels = casefile::Channels(output.unsettled_channels().map(|channel| 1 << channel).sum());
+        (channels.0 != 0).then(|| format!("most samples of {}.{channels} differ, and rounding alone moves them by more than a thousandth", output.name))
+    });
+    unsettled.collect()
+}

@@ -1,0 +1,211 @@
+//! The comparison of one trial, plane by plane.
+
+use super::{Basis, Finding, Options, Origin, Plane, Trial};
+use casefile::Setup;
+use d3d11::Scalar;
+use diff::{Comparison, Tolerance, Tolerances};
+
+/// What a float may be off by without any measurement.
+pub const FLOOR_ULPS: u32 = 2;
+
+/// The result of one trial.
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    /// Each output that both sides have.
+    pub outputs: Vec<Compared>,
+    /// Outputs that the port lacks, or has in another size.
+    pub misfits: Vec<String>,
+    /// Whether a loop was cut off in the original, and in the port. Nothing is compared then.
+    pub cut_off: [bool; 2],
+    /// Whether all nudged runs were made, or none were needed.
+    pub(super) is_final: bool,
+}
+
+/// One output of both sides.
+#[derive(Clone, Debug)]
+pub struct Compared {
+    /// The original's.
+    pub original: Plane,
+    /// The port's.
+    pub port: Plane,
+    /// The figures.
+    pub finding: Finding,
+    /// The pixel index and channel of each unstable or extreme sample.
+    pub set_apart: Vec<(usize, usize)>,
+    tolerances: Tolerances,
+    /// The channels whose tolerance is measured.
+    pub(super) measured: [bool; 4],
+    bounds: Option<Vec<[f32; 4]>>,
+    excluded: Option<Vec<[bool; 4]>>,
+    histogram: bool,
+}
+
+impl Ruling {
+    /// Compares by the stated tolerances, and by the floor where none is stated.
+    pub(super) fn at_first_sight(trial: &Trial, options: &Options) -> Self {
+        let cut_off = [trial.original.cut_off, trial.port.cut_off];
+        let mut ruling = Self { outputs: Vec::new(), misfits: Vec::new(), cut_off, is_final: true };
+        if cut_off.contains(&true) {
+            return ruling;
+        }
+        for original in &trial.original.planes {
+            let Some(stated) = stated_tolerances(&trial.original.setup, original) else { continue };
+            let needed = original.channels.0 & !original.undefined.0;
+            let size = |plane: &Plane| (plane.width, plane.height());
+            match trial.port.plane(&original.name) {
+                None if needed == 0 => {}
+                None => ruling.misfits.push(format!("the port has no {}", original.name)),
+                Some(port) if size(port) != size(original) => {
+                    let ((width, height), (expected_width, expected_height)) =
+                        (size(port), size(original));
+                    ruling.misfits.push(format!("{} is {width}×{height} in the port, not {expected_width}×{expected_height}", original.name));
+                }
+                Some(port) => {
+                    let lacking =
+                        casefile::Channels(needed & (port.undefined.0 | !port.channels.0));
+                    if lacking.0 != 0 && matches!(original.origin, Origin::Vertex { .. }) {
+                        ruling
+                            .misfits
+                            .push(format!("the port does not write {}.{lacking}", original.name));
+                    }
+                    ruling.outputs.push(Compared::new(original, port, stated, options.histogram));
+                }
+            }
+        }
+        ruling
+    }
+
+    /// Whether the sides are confirmed to differ.
+    pub fn differs(&self) -> bool {
+        !self.misfits.is_empty() || (self.is_final && self.worst().is_some())
+    }
+
+    /// The first output, in pipeline order, with a sample over tolerance.
+    pub fn worst(&self) -> Option<&Compared> {
+        self.outputs.iter().find(|output| !output.finding.statistics.is_within_tolerance())
+    }
+}
+
+/// The stated tolerances of RGB and alpha, or `None` if the plane is not compared.
+fn stated_tolerances(setup: &Setup, plane: &Plane) -> Option<[Option<casefile::Tolerance>; 2]> {
+    match &plane.origin {
+        Origin::Vertex { semantic, .. } => {
+            let vertices =
+                setup.vertex_outputs.as_ref().filter(|it| !it.ignore.contains(semantic))?;
+            Some([vertices.tolerance; 2])
+        }
+        Origin::Texture { output, .. } | Origin::Field { output } => {
+            match setup.outputs.get(*output) {
+                Some(output) if !output.compared => None,
+                Some(output) if matches!(plane.origin, Origin::Field { .. }) => {
+                    Some([output.tolerance; 2])
+                }
+                Some(output) => Some([output.tolerance, output.alpha_tolerance]),
+                None => Some([None; 2]),
+            }
+        }
+    }
+}
+
+impl Compared {
+    fn new(
+        original: &Plane,
+        port: &Plane,
+        stated: [Option<casefile::Tolerance>; 2],
+        histogram: bool,
+    ) -> Self {
+        let floor = Tolerance {
+            ulps: if original.scalar == Scalar::Float { FLOOR_ULPS } else { 0 },
+            ..Tolerance::EXACT
+        };
+        let [rgb, alpha] = stated.map(|it| {
+            it.map_or(floor, |it| Tolerance {
+                absolute: it.absolute,
+                relative: it.relative,
+                ulps: it.ulps,
+            })
+        });
+        let tolerances = Tolerances { rgb, alpha };
+        let pixels = original.texels().len();
+        let left_out: [_; 4] = std::array::from_fn(|at| {
+            !original.channels.contains(at) || original.undefined.contains(at)
+        });
+        let vertex = matches!(original.origin, Origin::Vertex { .. });
+        let is_measured = stated == [None; 2];
+        let mut compared = Self {
+            finding: Finding {
+                name: original.name.clone(),
+                vertex,
+                tolerance: if is_measured {
+                    Basis::Measured { runs: 0, widest: 0.0 }
+                } else {
+                    Basis::Stated(tolerances)
+                },
+                statistics: diff::Statistics::default(),
+                written: [0; 4],
+                unstable: [0; 4],
+                extreme: [0; 4],
+                undefined: u64::from(original.undefined.0.count_ones()) * pixels as u64,
+            },
+            set_apart: Vec::new(),
+            tolerances,
+            measured: std::array::from_fn(|channel| stated[channel / 3].is_none()),
+            bounds: stated[0]
+                .filter(|_| vertex && original.scalar == Scalar::Float)
+                .map(|it| ulps_of_magnitude(original, it.ulps)),
+            excluded: left_out.contains(&true).then(|| vec![left_out; pixels]),
+            original: original.clone(),
+            port: port.clone(),
+            histogram,
+        };
+        compared.count();
+        let statistics = &compared.finding.statistics;
+        let changed = statistics.pixels_changed.original.max(statistics.pixels_changed.port);
+        let written = if original.background().is_some() { changed } else { statistics.pixels };
+        compared.finding.written = left_out.map(|left_out| if left_out { 0 } else { written });
+        compared
+    }
+
+    /// The two planes and the terms that they are held to.
+    pub fn comparison(&self) -> Comparison<'_> {
+        let before = self.original.background();
+        Comparison {
+            tolerances: self.tolerances,
+            bounds: self.bounds.as_deref(),
+            excluded: self.excluded.as_deref(),
+            backgrounds: before.map(|before| [before, self.port.background().unwrap_or(before)]),
+            histogram: self.histogram,
+            ..Comparison::new(
+                self.original.scalar,
+                self.original.width,
+                self.original.texels(),
+                self.port.texels(),
+            )
+        }
+    }
+
+    pub(super) fn count(&mut self) {
+        self.finding.statistics = self.comparison().statistics();
+    }
+
+    pub(super) fn allow(&mut self, pixel: usize, channel: usize, bound: f32) {
+        let pixels = self.original.texels().len();
+        self.bounds.get_or_insert_with(|| vec![[0.0; 4]; pixels])[pixel][channel] = bound;
+    }
+
+    pub(super) fn exclude(&mut self, pixel: usize, channel: usize) {
+        let pixels = self.original.texels().len();
+        self.excluded.get_or_insert_with(|| vec![[false; 4]; pixels])[pixel][channel] = true;
+        self.set_apart.push((pixel, channel));
+    }
+}
+
+/// A small lane of a vector is a sum of terms as large as the others, so its error is in their ULP.
+fn ulps_of_magnitude(plane: &Plane, ulps: u32) -> Vec<[f32; 4]> {
+    let bound = |texel: &[u32; 4]| {
+        let sizes = texel.iter().map(|&word| f32::from_bits(word).abs());
+        let largest = sizes.filter(|size| size.is_finite()).fold(0.0, f32::max);
+        [(largest - largest.next_down()) * ulps as f32; 4]
+    };
+    plane.texels().iter().map(bound).collect()
+}
