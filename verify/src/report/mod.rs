@@ -1,1 +1,42 @@
-//! What a check found, as data.
+//! The result of a check, the same for a case file and for two bare shaders.
+//!
+//! A [`Report`] holds cases, a case holds ports, a port holds runs, and a run holds the judge's
+//! findings for each output. Two bare shaders are a case with one port and one run.
+
+mod case;
+mod command;
+mod measurement;
+mod port;
+
+pub use case::{CaseReport, Input};
+pub use command::command_line;
+pub use measurement::{Figure, MeasurementReport, Reading};
+pub use port::{Evidence, PortReport, RunReport, ShaderReport};
+
+use crate::Verdict;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The result of `dxparity check`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    /// A command that gives this report again.
+    pub command: String,
+    /// The device and driver.
+    pub device: runtime::Identity,
+    /// The seed of everything that was generated.
+    pub seed: u64,
+    /// The cases, in the order asked for.
+    pub cases: Vec<CaseReport>,
+    /// The files of two folders that have no partner.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unpaired: Vec<String>,
+}
+
+impl Report {
+    /// The gravest verdict of the cases that were not skipped; inconclusive if all were.
+    pub fn verdict(&self) -> Verdict {
+        let checked = self.cases.iter().filter(|case| case.skipped.is_none());
+        checked.map(|case| case.verdict).max().unwrap_or(Verdict::Inconclusive)
+    }
+}
