@@ -143,6 +143,14 @@ impl Statistics {
         greater(self.rgb.max_over_tolerance, self.alpha.max_over_tolerance)
     }
 
+    /// The same statistics for a buffer that lies this many rows down a larger one.
+    pub fn moved_down(mut self, rows: u32) -> Self {
+        for group in [&mut self.rgb, &mut self.alpha] {
+            group.max.iter_mut().chain(&mut group.max_over_tolerance).for_each(|at| at.y += rows);
+        }
+        self
+    }
+
     /// Adds the statistics of further pixels. Samples keep their own coordinates.
     pub fn merge(&mut self, other: &Self) {
         self.pixels += other.pixels;

@@ -1,0 +1,101 @@
+//! An image file, read a band of rows at a time.
+
+use crate::cli::output::WriteError;
+use d3d11::{Subresource, Texel, Texture, TextureDesc};
+use images::{ExrFile, FileKind, ImageError};
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Read},
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+/// A multiple of every block's height, and a band that fits the cache at usual widths.
+const BAND_ROWS: u32 = 4;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {0}: {1}")]
+    Read(PathBuf, io::Error),
+    #[error("{0}: {1}")]
+    Image(PathBuf, ImageError),
+    #[error(
+        "cannot compare {} with {}: they need the same size, layers and mips, \
+         and must both hold floats or both the same kind of integer",
+        .0[0], .0[1]
+    )]
+    Mismatch([String; 2]),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+}
+
+pub struct Image {
+    pub path: PathBuf,
+    source: Source,
+}
+
+enum Source {
+    Whole(Texture),
+    /// EXR files are the large ones, so they stay on disk.
+    Exr(Box<ExrFile<BufReader<File>>>),
+}
+
+impl Image {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let unread = |error| Error::Read(path.to_owned(), error);
+        let mut file = BufReader::new(File::open(path).map_err(unread)?);
+        let source = match FileKind::of(file.fill_buf().map_err(unread)?) {
+            None => Err(ImageError::UnknownKind),
+            Some(FileKind::Exr) if path.is_file() => {
+                ExrFile::open(file).map(|exr| Source::Exr(Box::new(exr)))
+            }
+            Some(_) => {
+                let mut bytes = Vec::new();
+                file.read_to_end(&mut bytes).map_err(unread)?;
+                images::read(&bytes).map(Source::Whole)
+            }
+        };
+        let source = source.map_err(|error| Error::Image(path.to_owned(), error))?;
+        Ok(Self { path: path.to_owned(), source })
+    }
+
+    pub fn desc(&self) -> TextureDesc {
+        match &self.source {
+            Source::Whole(texture) => texture.desc,
+            Source::Exr(exr) => exr.desc(),
+        }
+    }
+
+    /// How many rows are best read together. The slices of a volume count as further rows.
+    pub fn band_rows(&self, part: &Subresource) -> u32 {
+        match &self.source {
+            Source::Whole(_) if part.size[2] > 1 => part.size[1],
+            Source::Whole(_) => BAND_ROWS,
+            Source::Exr(exr) => exr.band_rows().next_multiple_of(BAND_ROWS),
+        }
+    }
+
+    /// Reads rows that start where a band does: either some of one slice, or whole slices.
+    pub fn read_rows(
+        &self,
+        part: &Subresource,
+        rows: Range<u32>,
+        texels: &mut Vec<Texel>,
+    ) -> Result<(), Error> {
+        match &self.source {
+            Source::Whole(Texture { desc: TextureDesc { format, .. }, bytes }) => {
+                let [width, height, _] = part.size;
+                let start = part.bytes.start
+                    + format.image_bytes([width, height, rows.start / height])
+                    + format.image_bytes([width, rows.start % height, 1]);
+                let count = rows.end - rows.start;
+                let size = [width, count.min(height), count.div_ceil(height)];
+                *texels = format.decode_image(&bytes[start..], size);
+                Ok(())
+            }
+            Source::Exr(exr) => {
+                exr.read_rows(rows, texels).map_err(|error| Error::Image(self.path.clone(), error))
+            }
+        }
+    }
+}
