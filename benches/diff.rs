@@ -13,7 +13,8 @@ const HEIGHT: u32 = 2160;
 fn main() -> Result<(), Box<dyn Error>> {
     let desc = TextureDesc::flat(Format::R32G32B32A32Float, WIDTH, HEIGHT);
     let original = Generator::new(Pattern::Spiral, 1).texture(desc)?.decode(0, 0).into_owned();
-    let nudge = |(at, texel): (usize, &Texel)| texel.map(|word| (word + 1 + at as u32 % 7).max(1 << 23));
+    let nudge =
+        |(at, texel): (usize, &Texel)| texel.map(|word| (word + 1 + at as u32 % 7).max(1 << 23));
     let nudged: Vec<_> = original.iter().enumerate().map(nudge).collect();
     statistics(&original, &nudged);
     processes(&original, &nudged)
@@ -73,7 +74,13 @@ fn processes(original: &[Texel], nudged: &[Texel]) -> Result<(), Box<dyn Error>>
         let [idiff, ours] = race(
             5,
             || run(folder, "idiff", &["-fail", "0.01", "-warn", "0.01", "a.exr", "b.exr"]),
-            || run(folder, env!("CARGO_BIN_EXE_dxparity"), &["diff", "--absolute=0.01", "a.exr", "b.exr"]),
+            || {
+                run(
+                    folder,
+                    env!("CARGO_BIN_EXE_dxparity"),
+                    &["diff", "--absolute=0.01", "a.exr", "b.exr"],
+                )
+            },
         );
         let name = format!("{samples}, compression {compression}");
         println!("{name:<34}{idiff:>10.0}{ours:>10.0}{:>7.1}x", idiff / ours);

@@ -2,7 +2,7 @@
 
 use super::{Encoding, Format, Texel, bc6h};
 use dds::{ColorFormat, CompressionQuality, EncodeOptions, ImageView, ImageViewMut, Size};
-use std::array;
+use std::{array, cmp::Ordering};
 
 /// The crate's codec, and the uncompressed format of the texels that it takes and gives.
 fn codec(format: Format) -> (dds::Format, Format) {
@@ -39,11 +39,31 @@ fn remap(format: Format, texel: Texel, change: fn(f32) -> f32) -> Texel {
 }
 
 /// The texels of one slice, in the uncompressed format of [`codec`].
-fn unpack(format: Format, mut bytes: &[u8], width: u32, height: u32, out: &mut [u8]) {
+fn unpack(format: Format, bytes: &[u8], width: u32, height: u32, out: &mut [u8]) {
     let (codec, plain) = codec(format);
+    let ordered = (codec == dds::Format::BC3_UNORM).then(|| with_ordered_endpoints(bytes));
+    let mut bytes = ordered.as_deref().unwrap_or(bytes);
     let view = ImageViewMut::new(out, Size::new(width, height), color_format(plain));
     dds::decode(&mut bytes, view.expect("the buffer has the view's size"), codec, &<_>::default())
         .expect("any bytes of the right length decode");
+}
+
+/// The same BC3 picture with the greater colour first in every block. Given the other order, `dds`
+/// 0.2 decodes three colours and black as for BC1, where Direct3D always has four.
+fn with_ordered_endpoints(bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    for block in bytes.as_chunks_mut::<16>().0 {
+        let (endpoints, indices) = block[8..].split_at_mut(4);
+        match [endpoints[1], endpoints[0]].cmp(&[endpoints[3], endpoints[2]]) {
+            Ordering::Greater => {}
+            Ordering::Equal => indices.fill(0),
+            Ordering::Less => {
+                endpoints.rotate_left(2);
+                indices.iter_mut().for_each(|four| *four ^= 0b0101_0101);
+            }
+        }
+    }
+    bytes
 }
 
 pub fn decode(format: Format, bytes: &[u8], width: u32, height: u32) -> Vec<Texel> {

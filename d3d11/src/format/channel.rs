@@ -53,7 +53,7 @@ pub struct Channel {
 /// A value that a channel cannot hold.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error(
-    "{value} does not fit a {}-bit {}, which holds {} from {} to {}",
+    "{value} does not fit {}-bit {}, which holds {} from {} to {}",
     .channel.bits,
     .channel.encoding,
     if .channel.encoding.scalar() == Scalar::Float { "numbers" } else { "whole numbers" },

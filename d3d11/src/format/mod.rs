@@ -6,6 +6,8 @@ mod channel;
 mod codec;
 mod small_float;
 mod table;
+#[cfg(test)]
+mod tests;
 mod texture;
 
 pub use channel::{Channel, Encoding, RangeError, linear_to_srgb, srgb_to_linear};

@@ -73,7 +73,8 @@ impl Args {
     pub fn run(self, console: Console) -> Outcome {
         let rgb = tolerance(self.absolute, self.relative, self.ulps).unwrap_or_default();
         let alpha = tolerance(self.alpha_absolute, self.alpha_relative, self.alpha_ulps);
-        let (original, port) = rayon::join(|| Image::open(&self.original), || Image::open(&self.port));
+        let (original, port) =
+            rayon::join(|| Image::open(&self.original), || Image::open(&self.port));
         let pair = Pair::new(original?, port?, Tolerances { rgb, alpha: alpha.unwrap_or(rgb) })?;
 
         let parts = pair.images[0].desc().subresources();
@@ -81,8 +82,12 @@ impl Args {
         let parts = parts.collect::<Result<Vec<_>, Error>>()?;
         let mut statistics = Statistics::default();
         parts.iter().for_each(|(part, _)| statistics.merge(part));
-        let rank = |of: &Statistics| [of.max_over_tolerance(), of.max()].map(|at| at.map(|at| at.deviation));
-        let worst = parts.iter().reduce(|worst, next| if rank(&next.0) > rank(&worst.0) { next } else { worst });
+        let rank = |of: &Statistics| {
+            [of.max_over_tolerance(), of.max()].map(|at| at.map(|at| at.deviation))
+        };
+        let worst = parts
+            .iter()
+            .reduce(|worst, next| if rank(&next.0) > rank(&worst.0) { next } else { worst });
         let (_, worst) = worst.expect("a texture has a subresource");
 
         let equal = statistics.is_within_tolerance();
@@ -113,13 +118,18 @@ impl Pair {
         let [a, b] = images.each_ref().map(Image::desc);
         let scalar = a.format.scalar();
         if (a.size, a.layers, a.mips, scalar) != (b.size, b.layers, b.mips, b.format.scalar()) {
-            return Err(Error::Mismatch(images.each_ref().map(|image| Input::of(image).to_string())));
+            return Err(Error::Mismatch(
+                images.each_ref().map(|image| Input::of(image).to_string()),
+            ));
         }
         Ok(Self { images, scalar, tolerances })
     }
 
     fn comparison<'a>(&self, width: u32, [original, port]: &'a [Vec<Texel>; 2]) -> Comparison<'a> {
-        Comparison { tolerances: self.tolerances, ..Comparison::new(self.scalar, width, original, port) }
+        Comparison {
+            tolerances: self.tolerances,
+            ..Comparison::new(self.scalar, width, original, port)
+        }
     }
 
     /// Works through bands of rows, which stay in the cache between decoding and comparing.
@@ -141,7 +151,12 @@ impl Pair {
         Ok(total)
     }
 
-    fn write_pictures(&self, part: &Subresource, writer: &Writer, folder: &Path) -> Result<(), Error> {
+    fn write_pictures(
+        &self,
+        part: &Subresource,
+        writer: &Writer,
+        folder: &Path,
+    ) -> Result<(), Error> {
         let mut texels = <[Vec<Texel>; 2]>::default();
         for (image, texels) in self.images.iter().zip(&mut texels) {
             image.read_rows(part, 0..part.size[1] * part.size[2], texels)?;

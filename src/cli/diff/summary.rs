@@ -49,7 +49,9 @@ impl Display for Summary {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Statistics { pixels, pixels_over_tolerance: over, rgb, alpha, .. } = &self.statistics;
         match over {
-            0 if self.statistics.is_identical() => writeln!(f, "equal: all {pixels} pixels are identical"),
+            0 if self.statistics.is_identical() => {
+                writeln!(f, "equal: all {pixels} pixels are identical")
+            }
             0 => writeln!(f, "equal: all {pixels} pixels are within tolerance"),
             _ => writeln!(f, "different: {over} of {pixels} pixels are over tolerance"),
         }?;
@@ -63,20 +65,34 @@ impl Display for Summary {
     }
 }
 
-fn channels(f: &mut Formatter, name: &str, of: &ChannelStatistics, tolerance: Tolerance) -> fmt::Result {
+fn channels(
+    f: &mut Formatter,
+    name: &str,
+    of: &ChannelStatistics,
+    tolerance: Tolerance,
+) -> fmt::Result {
     let mut lines = Vec::new();
     if let Some(max) = of.max {
         lines.push(format!("{} pixels over tolerance ({tolerance})", of.pixels_over_tolerance));
         lines.push(format!("max {max}"));
         let other = of.max_over_tolerance.filter(|&over| over != max);
         lines.extend(other.map(|over| format!("max over tolerance {over}")));
-        lines.push(format!("mean {}, RMSE {}, up to {} ULP", Real(of.mean), Real(of.rmse), of.max_ulps));
+        lines.push(format!(
+            "mean {}, RMSE {}, up to {} ULP",
+            Real(of.mean),
+            Real(of.rmse),
+            of.max_ulps
+        ));
     } else {
         lines.push("no deviation".into());
     }
-    for (what, diff::Census { original, port, agree, .. }) in [("NaN", of.nan), ("infinite", of.infinity)] {
+    for (what, diff::Census { original, port, agree, .. }) in
+        [("NaN", of.nan), ("infinite", of.infinity)]
+    {
         if original + port > 0 {
-            lines.push(format!("{what} samples: {original} in A, {port} in B, {agree} alike in both"));
+            lines.push(format!(
+                "{what} samples: {original} in A, {port} in B, {agree} alike in both"
+            ));
         }
     }
     if of.signed_zeros > 0 {

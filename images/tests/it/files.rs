@@ -1,0 +1,180 @@
+use crate::desc;
+use d3d11::{Format, Scalar, Shape, Texel, Texture, TextureDesc};
+use dxparity_images::*;
+use exr::prelude::{self as ex, WritableImage};
+use std::io::Cursor;
+use strum::VariantArray;
+
+fn noise(desc: TextureDesc) -> Texture {
+    Generator::new(Pattern::Noise, 1).texture(desc).unwrap()
+}
+
+#[test]
+fn dds_keeps_every_shape_and_format() {
+    let formats = Format::ALL.iter().map(|&format| desc(Shape::D2, format));
+    for desc in formats.chain(Shape::VARIANTS.iter().map(|&shape| desc(shape, Format::R8G8Unorm))) {
+        let texture = noise(desc);
+        match write_dds(&texture) {
+            Ok(file) => assert_eq!(read(&file), Ok(texture)),
+            Err(_) => assert!(desc.samples > 1, "{desc:?}"),
+        }
+    }
+}
+
+#[test]
+fn an_old_dds_header_is_read() {
+    let texture = noise(TextureDesc::flat(Format::Bc1Unorm, 8, 4));
+    let mut file = Vec::new();
+    let header = dds::header::Dx9Header::new_image(8, 4, dds::header::FourCC::DXT1.into());
+    dds::header::Header::from(header).write(&mut file).unwrap();
+    file.extend_from_slice(&texture.bytes);
+    assert_eq!(read(&file), Ok(texture));
+}
+
+/// A KTX2 file of `R8G8B8A8_SRGB` cubes, with each level passed through `pack`.
+fn ktx2(texture: &Texture, scheme: u32, pack: fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
+    let TextureDesc { size: [width, height, _], layers, mips, .. } = texture.desc;
+    let description = 80 + 24 * mips;
+    let header = [43, 1, width, height, 0, layers / 6, 6, mips, scheme, description, 4];
+    let mut file = [&ktx2::MAGIC[..], bytemuck::cast_slice(&header), &[0; 24]].concat();
+    let mut rest = 4u32.to_le_bytes().to_vec();
+    for mip in 0..mips {
+        let parts = texture.desc.subresources().filter(|part| part.mip == mip);
+        let level: Vec<_> = parts.flat_map(|part| texture.bytes[part.bytes].to_vec()).collect();
+        let packed = pack(&level);
+        let index = [description as usize + rest.len(), packed.len(), level.len()];
+        file.extend(index.iter().flat_map(|&number| (number as u64).to_le_bytes()));
+        rest.extend(packed);
+    }
+    [file, rest].concat()
+}
+
+fn zstd(level: &[u8]) -> Vec<u8> {
+    ruzstd::encoding::compress_to_vec(level, ruzstd::encoding::CompressionLevel::Fastest)
+}
+
+#[test]
+fn ktx2_is_reordered_and_expanded() {
+    let texture = noise(desc(Shape::CubeArray, Format::R8G8B8A8UnormSrgb));
+    let zlib = |level: &[u8]| miniz_oxide::deflate::compress_to_vec_zlib(level, 1);
+    for file in
+        [ktx2(&texture, 0, <[u8]>::to_vec), ktx2(&texture, 2, zstd), ktx2(&texture, 3, zlib)]
+    {
+        assert_eq!(read(&file).as_ref(), Ok(&texture));
+    }
+}
+
+#[test]
+fn png_gives_its_bytes_unconverted() {
+    let texture = read(&write_png(1, &[[1, 2, 3], [4, 5, 6]])).unwrap();
+    assert_eq!(texture.desc, TextureDesc::flat(Format::R8G8B8A8Unorm, 1, 2));
+    assert_eq!(*texture.bytes, [1, 2, 3, 255, 4, 5, 6, 255]);
+}
+
+#[test]
+fn exr_keeps_every_bit() {
+    let texels: Vec<Texel> = (0..120).map(|at| [at, 0x7FA0_0000 + at, 0x8000_0000, !at]).collect();
+    for scalar in [Scalar::Float, Scalar::Uint] {
+        let texture = read(&write_exr(scalar, 3, &texels)).unwrap();
+        assert_eq!((texture.desc.format.scalar(), &*texture.decode(0, 0)), (scalar, &texels[..]));
+    }
+}
+
+/// A 70x40 file whose half-float samples are `x + y * 16 + channel`.
+fn exr(names: &[&str], encoding: ex::Encoding) -> Vec<u8> {
+    let channels = names.iter().zip(0..).map(|(&name, channel)| {
+        let samples =
+            (0..2800).map(|at| ex::f16::from_f32((at % 70 + at / 70 * 16 + channel) as f32));
+        ex::AnyChannel::new(name, ex::FlatSamples::F16(samples.collect()))
+    });
+    let image = ex::Image::from_encoded_channels(
+        (70, 40),
+        encoding,
+        ex::AnyChannels::sort(channels.collect()),
+    );
+    let mut file = Cursor::new(Vec::new());
+    image.write().to_buffered(&mut file).unwrap();
+    file.into_inner()
+}
+
+#[test]
+fn exr_rows_are_read_from_any_layout() {
+    use ex::Encoding;
+    let tiles = Encoding { blocks: ex::Blocks::Tiles((32, 16).into()), ..Encoding::FAST_LOSSLESS };
+    let upward = Encoding { line_order: ex::LineOrder::Decreasing, ..Encoding::SMALL_LOSSLESS };
+    for encoding in [Encoding::UNCOMPRESSED, Encoding::SMALL_FAST_LOSSLESS, tiles, upward] {
+        let file =
+            ExrFile::open(Cursor::new(exr(&["view.R", "view.G", "view.B"], encoding))).unwrap();
+        let mut texels = Vec::new();
+        file.read_rows(15..37, &mut texels).unwrap();
+        let value = |at: u32| (at % 70 + at / 70 * 16) as f32;
+        let wanted = (15 * 70..37 * 70).map(value).map(|red| [red, red + 1.0, red + 2.0, 1.0]);
+        assert!(texels.into_iter().eq(wanted.map(|texel| texel.map(f32::to_bits))), "{encoding:?}");
+    }
+}
+
+#[test]
+fn no_exr_channel_is_dropped() {
+    for names in [&["R", "G", "B", "Z"][..], &["left.R", "right.R"]] {
+        let error = read(&exr(names, ex::Encoding::UNCOMPRESSED)).unwrap_err();
+        assert!(error.to_string().contains("channels beyond RGBA"), "{error}");
+    }
+}
+
+#[test]
+fn raw_padding_is_skipped() {
+    let desc = TextureDesc { mips: 2, ..TextureDesc::flat(Format::R8Uint, 3, 4) };
+    let file: Vec<u8> = (0..48).collect();
+    let aligned = RawLayout { offset: 10, row_alignment: 4, mip_alignment: 32, offsets: None };
+    let tight = |layout| read_raw(&file, desc, &layout).map(|texture| texture.bytes.to_vec());
+    let rows = [10, 11, 12, 14, 15, 16, 18, 19, 20, 22, 23, 24];
+    assert_eq!(tight(aligned.clone()), Ok([&rows[..], &[42, 46]].concat()));
+    assert_eq!(
+        tight(RawLayout { offsets: Some(vec![0, 20]), ..aligned.clone() }),
+        Ok([&rows[..], &[30, 34]].concat())
+    );
+    assert_eq!(
+        tight(RawLayout { offset: 12, ..aligned.clone() }),
+        Err(ImageError::Short { layer: 0, mip: 1, end: 49, length: 48 })
+    );
+    assert!(tight(RawLayout { row_alignment: usize::MAX, ..aligned.clone() }).is_err());
+    assert!(tight(RawLayout { offsets: Some(vec![0]), ..aligned }).is_err());
+}
+
+#[test]
+fn a_padded_bc7_chain_fits_its_known_file_size() {
+    let desc = TextureDesc { mips: 12, ..TextureDesc::flat(Format::Bc7UnormSrgb, 2048, 2048) };
+    let layout = RawLayout { row_alignment: 256, mip_alignment: 512, ..RawLayout::default() };
+    // The last mip is one block, padded to 512 bytes.
+    let end = 5_596_160 - 512 + 16;
+    let file = vec![0; end];
+    assert!(read_raw(&file, desc, &layout).is_ok());
+    assert!(read_raw(&file[1..], desc, &layout).is_err());
+}
+
+#[test]
+fn damage_is_an_error_or_a_valid_texture() {
+    let cubes = noise(TextureDesc {
+        size: [2, 2, 1],
+        mips: 2,
+        ..desc(Shape::CubeArray, Format::R8G8B8A8UnormSrgb)
+    });
+    for file in [
+        write_dds(&cubes).unwrap(),
+        ktx2(&cubes, 0, <[u8]>::to_vec),
+        ktx2(&cubes, 2, zstd),
+        write_png(2, &[[7; 3]; 4]),
+        write_exr(Scalar::Float, 2, &[[7; 4]; 4]),
+    ] {
+        for length in 0..file.len() - 12 {
+            assert!(read(&file[..length]).is_err(), "{:?} cut to {length}", FileKind::of(&file));
+        }
+        for (at, byte) in (0..file.len()).flat_map(|at| [(at, 0), (at, 0x7F), (at, 0xFF)]) {
+            let mut damaged = file.clone();
+            damaged[at] = byte;
+            if let Ok(Texture { desc, bytes }) = read(&damaged) {
+                Texture::new(desc, bytes).unwrap();
+            }
+        }
+    }
+}
