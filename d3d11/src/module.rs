@@ -1,7 +1,7 @@
 //! A SPIR-V module, described by the Direct3D registers that feed it.
 
 use crate::Shape;
-use std::fmt;
+use std::{fmt, str::FromStr};
 use strum::{Display, EnumString, VariantArray};
 
 /// A programmable stage, in pipeline order.
@@ -63,6 +63,44 @@ impl fmt::Display for Register {
             write!(f, ",space{}", self.space)?;
         }
         Ok(())
+    }
+}
+
+/// A text that is not what it should be.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message describes it")]
+pub enum NameError {
+    #[error("`{0}` is not a register such as cb0, t3, s1 or u0")]
+    Register(String),
+    #[error("`{0}` is not a semantic such as TEXCOORD1")]
+    Semantic(String),
+}
+
+/// A name, and the digits that it ends with.
+fn split_number(text: &str) -> (&str, &str) {
+    text.split_at(text.trim_end_matches(|c: char| c.is_ascii_digit()).len())
+}
+
+impl FromStr for Register {
+    type Err = NameError;
+
+    /// Reads `t3` or `t3,space1` in any letter case, and `b0` as well as `cb0`.
+    fn from_str(text: &str) -> Result<Self, NameError> {
+        let lower = text.to_ascii_lowercase();
+        let (slot, space) = lower.split_once(',').unwrap_or((&lower, "space0"));
+        let (prefix, index) = split_number(slot.trim());
+        let read = || {
+            let class = match prefix {
+                "b" | "cb" => RegisterClass::Constants,
+                "t" => RegisterClass::Resource,
+                "s" => RegisterClass::Sampler,
+                "u" => RegisterClass::Unordered,
+                _ => return None,
+            };
+            let space = space.trim().strip_prefix("space")?.parse().ok()?;
+            Some(Self { class, space, index: index.parse().ok()? })
+        };
+        read().ok_or_else(|| NameError::Register(text.to_owned()))
     }
 }
 
@@ -160,6 +198,20 @@ impl Semantic {
 impl fmt::Display for Semantic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}{}", self.name, self.index)
+    }
+}
+
+impl FromStr for Semantic {
+    type Err = NameError;
+
+    /// Reads a name and its index, which is 0 if it is left out.
+    fn from_str(text: &str) -> Result<Self, NameError> {
+        let (name, digits) = split_number(text);
+        let is_name =
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let index = if digits.is_empty() { Some(0) } else { digits.parse().ok() };
+        let semantic = index.filter(|_| is_name).map(|index| Self::new(name, index));
+        semantic.ok_or_else(|| NameError::Semantic(text.to_owned()))
     }
 }
 
