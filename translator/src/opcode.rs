@@ -1,5 +1,6 @@
 //! The one opcode table. The decoder, the listing, the assembler and the lifter all read it.
 
+use crate::OperandKind;
 use strum::VariantArray;
 
 /// How an instruction reads or writes the bits of an operand.
@@ -39,6 +40,30 @@ pub enum Role {
     Stream,
     /// An `fp#`.
     Interface,
+}
+
+impl Role {
+    /// Whether an operand of this kind can play the role.
+    #[inline]
+    pub const fn accepts(self, kind: OperandKind) -> bool {
+        use OperandKind::*;
+        let only_written = matches!(
+            kind,
+            Null | Depth | DepthGreaterEqual | DepthLessEqual | OutputCoverage | StencilRef
+        );
+        let is_object = matches!(kind, Sampler | Resource | Uav | Shared | Rasterizer | Stream)
+            || matches!(kind, Label | FunctionBody | FunctionTable | Interface);
+        match self {
+            Self::Destination(_) => only_written || matches!(kind, Temp | IndexableTemp | Output),
+            Self::Source(_) => !only_written && !is_object,
+            Self::Resource => matches!(kind, Resource | Uav | Shared | Rasterizer),
+            Self::Sampler => matches!(kind, Sampler),
+            Self::Memory => matches!(kind, Uav | Shared),
+            Self::Label => matches!(kind, Label | FunctionBody),
+            Self::Stream => matches!(kind, Stream),
+            Self::Interface => matches!(kind, Interface),
+        }
+    }
 }
 
 /// A group of opcodes that are handled alike.
@@ -113,14 +138,6 @@ macro_rules! opcodes {
             pub const fn from_number(number: u32) -> Option<Self> {
                 match number {
                     $($number => Some(Self::$name),)*
-                    _ => None,
-                }
-            }
-
-            /// The opcode that FXC's listings spell so, without suffixes.
-            pub fn from_mnemonic(mnemonic: &str) -> Option<Self> {
-                match mnemonic {
-                    $($mnemonic => Some(Self::$name),)*
                     _ => None,
                 }
             }

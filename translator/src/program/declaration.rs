@@ -4,6 +4,7 @@ use super::{
     Dimension, Domain, Interpolation, Operand, OutputTopology, Partitioning, ReturnType,
     SamplerMode, SystemValue, TessellatorOutput,
 };
+use crate::Opcode;
 
 /// The slots that a declaration binds. Before model 5.1 it is one slot, in space 0, and `id`,
 /// `first` and `last` are all its number.
@@ -199,3 +200,78 @@ pub enum Declaration {
     /// An array of `length` `fp#`, each of which points at one of `tables`.
     Interface { id: u32, length: u32, call_sites: u32, tables: Vec<u32>, dynamically_indexed: bool },
 }
+
+impl Declaration {
+    /// The opcode that encodes it.
+    pub fn opcode(&self) -> Opcode {
+        use Opcode::*;
+        let by_layout = |layout: &Layout, [typed, raw, structured]: [Opcode; 3]| match layout {
+            Layout::Typed { .. } => typed,
+            Layout::Raw => raw,
+            Layout::Structured { .. } => structured,
+        };
+        let by_value = |varying: &Varying, [plain, generated, interpreted]: [Opcode; 3]| match (
+            varying.system_value,
+            varying.generated,
+        ) {
+            (SystemValue::Undefined, _) => plain,
+            (_, true) => generated,
+            (_, false) => interpreted,
+        };
+        match self {
+            Self::GlobalFlags(_) => DclGlobalFlags,
+            Self::ImmediateConstantBuffer(_) => CustomData,
+            Self::ConstantBuffer { .. } => DclConstantBuffer,
+            Self::Sampler { .. } => DclSampler,
+            Self::Resource { layout, .. } => {
+                by_layout(layout, [DclResource, DclResourceRaw, DclResourceStructured])
+            }
+            Self::Uav { layout, .. } => {
+                by_layout(layout, [DclUavTyped, DclUavRaw, DclUavStructured])
+            }
+            Self::SharedRaw { .. } => DclTgsmRaw,
+            Self::SharedStructured { .. } => DclTgsmStructured,
+            Self::Input(input) if input.interpolation.is_some() => {
+                by_value(input, [DclInputPs, DclInputPsSgv, DclInputPsSiv])
+            }
+            Self::Input(input) => by_value(input, [DclInput, DclInputSgv, DclInputSiv]),
+            Self::Output(output) => by_value(output, [DclOutput, DclOutputSgv, DclOutputSiv]),
+            Self::IndexRange { .. } => DclIndexRange,
+            Self::Temps(_) => DclTemps,
+            Self::IndexableTemp { .. } => DclIndexableTemp,
+            Self::ThreadGroup(_) => DclThreadGroup,
+            Self::InputPrimitive(_) => DclInputPrimitive,
+            Self::OutputTopology(_) => DclOutputTopology,
+            Self::MaxOutputVertices(_) => DclMaxOutputVertexCount,
+            Self::GeometryInstances(_) => DclGsInstanceCount,
+            Self::Stream(_) => DclStream,
+            Self::InputControlPoints(_) => DclInputControlPointCount,
+            Self::OutputControlPoints(_) => DclOutputControlPointCount,
+            Self::Domain(_) => DclTessellatorDomain,
+            Self::Partitioning(_) => DclTessellatorPartitioning,
+            Self::TessellatorOutput(_) => DclTessellatorOutputPrimitive,
+            Self::MaxTessFactor(_) => DclHsMaxTessfactor,
+            Self::ForkInstances(_) => DclHsForkPhaseInstanceCount,
+            Self::JoinInstances(_) => DclHsJoinPhaseInstanceCount,
+            Self::FunctionBody(_) => DclFunctionBody,
+            Self::FunctionTable { .. } => DclFunctionTable,
+            Self::Interface { .. } => DclInterface,
+        }
+    }
+}
+
+impl std::fmt::Display for InputPrimitive {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Point => f.write_str("point"),
+            Self::Line => f.write_str("line"),
+            Self::Triangle => f.write_str("triangle"),
+            Self::LineAdjacency => f.write_str("lineadj"),
+            Self::TriangleAdjacency => f.write_str("triangleadj"),
+            Self::Patch(points) => write!(f, "patch{points}"),
+        }
+    }
+}
+
+/// The class of the `customdata` that holds an immediate constant buffer.
+pub(crate) const IMMEDIATE_BUFFER_CLASS: u32 = 3;

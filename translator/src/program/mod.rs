@@ -5,6 +5,7 @@
 
 mod declaration;
 mod instruction;
+mod lanes;
 mod names;
 mod operand;
 
@@ -13,6 +14,7 @@ pub use instruction::*;
 pub use names::*;
 pub use operand::*;
 
+use crate::Opcode;
 use d3d11::Stage;
 use std::{fmt, ops::Range};
 
@@ -26,6 +28,14 @@ pub struct Model {
 }
 
 impl Model {
+    /// The model of these numbers, from 4.0 to 5.1.
+    pub const fn new(major: u32, minor: u32) -> Option<Self> {
+        match (major, minor) {
+            (4 | 5, 0 | 1) => Some(Self { major: major as u8, minor: minor as u8 }),
+            _ => None,
+        }
+    }
+
     /// Whether bindings are ranges in register spaces, as from model 5.1. An operand's first index
     /// is then a [`Slots::id`], and its second the slot within the space.
     pub const fn has_ranges(self) -> bool {
@@ -50,6 +60,18 @@ pub enum PhaseKind {
     Fork,
     /// `hs_join_phase`.
     Join,
+}
+
+impl PhaseKind {
+    /// The opcode that starts such a phase of a hull shader.
+    pub const fn opcode(self) -> Opcode {
+        match self {
+            Self::Main => Opcode::HsDecls,
+            Self::ControlPoint => Opcode::HsControlPointPhase,
+            Self::Fork => Opcode::HsForkPhase,
+            Self::Join => Opcode::HsJoinPhase,
+        }
+    }
 }
 
 /// A part of a program that has declarations of its own.
@@ -92,6 +114,24 @@ impl Program {
     pub fn phase_range(&self, phase: usize) -> Range<usize> {
         let end = self.phases.get(phase + 1).map_or(self.instructions.len(), |next| next.start);
         self.phases[phase].start..end
+    }
+
+    /// Adds a declaration to the last phase.
+    pub fn declare(&mut self, declaration: Declaration) {
+        self.phases.last_mut().expect("a program has a phase").declarations.push(declaration);
+    }
+
+    /// Starts the phase that `opcode` marks. `hs_decls` marks the one that a program starts with.
+    pub(crate) fn start_phase(&mut self, opcode: Opcode) -> Result<(), crate::Fault> {
+        if self.stage != Stage::Hull {
+            return Err(crate::Fault::PhaseOutsideHull);
+        }
+        let later = [PhaseKind::ControlPoint, PhaseKind::Fork, PhaseKind::Join];
+        if let Some(kind) = later.into_iter().find(|kind| kind.opcode() == opcode) {
+            let start = self.instructions.len();
+            self.phases.push(Phase { kind, declarations: Vec::new(), start });
+        }
+        Ok(())
     }
 
     /// The target as FXC names it, such as `ps_5_0`.

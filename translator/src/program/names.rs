@@ -67,7 +67,7 @@ named! {
         Resource = 7 "t",
         ConstantBuffer = 8 "cb",
         ImmediateConstantBuffer = 9 "icb",
-        Label = 10 "label",
+        Label = 10 "l",
         PrimitiveId = 11 "vPrim",
         Depth = 12 "oDepth",
         Null = 13 "null",

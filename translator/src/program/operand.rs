@@ -34,6 +34,12 @@ impl Mask {
     }
 }
 
+impl FromIterator<usize> for Mask {
+    fn from_iter<I: IntoIterator<Item = usize>>(lanes: I) -> Self {
+        Self(lanes.into_iter().fold(0, |mask, lane| mask | 1 << lane))
+    }
+}
+
 impl std::ops::BitOr for Mask {
     type Output = Self;
 

@@ -1,5 +1,9 @@
 //! Reflection: the names and types that the source gave to resources. Games often strip it.
 
+mod parse;
+
+pub(super) use parse::parse;
+
 use crate::{Dimension, ReturnType, program::named};
 use d3d11::{Register, RegisterClass};
 
