@@ -17,6 +17,16 @@ pub enum Background<'a> {
     Pixels(&'a [Texel]),
 }
 
+impl Background<'_> {
+    /// What one pixel held.
+    pub fn at(self, pixel: usize) -> Texel {
+        match self {
+            Self::Uniform(texel) => texel,
+            Self::Pixels(pixels) => pixels[pixel],
+        }
+    }
+}
+
 /// Two buffers of RGBA words to compare. Start from [`Comparison::new`].
 ///
 /// Its methods panic unless all slices have the same length.
@@ -93,7 +103,8 @@ impl<'a> Comparison<'a> {
     pub fn allows(&self, pixel: usize, channel: usize) -> bool {
         let (original, port) = (self.original[pixel][channel], self.port[pixel][channel]);
         let bound = self.bounds.map_or(0.0, |bounds| bounds[pixel][channel]);
-        self.is_excluded(pixel, channel)
+        original == port
+            || self.is_excluded(pixel, channel)
             || self.tolerances.of(channel).allows(self.scalar, original, port, bound)
     }
 
@@ -119,7 +130,19 @@ impl<'a> Comparison<'a> {
         Deviation::between(self.scalar, self.original[pixel][channel], self.port[pixel][channel])
     }
 
-    pub(crate) fn is_excluded(&self, pixel: usize, channel: usize) -> bool {
+    /// Whether the original and the port changed a pixel from their backgrounds, if they have any.
+    pub fn changed(&self, pixel: usize) -> [bool; 2] {
+        let Some(backgrounds) = self.backgrounds else { return [false; 2] };
+        [(self.original, backgrounds[0]), (self.port, backgrounds[1])].map(|(side, background)| {
+            let mut samples = background.at(pixel).into_iter().zip(side[pixel]);
+            samples.any(|(before, after)| {
+                Deviation::between(self.scalar, before, after).absolute > 0.0
+            })
+        })
+    }
+
+    /// Whether one sample is excluded.
+    pub fn is_excluded(&self, pixel: usize, channel: usize) -> bool {
         self.excluded.is_some_and(|excluded| excluded[pixel][channel])
     }
 

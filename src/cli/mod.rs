@@ -11,6 +11,7 @@ mod init;
 mod inspect;
 mod lift;
 mod output;
+mod reports;
 mod run;
 mod schema;
 mod source;

@@ -1,8 +1,22 @@
 //! Results as people and programs read them.
 
 mod document;
+mod folder;
+mod html;
+mod junit;
+mod markdown;
+mod markup;
+mod outline;
 mod pictures;
+mod private;
 pub mod terminal;
 
 pub use document::Document;
-pub use pictures::{File, picture_files};
+pub use folder::Folder;
+pub use junit::junit;
+pub use markdown::markdown;
+pub use pictures::picture_files;
+pub use private::redact;
+
+/// A file's path within a folder, with forward slashes, and its contents.
+pub type File = (String, Vec<u8>);

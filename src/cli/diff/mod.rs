@@ -164,8 +164,7 @@ impl Pair {
         let comparison = self.comparison(part.size[0], &texels);
         let mut tone = Tone::fitting(self.scalar, &[&texels[0], &texels[1]]);
         tone.linear &= self.images[0].desc().format.encoding() != d3d11::Encoding::Unorm;
-        let is_over = |pixel| (0..4).any(|channel| !comparison.allows(pixel, channel));
-        for (name, bytes) in picture_files(&comparison, tone, is_over) {
+        for (name, bytes) in picture_files(&comparison, tone) {
             writer.write(&folder.join(name), bytes)?;
         }
         Ok(())

@@ -1,0 +1,83 @@
+//! The options that write a report to files.
+
+use super::output::{WriteError, Writer};
+use dxparity::report::{File, Folder, junit, markdown, redact};
+use std::path::PathBuf;
+use verify::report::{CaseReport, Report};
+
+/// Where a report goes besides standard output.
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Reports")]
+pub struct ReportArgs {
+    /// Write report.html, report.json, and the pictures of each output to this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Write JUnit XML to this file
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write a Markdown summary to this file
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Leave all bytecode and images out of every report, so that it can be shared
+    #[arg(long)]
+    pub private: bool,
+}
+
+impl ReportArgs {
+    /// Whether runs should keep their pictures and make histograms.
+    pub fn wants_pictures(&self) -> bool {
+        self.out.is_some() && !self.private
+    }
+
+    pub fn start(&self) -> Reports<'_> {
+        Reports { args: self, folder: Folder::default() }
+    }
+}
+
+/// Report files in the making.
+pub struct Reports<'a> {
+    args: &'a ReportArgs,
+    folder: Folder,
+}
+
+impl Reports<'_> {
+    /// Takes the case at `index` in the report as soon as it is checked, and before it is printed:
+    /// writes and frees its pictures, and under `--private` removes what may not be shared.
+    pub fn add(&self, index: usize, case: &mut CaseReport) -> Result<(), WriteError> {
+        if self.args.private {
+            redact(case);
+        }
+        if self.args.out.is_some() {
+            let writer = Writer::protecting(inputs(case));
+            self.args.write_out(&writer, self.folder.add_case(index, case))?;
+        }
+        case.drop_pictures();
+        Ok(())
+    }
+
+    /// Writes the reports, once every case has been added.
+    pub fn finish(self, report: &Report) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+        let writer = Writer::protecting(report.cases.iter().flat_map(inputs));
+        if self.args.out.is_some() {
+            self.args.write_out(&writer, self.folder.finish(report)?)?;
+        }
+        if let Some(path) = &self.args.junit {
+            writer.write(path, junit(report))?;
+        }
+        if let Some(path) = &self.args.markdown {
+            writer.write(path, markdown(report))?;
+        }
+        Ok(())
+    }
+}
+
+impl ReportArgs {
+    fn write_out(&self, writer: &Writer, files: Vec<File>) -> Result<(), WriteError> {
+        let Some(folder) = &self.out else { return Ok(()) };
+        files.into_iter().try_for_each(|(name, bytes)| writer.write(&folder.join(name), bytes))
+    }
+}
+
+fn inputs(case: &CaseReport) -> impl Iterator<Item = &str> {
+    case.inputs.iter().map(|input| input.path.as_str())
+}

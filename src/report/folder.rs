@@ -1,0 +1,76 @@
+//! The files of `--out`.
+
+use super::{
+    Document, File,
+    html::{self, Gallery, Place},
+    picture_files,
+};
+use images::Tone;
+use verify::{
+    judge::Compared,
+    report::{CaseReport, Report},
+};
+
+/// Gives the files of a report's folder, case by case, so that pictures need not stay in memory.
+#[derive(Default)]
+pub struct Folder {
+    gallery: Gallery,
+}
+
+impl Folder {
+    /// The image files of the case at `index` in the report. Cases may come in any order.
+    pub fn add_case(&self, index: usize, case: &CaseReport) -> Vec<File> {
+        let mut files = Vec::new();
+        for (port_index, port) in case.ports.iter().enumerate() {
+            for (run_index, run) in port.runs.iter().enumerate() {
+                let folder =
+                    [(index, &case.name), (port_index, &port.name), (run_index, &run.name)];
+                let folder = folder.map(|(index, name)| file_name(index, name)).join("/");
+                let pictures = run.pictures.iter().enumerate();
+                for (output, compared) in pictures.filter(|(_, it)| it.original.height() > 0) {
+                    let place = Place { case: index, port: port_index, run: run_index, output };
+                    let comparison = compared.comparison();
+                    let tone =
+                        Tone::fitting(comparison.scalar, &[comparison.original, comparison.port]);
+                    self.gallery.add(place, port, compared, tone);
+                    if deserves_files(compared) {
+                        let stem =
+                            format!("{folder}/{}", file_name(output, &compared.finding.name));
+                        let named = |(name, bytes)| (format!("{stem}.{name}"), bytes);
+                        files.extend(picture_files(&comparison, tone).into_iter().map(named));
+                    }
+                }
+            }
+        }
+        files
+    }
+
+    /// `report.json`, and `report.html` with the pictures of the cases that were added.
+    pub fn finish(self, report: &Report) -> serde_json::Result<Vec<File>> {
+        let json = serde_json::to_string_pretty(&Document::new(report.verdict(), report))? + "\n";
+        let page = html::page(report, &self.gallery.into_pictures());
+        Ok(vec![("report.json".into(), json.into()), ("report.html".into(), page.into())])
+    }
+}
+
+/// A strip of vertices is worth a look only where it differs.
+fn deserves_files(compared: &Compared) -> bool {
+    !compared.finding.vertex || !compared.finding.statistics.is_within_tolerance()
+}
+
+/// A name that is safe on every system. The number keeps it unique, and off Windows' reserved names.
+fn file_name(index: usize, name: &str) -> String {
+    const LONGEST: usize = 40;
+    let words = name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let words = words.filter(|word| !word.is_empty());
+    let mut name = words.fold((index + 1).to_string(), |name, word| name + "-" + word);
+    name.truncate(LONGEST);
+    name
+}
+
+#[test]
+fn file_names_stay_inside_the_folder() {
+    assert_eq!(file_name(0, "../..\\con"), "1-con");
+    assert_eq!(file_name(11, "sol, hdr=1/"), "12-sol-hdr-1");
+    assert_eq!(file_name(2, "<b>é SV_Target0."), "3-b-SV_Target0");
+}

@@ -1,0 +1,136 @@
+//! One case, with its ports and their runs.
+
+use super::{
+    Picture, Pictures, Place, figures,
+    parts::{badge, command, description, facts, fold, notes, row, table, tag},
+    picture_id,
+};
+use crate::report::{
+    markup::{Element, element},
+    outline::{Standing, run_headline},
+};
+use casefile::Label;
+use std::cmp::Reverse;
+use verify::{
+    Verdict,
+    report::{CaseReport, Evidence, PortReport, RunReport, ShaderReport},
+};
+
+pub fn section(index: usize, case: &CaseReport, pictures: &Pictures) -> Element {
+    let mut ports: Vec<_> = case.ports.iter().enumerate().collect();
+    ports.sort_by_key(|(_, port)| Reverse(port.effect()));
+    let ports = ports.into_iter().enumerate().map(|(order, (at, report))| {
+        let place = Place { case: index, port: at, run: 0, output: 0 };
+        port(place, report, pictures).flag("open", order == 0)
+    });
+    element("article")
+        .child(element("h2").text(&case.name).child(badge(Standing::of_case(case))))
+        .children(description(case.description.as_deref()))
+        .children(notes(case.error.iter().chain(&case.skipped).chain(&case.reasons)))
+        .children((!case.command.is_empty()).then(|| command(&case.command)))
+        .children(ports)
+        .children(titled("Measurements", !case.measurements.is_empty(), || measurements(case)))
+        .children(titled("Labels", case.labels.len() + case.marks.len() > 0, || labels(case)))
+        .children(titled("Inputs", !case.inputs.is_empty(), || inputs(case)))
+}
+
+fn titled(title: &str, is_wanted: bool, content: impl FnOnce() -> Element) -> Option<Element> {
+    is_wanted.then(|| element("section").child(element("h3").text(title)).child(content()))
+}
+
+fn port(place: Place, port: &PortReport, pictures: &Pictures) -> Element {
+    let expectation = (port.expected != Verdict::Equal).then(|| match port.effect() {
+        Some(Verdict::Equal) => tag("as expected"),
+        _ => tag(format_args!("expected to be {}", port.expected)),
+    });
+    let summary = element("summary")
+        .child(element("strong").text(&port.name))
+        .child(badge(Standing::of_port(port)))
+        .children(expectation);
+    let mut runs: Vec<_> = port.runs.iter().enumerate().collect();
+    runs.sort_by_key(|(_, run)| (Reverse(run.conclusion.verdict), run.evidence != Evidence::Full));
+    let runs = runs.into_iter().enumerate().map(|(order, (at, report))| {
+        run(Place { run: at, ..place }, report, pictures).flag("open", order == 0)
+    });
+    element("details")
+        .class("port")
+        .child(summary)
+        .children(description(port.description.as_deref()))
+        .children(notes(port.error.iter().chain(&port.skipped).chain(&port.reasons)))
+        .children(runs)
+        .children(port.shaders.iter().map(shader))
+}
+
+fn shader(shader: &ShaderReport) -> Element {
+    fold(format_args!("Bindings of the {} shader {}", shader.stage, shader.name))
+        .child(element("pre").text(&shader.bindings))
+        .children(notes(&shader.warnings))
+}
+
+fn run(place: Place, run: &RunReport, pictures: &Pictures) -> Element {
+    let evidence = match run.evidence {
+        Evidence::Full => None,
+        Evidence::RgbIdentity => Some(tag("RGB identity: proves nothing about the port's RGB")),
+        Evidence::Empty => Some(tag("nothing was drawn")),
+    };
+    let summary = element("summary")
+        .child(element("strong").text(&run.name))
+        .child(badge(Standing(Some(run.conclusion.verdict))))
+        .children(run.mark.map(tag))
+        .children(evidence)
+        .child(element("small").text(run_headline(run)));
+    let mut own: Vec<_> = pictures.range(place..Place { run: place.run + 1, ..place }).collect();
+    own.sort_by_key(|(_, picture)| (picture.is_vertex, !picture.differs));
+    let viewers = own
+        .into_iter()
+        .enumerate()
+        .map(|(order, (place, picture))| viewer(*place, picture).flag("open", order == 0));
+    element("details")
+        .class("run")
+        .child(summary)
+        .children(description(run.description.as_deref()))
+        .children(notes(&run.conclusion.reasons))
+        .children(viewers)
+        .children(figures::outputs(&run.conclusion.outputs))
+}
+
+/// An empty section that `viewer.js` fills when it is opened.
+fn viewer(place: Place, picture: &Picture) -> Element {
+    let Picture { name, scalar, exposure, columns, rows, worst, .. } = picture;
+    let settings = serde_json::json!({
+        "id": picture_id(place),
+        "scalar": scalar.to_string(),
+        "exposure": exposure,
+        "origin": [columns.start, rows.start],
+        "size": [columns.len(), rows.len()],
+        "worst": worst,
+    });
+    let axes = if picture.is_vertex { ", vertices across and instances down" } else { "" };
+    fold(format_args!("Picture of {name}{axes}")).attribute("data-picture", settings)
+}
+
+fn measurements(case: &CaseReport) -> Element {
+    let rows = case.measurements.iter().flat_map(|(name, measurement)| {
+        measurement.readings.iter().map(move |reading| {
+            let expected = reading.expected.as_deref().unwrap_or_default();
+            row([name, &reading.run, &reading.side, &reading.value.to_string(), expected])
+                .class(if reading.met { "" } else { "over" })
+        })
+    });
+    table(&["Name", "Run", "Side", "Value", "Expected"], rows)
+}
+
+fn labels(case: &CaseReport) -> Element {
+    let labels = case.labels.iter().map(|(name, label)| {
+        let text = match label {
+            Label::Text(text) => text.clone(),
+            other => serde_json::json!(other).to_string(),
+        };
+        (name, element("span").text(text))
+    });
+    facts(labels.chain(case.marks.iter().map(|(name, mark)| (name, tag(mark)))))
+}
+
+fn inputs(case: &CaseReport) -> Element {
+    table(&["File", "SHA-256"], case.inputs.iter().map(|input| row([&input.path, &input.sha256])))
+}

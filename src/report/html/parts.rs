@@ -1,0 +1,47 @@
+//! Small pieces that the page uses throughout.
+
+use crate::report::{
+    markup::{Element, element},
+    outline::Standing,
+};
+use std::fmt::Display;
+
+pub fn badge(standing: Standing) -> Element {
+    element("span").class(format_args!("badge {standing}")).text(standing)
+}
+
+pub fn tag(text: impl Display) -> Element {
+    element("span").class("tag").text(text)
+}
+
+pub fn command(line: &str) -> Element {
+    element("code").class("command").text(line)
+}
+
+pub fn description(text: Option<&str>) -> Option<Element> {
+    text.map(|text| element("p").class("description").text(text))
+}
+
+/// Messages that bear on a verdict.
+pub fn notes<'a>(texts: impl IntoIterator<Item = &'a String>) -> impl Iterator<Item = Element> {
+    texts.into_iter().map(|text| element("pre").class("note").text(text))
+}
+
+/// A section that starts closed.
+pub fn fold(title: impl Display) -> Element {
+    element("details").child(element("summary").text(title))
+}
+
+pub fn facts(rows: impl IntoIterator<Item = (impl Display, Element)>) -> Element {
+    let row = |(name, value)| [element("dt").text(name), element("dd").child(value)];
+    element("dl").children(rows.into_iter().flat_map(row))
+}
+
+pub fn table(titles: &[&str], rows: impl IntoIterator<Item = Element>) -> Element {
+    let titles = element("tr").children(titles.iter().map(|title| element("th").text(title)));
+    element("div").class("scroll").child(element("table").child(titles).children(rows))
+}
+
+pub fn row(cells: impl IntoIterator<Item = impl Display>) -> Element {
+    element("tr").children(cells.into_iter().map(|cell| element("td").text(cell)))
+}

@@ -1,0 +1,111 @@
+//! What every summary of a report says: each case's standing, in order of gravity, and why.
+
+use diff::Real;
+use std::{cmp::Reverse, fmt};
+use verify::{
+    Verdict,
+    report::{CaseReport, PortReport, Report, RunReport},
+};
+
+/// A verdict, or none because the case or port was skipped.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Standing(pub Option<Verdict>);
+
+impl Standing {
+    pub fn of_case(case: &CaseReport) -> Self {
+        Self(case.skipped.is_none().then_some(case.verdict))
+    }
+
+    pub fn of_port(port: &PortReport) -> Self {
+        Self(port.skipped.is_none().then_some(port.verdict))
+    }
+
+    pub fn is_failure(self) -> bool {
+        self.0 > Some(Verdict::Equal)
+    }
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            Some(verdict) => verdict.fmt(f),
+            None => f.pad("skipped"),
+        }
+    }
+}
+
+/// The cases and their indices, failures first.
+pub fn by_gravity(report: &Report) -> Vec<(usize, &CaseReport)> {
+    let mut cases: Vec<_> = report.cases.iter().enumerate().collect();
+    cases.sort_by_key(|(_, case)| Reverse(Standing::of_case(case)));
+    cases
+}
+
+/// How many cases have each standing, as in `1 different, 20 equal`.
+pub fn tally(report: &Report) -> String {
+    let standings: Vec<_> =
+        by_gravity(report).iter().map(|(_, it)| Standing::of_case(it)).collect();
+    let counts =
+        standings.chunk_by(Standing::eq).map(|alike| format!("{} {}", alike.len(), alike[0]));
+    counts.collect::<Vec<_>>().join(", ")
+}
+
+/// What keeps a case from being equal, the gravest first.
+pub fn problems(case: &CaseReport) -> Vec<String> {
+    let mut ports: Vec<_> =
+        case.ports.iter().filter(|port| Standing(port.effect()).is_failure()).collect();
+    ports.sort_by_key(|port| Reverse(port.effect()));
+    let named = |port: &PortReport| match case.ports.len() {
+        1 => port_problem(port),
+        _ => format!("{}: {}", port.name, port_problem(port)),
+    };
+    let own = case.error.iter().chain(&case.skipped).chain(&case.reasons).cloned();
+    own.chain(ports.into_iter().map(named)).collect()
+}
+
+/// One line on a case.
+pub fn headline(case: &CaseReport) -> String {
+    if let Some(problem) = problems(case).first() {
+        return problem.lines().next().unwrap_or_default().to_owned();
+    }
+    let right = case.ports.iter().filter(|port| port.expected == Verdict::Equal);
+    let mut line = deviation(right.flat_map(|port| &port.runs));
+    let caught = case.ports.iter().filter(|port| port.verdict == Verdict::Different).count();
+    if caught > 0 {
+        line += &format!("; wrong ports caught: {caught}");
+    }
+    line
+}
+
+/// One line on a run.
+pub fn run_headline(run: &RunReport) -> String {
+    let conclusion = &run.conclusion;
+    let over = conclusion.outputs.iter().find_map(|output| {
+        let (worst, statistics) = (output.statistics.max_over_tolerance()?, &output.statistics);
+        let unit = if output.vertex { "vertices" } else { "pixels" };
+        let (over, all) = (statistics.pixels_over_tolerance, statistics.pixels);
+        Some(format!(
+            "{} is off by up to {} in {over} of {all} {unit}",
+            output.name, worst.deviation
+        ))
+    });
+    conclusion.reasons.first().cloned().or(over).unwrap_or_else(|| deviation([run]))
+}
+
+fn port_problem(port: &PortReport) -> String {
+    if port.expected != Verdict::Equal && port.verdict != Verdict::Error {
+        return format!("expected to be {}, but is {}", port.expected, port.verdict);
+    }
+    let run = port.runs.iter().find(|run| run.conclusion.verdict == port.verdict);
+    let own = port.error.as_ref().or(port.reasons.first()).cloned();
+    own.or(run.map(run_headline)).unwrap_or_else(|| port.verdict.to_string())
+}
+
+fn deviation<'a>(runs: impl IntoIterator<Item = &'a RunReport>) -> String {
+    let outputs = runs.into_iter().flat_map(|run| &run.conclusion.outputs);
+    let deviations = outputs.filter_map(|output| Some(output.statistics.max()?.deviation.0));
+    match deviations.reduce(f64::max) {
+        Some(greatest) => format!("deviates by up to {}", Real(greatest)),
+        None => "no deviation".into(),
+    }
+}
