@@ -1,13 +1,233 @@
 //! `dxparity lift`.
 
-use super::{Outcome, output::Console};
+use super::containers::{self, ContainerArgs, Found};
+use super::{
+    Outcome,
+    output::{Console, Writer},
+};
+use d3d11::Module;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use serde::Serialize;
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use translator::{LiftOptions, ParseError};
+use verify::Verdict;
 
-/// lift
+/// Files of a folder that must be shaders. Any other is lifted if it holds some, and else skipped.
+const SHADER_EXTENSIONS: [&str; 5] = ["dxbc", "cso", "fxc", "dxil", "shdr"];
+
+/// Translate bytecode to SPIR-V, with every constant's bits intact
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  dxparity lift shader.cso -o shader.spv
+  dxparity lift dumped/ -o spirv/ --validate     the same tree, of .spv files
+  dxparity lift shaders.pak -o spirv/            spirv/shaders.0.spv, spirv/shaders.1.spv, ...
+
+--json gives the descriptor set and binding of each register.")]
+pub struct Args {
+    /// Bytecode: containers, files that hold some, or folders
+    #[arg(required = true, value_name = "FILE|DIR")]
+    inputs: Vec<PathBuf>,
+    /// The module of a lone shader, or else the folder for all modules
+    #[arg(short, long, value_name = "FILE|DIR")]
+    out: PathBuf,
+    /// Check each module with spirv-val, for Vulkan 1.3
+    #[arg(long)]
+    validate: bool,
+    #[command(flatten)]
+    container: ContainerArgs,
+}
+
+/// A file to lift.
+struct Job {
+    input: PathBuf,
+    /// Where its modules go within the output folder, without an extension.
+    stem: PathBuf,
+    /// Whether it is an error for it to hold no shader.
+    is_shader: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Summary {
+    lifted: Vec<Lifted>,
+    failed: Vec<String>,
+    skipped: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Lifted {
+    input: String,
+    output: String,
+    stage: String,
+    entry: String,
+    descriptors: Vec<serde_json::Value>,
+}
 
 impl Args {
-    pub fn run(self, _: Console) -> Outcome {
-        Err("`lift` is not implemented".into())
+    pub fn run(self, console: Console) -> Outcome {
+        let mut summary = Summary::default();
+        let jobs = self.jobs(&mut summary.failed);
+        let writer =
+            Writer::protecting(jobs.iter().filter(|job| !is_module(job)).map(|job| &job.input));
+        let progress = ProgressBar::new(jobs.len() as u64);
+        let lift = |job| self.lift_file(job, &writer);
+        let parts: Vec<_> = jobs.par_iter().map(lift).inspect(|_| progress.inc(1)).collect();
+        progress.finish_and_clear();
+        for part in parts {
+            summary.lifted.extend(part.lifted);
+            summary.failed.extend(part.failed);
+            summary.skipped.extend(part.skipped);
+        }
+
+        match (&summary.lifted[..], &summary.failed[..]) {
+            ([], []) => {
+                return Err(format!("no shader was found in {}", self.inputs[0].display()).into());
+            }
+            ([], [only]) => return Err(only.as_str().into()),
+            _ => {}
+        }
+        for error in &summary.failed {
+            writeln!(io::stderr(), "error: {error}").ok();
+        }
+        let Summary { lifted, failed, skipped } = &summary;
+        let mut text =
+            format!("{} lifted{}", lifted.len(), if self.validate { " and valid" } else { "" });
+        for (count, what) in
+            [(failed.len(), "failed"), (skipped.len(), "skipped for holding no bytecode")]
+        {
+            text.extend((count > 0).then(|| format!(", {count} {what}")));
+        }
+        console.report(
+            if failed.is_empty() { Verdict::Equal } else { Verdict::Error },
+            &summary,
+            text + "\n",
+        )
     }
+
+    fn jobs(&self, failed: &mut Vec<String>) -> Vec<Job> {
+        let mut jobs = Vec::new();
+        for root in &self.inputs {
+            if !root.is_dir() {
+                let stem = root.file_name().unwrap_or_default().into();
+                jobs.push(Job { input: root.clone(), stem, is_shader: true });
+                continue;
+            }
+            for entry in walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name() {
+                match entry {
+                    Ok(entry) if entry.file_type().is_file() => {
+                        let input = entry.into_path();
+                        let stem = input.strip_prefix(root).unwrap_or(&input).to_owned();
+                        jobs.push(Job {
+                            is_shader: has_extension(&input, &SHADER_EXTENSIONS),
+                            input,
+                            stem,
+                        });
+                    }
+                    Ok(_) => {}
+                    Err(error) => failed.push(error.to_string()),
+                }
+            }
+        }
+        name_apart(&mut jobs, failed);
+        jobs
+    }
+
+    fn lift_file(&self, job: &Job, writer: &Writer) -> Summary {
+        let mut summary = Summary::default();
+        match containers::find(&job.input) {
+            Err(containers::Error::Parse(name, ParseError::NotDxbc)) if !job.is_shader => {
+                summary.skipped.push(name)
+            }
+            Err(error) => summary.failed.push(error.to_string()),
+            Ok(found) => {
+                let lift = |(index, one)| {
+                    let output = self.output(job, (found.len() > 1).then_some(index));
+                    self.lift_one(one, &output, writer)
+                };
+                (summary.lifted, summary.failed) =
+                    found.par_iter().enumerate().map(lift).partition_map(Into::into);
+            }
+        }
+        summary
+    }
+
+    fn output(&self, job: &Job, index: Option<usize>) -> PathBuf {
+        let names_folder =
+            self.out.is_dir() || self.out.to_string_lossy().ends_with(std::path::is_separator);
+        let is_lone = index.is_none() && self.inputs == [job.input.as_path()];
+        if is_lone && !names_folder {
+            return self.out.clone();
+        }
+        let numbered = index.map(|index| format!("{index}.")).unwrap_or_default();
+        self.out.join(&job.stem).with_added_extension(numbered + "spv")
+    }
+
+    fn lift_one(&self, found: &Found, output: &Path, writer: &Writer) -> Result<Lifted, String> {
+        let name = &found.name;
+        let shader = self.container.parse(found).map_err(|error| error.to_string())?;
+        let Module { stage, words, entry, descriptors, .. } =
+            translator::lift(&shader, &LiftOptions::default())
+                .map_err(|error| format!("{name}: {error}"))?;
+        if self.validate {
+            shaders::validate(&words).map_err(|error| format!("{name}: {error}"))?;
+        }
+        writer
+            .write(output, bytemuck::cast_slice::<_, u8>(&words))
+            .map_err(|error| error.to_string())?;
+        let descriptors = descriptors.iter().map(|it| {
+            let (register, kind) = (it.register.to_string(), format!("{:?}", it.kind));
+            serde_json::json!({
+                "register": register, "set": it.set, "binding": it.binding, "count": it.count, "kind": kind,
+            })
+        });
+        Ok(Lifted {
+            input: name.clone(),
+            output: output.display().to_string(),
+            stage: stage.to_string(),
+            entry,
+            descriptors: descriptors.collect(),
+        })
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+/// Whether it is what an earlier run left in a folder that is both input and output.
+fn is_module(job: &Job) -> bool {
+    !job.is_shader && has_extension(&job.input, &["spv"])
+}
+
+/// Drops each stem's extension, unless two files of bytecode would then share their output.
+fn name_apart(jobs: &mut Vec<Job>, failed: &mut Vec<String>) {
+    let key = |stem: &Path| stem.to_string_lossy().to_lowercase();
+    let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
+    for job in jobs.iter_mut() {
+        namesakes.entry(key(&job.stem.with_extension(""))).or_default().push(job);
+    }
+    for mut group in namesakes.into_values() {
+        if group.len() > 1 {
+            group.retain(|job| containers::find(&job.input).is_ok());
+        }
+        if let [only] = &mut group[..] {
+            only.stem.set_extension("");
+        }
+    }
+    let mut owners = HashMap::new();
+    jobs.retain(|job| {
+        let owner = owners.entry(key(&job.stem)).or_insert_with(|| job.input.clone());
+        let clashes = *owner != job.input
+            && containers::find(owner).is_ok()
+            && containers::find(&job.input).is_ok();
+        if clashes {
+            let (input, owner) = (job.input.display(), owner.display());
+            failed.push(format!(
+                "{input} would be lifted to the same file as {owner}; lift it apart"
+            ));
+        }
+        !clashes
+    });
 }

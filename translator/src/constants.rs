@@ -1,13 +1,13 @@
 //! The immediates that a program really uses, and the fractions that they stand for.
 
-use crate::{Declaration, Literal, OperandKind, Program, Role, Selection, ValueType};
+use crate::{
+    Declaration, Instruction, Literal, Mask, OperandKind, Program, Role, Selection, ValueType,
+};
 use std::fmt;
 
 /// One value of an immediate operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Constant {
-    /// The number of its instruction.
-    pub instruction: usize,
     /// The position of its operand.
     pub operand: usize,
     /// The position of its word, or of a double's low word, in the operand.
@@ -18,37 +18,38 @@ pub struct Constant {
     pub literal: Literal,
 }
 
-/// Each immediate value that can affect an instruction, in order. Lanes that only fill out a
-/// vector are left out.
-pub fn constants(program: &Program) -> Vec<Constant> {
-    let mut found = Vec::new();
-    for (number, instruction) in program.instructions.iter().enumerate() {
-        for (position, (role, operand)) in instruction.roles().enumerate() {
-            let (Role::Source(value_type), true) = (role, operand.is_immediate()) else { continue };
-            let used = program.lanes_used(instruction, position);
+impl Program {
+    /// Each immediate value that can affect an instruction, with that instruction's number.
+    pub fn constants(&self) -> impl Iterator<Item = (usize, Constant)> {
+        let instructions = self.instructions.iter().enumerate();
+        instructions.flat_map(|(number, each)| self.constants_of(each).map(move |it| (number, it)))
+    }
+
+    /// The immediate values of one instruction, without lanes that only fill out a vector.
+    pub fn constants_of(&self, instruction: &Instruction) -> impl Iterator<Item = Constant> {
+        let immediates =
+            instruction.roles().enumerate().filter_map(|(position, (role, operand))| {
+                let (Role::Source(value_type), true) = (role, operand.is_immediate()) else {
+                    return None;
+                };
+                Some((position, value_type, operand))
+            });
+        immediates.flat_map(move |(position, value_type, operand)| {
             let is_double = operand.kind == OperandKind::Immediate64;
-            let lanes = (0..operand.stored_words().len()).step_by(if is_double { 2 } else { 1 });
-            for lane in
-                lanes.filter(|&lane| operand.selection == Selection::Scalar || used.has(lane))
-            {
+            let used = match operand.selection {
+                Selection::Scalar => Mask(1),
+                _ => self.lanes_used(instruction, position),
+            };
+            used.lanes().filter(move |lane| !is_double || lane % 2 == 0).map(move |lane| {
                 let literal = match is_double {
                     true => Literal::double([operand.words[lane], operand.words[lane + 1]]),
                     false => Literal::new(operand.words[lane], value_type),
                 };
-                found.push(Constant {
-                    instruction: number,
-                    operand: position,
-                    lane,
-                    value_type,
-                    literal,
-                });
-            }
-        }
+                Constant { operand: position, lane, value_type, literal }
+            })
+        })
     }
-    found
-}
 
-impl Program {
     /// The rows of `icb`; none if it has none.
     pub fn immediate_buffer(&self) -> &[[u32; 4]] {
         let rows = self.declarations().find_map(|declaration| match declaration {

@@ -144,5 +144,11 @@ fn apply(instruction: &mut Instruction, suffixes: &str) -> Result<(), Problem> {
             _ => return Err(Problem::Suffix(opcode, suffix.to_owned())),
         }
     }
-    if needs_test { Err(Problem::NoTest(opcode)) } else { Ok(()) }
+    match (needs_test, opcode) {
+        (false, _) => {}
+        // Old versions of FXC list an unconditional discard as `discard l(-1)`.
+        (true, Opcode::Discard) => instruction.nonzero = true,
+        (true, _) => return Err(Problem::NoTest(opcode)),
+    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Other projects' shaders: each goes through a listing and back, and is listed as FXC lists it.
 
-use dxparity_translator::{Dxbc, Literal, assemble, assemble_with_warnings, constants};
+use dxparity_translator::{Dxbc, Literal, assemble, assemble_with_warnings};
 use std::path::{Path, PathBuf};
 use std::{env, fs, process::Command};
 
@@ -39,7 +39,10 @@ fn fxc_listing(path: &Path, shader: &Dxbc) -> Option<String> {
 /// The lines of a program, without comments, blanks, letter case or the values of literals.
 fn skeleton(listing: &str, profile: &str) -> Vec<String> {
     let lines = listing.lines().skip_while(|line| line.trim() != profile).map(|line| {
-        let mut code = line.split("//").next().unwrap().to_lowercase().replace("sync_sat", "sync");
+        let mut code = line.split("//").next().unwrap().to_lowercase();
+        for (quirk, plain) in [("sync_sat", "sync"), ("discard ", "discard_nz ")] {
+            code = code.replace(quirk, plain);
+        }
         for opening in [" l(", " d(", "-l(", "{ "] {
             while let Some(start) = code.find(opening) {
                 let length = code[start..].find([')', '}']).unwrap();
@@ -67,9 +70,9 @@ fn a_listing_assembles_to_the_same_program_and_signatures() {
 
 #[test]
 #[ignore = "needs outside fixtures"]
-fn only_the_known_eight_have_a_wrong_checksum_and_all_reflection_reads() {
+fn only_the_known_seven_have_a_wrong_checksum_and_all_reflection_reads() {
     let shaders = shaders();
-    assert_eq!(shaders.iter().filter(|(_, shader)| !shader.checksum_matches()).count(), 8);
+    assert_eq!(shaders.iter().filter(|(_, shader)| !shader.checksum_matches()).count(), 7);
     for (path, shader) in shaders {
         let reflection = shader.reflection().unwrap_or_else(|error| panic!("{path:?}: {error}"));
         let Some(listing) = fs::read_to_string(path.with_extension("asm")).ok() else { continue };
@@ -99,8 +102,9 @@ fn listings_agree_with_fxc_and_its_listings_assemble() {
         let again = Dxbc::parse(&assembly.bytes).unwrap();
         assert_eq!(again.signatures, shader.signatures, "{path}");
         assert_eq!(skeleton(&again.to_string(), &profile), ours, "{path}");
-        for (real, read) in constants(&shader.program).iter().zip(constants(&again.program)) {
-            let line = assembly.lines[read.instruction];
+        for ((_, real), (number, read)) in shader.program.constants().zip(again.program.constants())
+        {
+            let line = assembly.lines[number];
             let names_it = |taken: Literal| taken.hex() == read.literal.hex();
             let is_warned = assembly.warnings.iter().any(|w| w.line == line && names_it(w.taken));
             assert!(real.literal == read.literal || is_warned, "{path}:{line}: {real:?}");
