@@ -1,1 +1,122 @@
-//! Reports as text for a terminal.
+//! The summary that `check` prints: what went wrong first, and the verdict last.
+
+mod output;
+mod page;
+mod port;
+
+pub use page::printable;
+
+use page::{Page, count};
+use std::{cmp::Reverse, fmt};
+use verify::{
+    Verdict,
+    report::{CaseReport, Report},
+};
+
+/// With more cases than this, one that is equal gets a single line.
+const DETAILED_CASES: usize = 4;
+
+/// A report as text.
+pub struct Summary<'a>(pub &'a Report);
+
+/// The errors of a case as text, for standard error.
+pub struct Errors<'a>(pub &'a CaseReport);
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (report, page) = (self.0, &mut Page::new(f));
+        let mut cases: Vec<_> = report.cases.iter().collect();
+        cases.sort_by_key(|case| Reverse(case.verdict));
+        let is_detailed =
+            |case: &CaseReport| case.verdict != Verdict::Equal || cases.len() <= DETAILED_CASES;
+        for (index, case) in cases.iter().enumerate() {
+            page.line(format_args!("{}: {}", case.name, heading(case.verdict, &case.skipped)))?;
+            if is_detailed(case) && case.skipped.is_none() {
+                details(&mut page.indented(), case, cases.len() == 1)?;
+            }
+            if is_detailed(case) || index + 1 == cases.len() {
+                page.line("")?;
+            }
+        }
+        for file in &report.unpaired {
+            page.line(format_args!("unpaired: {file}"))?;
+        }
+        page.line(format_args!("{}: {} on {}", report.verdict(), tally(report), report.device))
+    }
+}
+
+impl fmt::Display for Errors<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (case, mut page) = (self.0, Page::new(f));
+        let mut shown = Vec::new();
+        let of_ports = case.ports.iter().map(|port| (format!(", port {}", port.name), &port.error));
+        for (port, error) in [(String::new(), &case.error)].into_iter().chain(of_ports) {
+            // Ports that are like one another fail alike.
+            if let Some(error) = error.as_ref().filter(|error| !shown.contains(error)) {
+                page.hanging(format_args!("error: {}{port}: {error}", case.name))?;
+                shown.push(error);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A verdict, in capitals if it needs attention.
+fn heading(verdict: Verdict, skipped: &Option<String>) -> String {
+    match (skipped, verdict) {
+        (Some(why), _) => format!("skipped: {why}"),
+        (None, Verdict::Equal) => verdict.to_string(),
+        (None, _) => verdict.to_string().to_uppercase(),
+    }
+}
+
+fn details(page: &mut Page, case: &CaseReport, is_alone: bool) -> fmt::Result {
+    // Standard error has the whole of an error, but among many cases it has scrolled away.
+    if let Some(error) = case.error.as_ref().filter(|_| !is_alone) {
+        page.line(error.lines().next().unwrap_or_default())?;
+    }
+    case.reasons.iter().try_for_each(|reason| page.hanging(reason))?;
+    let mut ports: Vec<_> = case.ports.iter().collect();
+    ports.sort_by_key(|port| Reverse(port.effect()));
+    let width = ports.iter().map(|port| port.name.chars().count()).max().unwrap_or(0);
+    for port in &ports {
+        port::write(page, port, width, is_alone && ports.len() == 1)?;
+    }
+
+    let width = case.measurements.keys().map(|name| name.chars().count()).max().unwrap_or(0);
+    for (name, measurement) in &case.measurements {
+        let reading = measurement.readings.iter().min_by_key(|reading| reading.met);
+        let note = match reading.and_then(|reading| reading.expected.as_ref()) {
+            Some(expected) if measurement.met => format!("  (expected {expected})"),
+            Some(expected) => format!("  MISSED (expected {expected})"),
+            None => String::new(),
+        };
+        page.line(format_args!("{name:width$} = {}{note}", measurement.value))?;
+    }
+    let labels =
+        case.labels.iter().map(|(name, label)| format!("{name}={}", serde_json::json!(label)));
+    page.list("labels", labels)?;
+    let stand_ins = case.marks.iter().filter(|(_, mark)| **mark == casefile::Mark::StandIn);
+    page.list("stand-ins", stand_ins.map(|(name, _)| name.clone()))?;
+    if !is_alone && case.verdict != Verdict::Equal && !case.command.is_empty() {
+        page.line(format_args!("again: {}", case.command))?;
+    }
+    Ok(())
+}
+
+/// `2 cases`, or `5 cases (1 different, 4 equal)`.
+fn tally(report: &Report) -> String {
+    let word = |case: &CaseReport| match case.skipped {
+        Some(_) => "skipped".to_owned(),
+        None => case.verdict.to_string(),
+    };
+    let counts = ["error", "different", "inconclusive", "equal", "skipped"]
+        .map(|name| (report.cases.iter().filter(|case| word(case) == name).count(), name));
+    let total = count(report.cases.len() as u64, "case");
+    if report.cases.iter().all(|case| word(case) == report.verdict().to_string()) {
+        return total;
+    }
+    let parts = counts.iter().filter(|(count, _)| *count > 0);
+    let parts: Vec<_> = parts.map(|(count, name)| format!("{count} {name}")).collect();
+    format!("{total} ({})", parts.join(", "))
+}

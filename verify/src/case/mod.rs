@@ -1,1 +1,120 @@
-//! Checks the ports of a case file.
+//! Checks a case file: every run of every port, its expectations and its measurements.
+//!
+//! ```no_run
+//! use dxparity_verify::{Verdict, case, engine::Engine};
+//!
+//! let engine = Engine::new(runtime::Device::open(&runtime::Options::default())?);
+//! let report = case::check(&engine, "corpus/dust".as_ref(), &case::Options::default());
+//! assert_eq!(report.verdict, Verdict::Equal);
+//! # Ok::<(), runtime::Error>(())
+//! ```
+
+mod checker;
+mod entrant;
+mod find;
+mod measurements;
+mod pictures;
+mod quantity;
+mod reference;
+
+pub use find::{FindError, find, is_case_file};
+
+use crate::{
+    Verdict,
+    engine::{self, Engine},
+    report::{CaseReport, Input, command_line},
+};
+use casefile::Case;
+use std::path::Path;
+
+/// How a case is checked.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The ports to check.
+    pub ports: Ports,
+    /// Whether the report keeps pictures, and has histograms.
+    pub pictures: bool,
+}
+
+/// A choice among a case's ports.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Ports {
+    /// All but those that run on request.
+    #[default]
+    Usual,
+    /// Those too.
+    All,
+    /// Ports by name, and shader files that together make one more. The verdict is theirs alone,
+    /// whatever the case expects of them.
+    Picked(Vec<String>),
+}
+
+/// Why a side could not be checked.
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error(transparent)]
+    Case(#[from] casefile::Error),
+    #[error(transparent)]
+    Engine(#[from] engine::Error),
+    #[error(transparent)]
+    Read(#[from] shaders::ReadError),
+    #[error("--port takes a port, and the original is none; `dxparity run` runs it alone")]
+    OriginalAsPort,
+    #[error("the measurement `{0}` cannot be taken: {1}")]
+    Measurement(String, quantity::Error),
+}
+
+impl Error {
+    /// The optional file whose absence this is.
+    fn absent_file(&self) -> Option<String> {
+        match self {
+            Self::Case(casefile::Error::Skipped(path)) => {
+                Some(format!("{} is absent", path.display()))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Checks a case file, or the `case.toml` of a folder. What goes wrong is in the report.
+pub fn check(engine: &Engine, path: &Path, options: &Options) -> CaseReport {
+    let mut report = CaseReport::new(path.display().to_string());
+    report.command = command(path, options);
+    if let Err(error) = fill(&mut report, engine, path, options) {
+        report.skipped = error.absent_file();
+        if report.skipped.is_none() {
+            (report.verdict, report.error) = (Verdict::Error, Some(error.to_string()));
+        }
+    }
+    report
+}
+
+fn fill(
+    report: &mut CaseReport,
+    engine: &Engine,
+    path: &Path,
+    options: &Options,
+) -> Result<(), Error> {
+    let mut case = Case::load(path)?;
+    report.name = case.name.clone();
+    report.description = case.description.clone();
+    report.labels = case.labels.iter().cloned().collect();
+    report.marks = case.marks.iter().cloned().collect();
+    for source in case.sources() {
+        report.inputs.insert(Input::read(&source)?);
+    }
+    let entrants = entrant::choose(&mut case, &options.ports)?;
+    checker::Checker { engine, case: &case, options }.check(entrants, report)
+}
+
+fn command(path: &Path, options: &Options) -> String {
+    let mut words = vec!["check".into(), path.display().to_string()];
+    match &options.ports {
+        Ports::Usual => {}
+        Ports::All => words.push("--all-ports".into()),
+        Ports::Picked(ports) => {
+            words.extend(ports.iter().flat_map(|port| ["--port".into(), port.clone()]));
+        }
+    }
+    command_line(words)
+}

@@ -58,6 +58,12 @@ impl Input {
     }
 }
 
+impl From<&casefile::InputFile> for Input {
+    fn from(file: &casefile::InputFile) -> Self {
+        Self { path: file.path.display().to_string(), sha256: file.sha256.clone() }
+    }
+}
+
 impl CaseReport {
     /// A case of which nothing is known yet.
     pub fn new(name: impl Into<String>) -> Self {

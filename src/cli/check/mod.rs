@@ -1,0 +1,178 @@
+//! `dxparity check`.
+
+mod files;
+mod folders;
+mod pair;
+mod progress;
+
+use super::{Outcome, devices::DeviceArgs, output::Console};
+use dxparity::report::terminal::Summary;
+use progress::Progress;
+use std::path::{Path, PathBuf};
+use verify::{
+    case::{self, Ports},
+    engine::Engine,
+    report::{CaseReport, Report, command_line},
+};
+
+/// A result with any error that ends the command.
+type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Check ports against their originals
+#[derive(clap::Args)]
+#[command(
+    override_usage = "dxparity check [OPTIONS] ORIGINAL PORT
+       dxparity check [OPTIONS] ORIGINALS/ PORTS/
+       dxparity check [OPTIONS] CASE...",
+    after_help = "Examples:
+  dxparity check original.cso port.hlsl             two shaders, on generated inputs
+  dxparity check dumped/ ports/                     two folders, paired by name or hash
+  dxparity check corpus/dust corpus/plane --out out cases, with pictures and reports
+  dxparity check corpus/dust --port clamped         one of a case's ports
+  dxparity check corpus/dust --port mine.wgsl       your own file in its place
+
+Exit codes: 0 equal, 1 different, 2 error, 3 inconclusive."
+)]
+pub struct Args {
+    /// Case files and folders that hold them; or an original and its port; or a folder of each
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Check only this port of a case, whatever the case expects of it. Several files make one port
+    #[arg(long, value_name = "NAME|FILE")]
+    port: Vec<String>,
+    /// Also check the ports of a case that run on request
+    #[arg(long, conflicts_with = "port")]
+    all_ports: bool,
+    /// The seed of generated inputs and mutants
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Let differences decide that need NaN, infinite or denormal inputs, or an overflow or underflow
+    #[arg(long)]
+    strict: bool,
+    /// Plant small faults in the original, and list those that these inputs would miss
+    #[arg(long)]
+    mutants: bool,
+    #[command(flatten)]
+    device: DeviceArgs,
+    #[command(flatten)]
+    files: files::FileArgs,
+    #[command(flatten)]
+    pair: pair::PairArgs,
+}
+
+/// What the paths stand for.
+enum Subject<'a> {
+    Cases(Vec<Result<PathBuf, CaseReport>>),
+    Pair(&'a Path, &'a Path),
+    Folders(&'a Path, &'a Path),
+}
+
+impl Args {
+    pub fn run(self, console: Console) -> Outcome {
+        let subject = self.subject()?;
+        let engine = Engine::new(self.device.open()?);
+        let mut progress = Progress::new(self.files.open()?);
+        let mut unpaired = Vec::new();
+        match subject {
+            Subject::Cases(cases) => self.check_cases(&engine, cases, &mut progress)?,
+            Subject::Pair(original, port) => {
+                let report = pair::check(&self, &engine, original, port)?;
+                progress.add(CaseReport { command: own_command(), ..report })?;
+            }
+            Subject::Folders(originals, ports) => {
+                unpaired = folders::check(&self, originals, ports, &mut progress)?;
+            }
+        }
+        let (cases, files) = progress.finish();
+        let device = engine.device().identity().clone();
+        let report = Report { command: own_command(), device, seed: self.seed, cases, unpaired };
+        let written = files.finish(&report);
+        let verdict = report.verdict();
+        // The result is worth having even when its files could not be written.
+        if written.is_err() && !console.json {
+            console.print(Summary(&report))?;
+        }
+        written?;
+        console.report(verdict, &report, Summary(&report))
+    }
+
+    fn subject(&self) -> Fallible<Subject<'_>> {
+        let is_shader = |path: &Path| !path.is_dir() && !case::is_case_file(path);
+        let holds_no_case = |path: &Path| case::find(path).is_ok_and(|cases| cases.is_empty());
+        let subject = match &self.paths[..] {
+            [original, port] if is_shader(original) && is_shader(port) => {
+                Subject::Pair(original, port)
+            }
+            [originals, ports] if holds_no_case(originals) && holds_no_case(ports) => {
+                Subject::Folders(originals, ports)
+            }
+            paths => {
+                if let Some(shader) = paths.iter().find(|path| path.is_file() && is_shader(path)) {
+                    return Err(format!(
+                        "{} is not a case file (.toml); give `ORIGINAL PORT`, or `CASE --port FILE`",
+                        shader.display()
+                    )
+                    .into());
+                }
+                Subject::Cases(paths.iter().flat_map(|path| cases_at(path)).collect())
+            }
+        };
+        match subject {
+            Subject::Cases(_) if self.pair != pair::PairArgs::default() => {
+                Err("the options for compiling, binding and pinning apply to bare shaders; a case states them in its file".into())
+            }
+            Subject::Pair(..) | Subject::Folders(..) if self.ports() != Ports::Usual => {
+                Err("--port and --all-ports choose among the ports of a case file, and none was given".into())
+            }
+            subject => Ok(subject),
+        }
+    }
+
+    fn ports(&self) -> Ports {
+        match (self.all_ports, &self.port[..]) {
+            (true, _) => Ports::All,
+            (false, []) => Ports::Usual,
+            (false, picked) => Ports::Picked(picked.to_vec()),
+        }
+    }
+
+    fn check_cases(
+        &self,
+        engine: &Engine,
+        cases: Vec<Result<PathBuf, CaseReport>>,
+        progress: &mut Progress,
+    ) -> Fallible<()> {
+        let options = case::Options { ports: self.ports(), pictures: self.files.wants_pictures() };
+        progress.expect(cases.len());
+        cases.into_iter().try_for_each(|found| {
+            progress.add(
+                found.map_or_else(|failed| failed, |path| case::check(engine, &path, &options)),
+            )
+        })
+    }
+}
+
+/// The cases that a path stands for, or a report of why it stands for none.
+fn cases_at(path: &Path) -> Vec<Result<PathBuf, CaseReport>> {
+    let name = path.display().to_string();
+    let error = match case::find(path) {
+        Ok(cases) if !cases.is_empty() => return cases.into_iter().map(Ok).collect(),
+        Ok(_) => format!("{name} holds no case file; `dxparity init` writes one"),
+        Err(error) => error.to_string(),
+    };
+    vec![Err(CaseReport::failed(name, error))]
+}
+
+/// This command, less the options that only say where its results go.
+fn own_command() -> String {
+    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut kept = Vec::new();
+    while let Some(word) = words.next() {
+        if word == "--out" {
+            words.next();
+        } else if word != "--json" && !word.starts_with("--out=") {
+            kept.push(word);
+        }
+    }
+    command_line(kept)
+}

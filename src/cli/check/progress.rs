@@ -1,0 +1,44 @@
+//! Takes in the cases of a check as they finish.
+
+use super::{Fallible, files::Files};
+use dxparity::report::terminal;
+use indicatif::{ProgressBar, ProgressDrawTarget};
+use std::io::{self, Write};
+use verify::report::CaseReport;
+
+/// The cases so far. Their pictures are written and freed at once, so that any number fits in memory.
+pub struct Progress {
+    cases: Vec<CaseReport>,
+    files: Files,
+    bar: ProgressBar,
+}
+
+impl Progress {
+    pub fn new(files: Files) -> Self {
+        Self { cases: Vec::new(), files, bar: ProgressBar::hidden() }
+    }
+
+    /// Shows a bar on standard error, if that is a terminal and there are several cases.
+    pub fn expect(&self, cases: usize) {
+        if cases > 1 {
+            self.bar.set_length(cases as u64);
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            self.bar.tick();
+        }
+    }
+
+    pub fn add(&mut self, mut case: CaseReport) -> Fallible<()> {
+        // The exit code still tells when standard error cannot be written.
+        self.bar.suspend(|| write!(io::stderr(), "{}", terminal::Errors(&case))).ok();
+        self.files.add(&case)?;
+        case.drop_pictures();
+        self.cases.push(case);
+        self.bar.inc(1);
+        Ok(())
+    }
+
+    pub fn finish(self) -> (Vec<CaseReport>, Files) {
+        self.bar.finish_and_clear();
+        (self.cases, self.files)
+    }
+}

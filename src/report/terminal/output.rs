@@ -1,0 +1,125 @@
+//! The figures of the outputs.
+
+use super::page::{Page, count};
+use diff::{ChannelStatistics, Real, Sample};
+use std::fmt;
+use verify::judge::{Conclusion, Finding};
+
+/// The outputs that get lines of their own.
+const LISTED: usize = 4;
+
+/// What differs first, in a few words.
+pub fn first_difference(conclusion: &Conclusion) -> String {
+    let mut outputs = conclusion.outputs.iter();
+    match outputs.find_map(|output| Some((output, output.statistics.max_over_tolerance()?))) {
+        Some((output, worst)) if worst.deviation.0.is_finite() => {
+            format!("{} is off by {}", output.name, worst.deviation)
+        }
+        Some((output, Sample { original, port, .. })) => {
+            format!("{} is {}, not {}", output.name, port.decimal(), original.decimal())
+        }
+        None => conclusion.reasons.join("; "),
+    }
+}
+
+/// The outputs that are over tolerance, in pipeline order.
+pub fn differences(page: &mut Page, outputs: &[Finding]) -> fmt::Result {
+    let differing = outputs.iter().filter_map(|it| Some((it, it.statistics.max_over_tolerance()?)));
+    let differing: Vec<_> = differing.collect();
+    for &(output, worst) in differing.iter().take(LISTED) {
+        let Finding { name, statistics, tolerance, .. } = output;
+        let (over, all) = (statistics.pixels_over_tolerance, statistics.pixels);
+        let Sample { x, y, original, port, deviation, .. } = worst;
+        let (unit, place) = if output.vertex {
+            let lane = ["x", "y", "z", "w"][worst.channel];
+            ("vertices", format!("{lane} of vertex {x}, instance {y}"))
+        } else {
+            ("pixels", format!("({x}, {y}).{}", worst.channel_name()))
+        };
+        page.line(format_args!("{name}: {over} of {all} {unit} over tolerance ({tolerance})"))?;
+        let page = &mut page.indented();
+        page.line(format_args!(
+            "worst at {place}: original {original}, port {port}, off by {deviation}"
+        ))?;
+        remarks(page, output)?;
+    }
+    rest(page, differing.len(), "differ")
+}
+
+/// The outputs of runs that agree, each summed over the runs, and the vertex outputs as one.
+pub fn agreements<'a>(page: &mut Page, outputs: impl Iterator<Item = &'a Finding>) -> fmt::Result {
+    // Each with whether its tolerance differs from run to run.
+    let mut merged: Vec<(Finding, bool)> = Vec::new();
+    for output in outputs {
+        let name = if output.vertex { "vertex outputs" } else { &output.name };
+        match merged.iter_mut().find(|(known, _)| known.name == name) {
+            Some((known, varies)) => {
+                *varies |= matches!(output.tolerance, verify::judge::Basis::Stated(_))
+                    && known.tolerance != output.tolerance;
+                known.merge(output);
+            }
+            None => merged.push((Finding { name: name.to_owned(), ..output.clone() }, false)),
+        }
+    }
+    for (output, varies) in merged.iter().take(LISTED) {
+        let Finding { name, statistics, tolerance, .. } = output;
+        let figures = |title: &str, channels: &ChannelStatistics| {
+            let (max, mean) = (Real(channels.max_deviation()), Real(channels.mean));
+            (channels.samples > 0).then(|| format!("{title} max {max}, mean {mean}"))
+        };
+        let result = match statistics.max() {
+            None if statistics.is_identical() => "identical".into(),
+            None => "the same numbers".into(),
+            Some(worst) if output.vertex => format!("max {}", worst.deviation),
+            Some(_) => {
+                let parts = [figures("RGB", &statistics.rgb), figures("alpha", &statistics.alpha)];
+                parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+            }
+        };
+        let scope = if *varies { " in the first run" } else { "" };
+        if statistics.is_identical() {
+            page.line(format_args!("{name}: {result}"))?;
+        } else {
+            page.line(format_args!("{name}: {result} (tolerance {tolerance}{scope})"))?;
+        }
+        remarks(&mut page.indented(), output)?;
+    }
+    rest(page, merged.len(), "agree")
+}
+
+/// What was not a number, or was left out.
+fn remarks(page: &mut Page, output: &Finding) -> fmt::Result {
+    let mut all = output.statistics.rgb.clone();
+    all.merge(&output.statistics.alpha);
+    for (what, census) in [("NaN", all.nan), ("infinite", all.infinity)] {
+        let diff::Census { original, port, disagree, .. } = census;
+        if disagree > 0 {
+            page.line(format_args!(
+                "{what}: {} in the original, {port} in the port",
+                count(original, "value")
+            ))?;
+        } else if original > 0 && port > 0 {
+            page.line(format_args!(
+                "{what} on both sides alike: {}",
+                count(census.agree, "value")
+            ))?;
+        }
+    }
+    let set_apart = [
+        (output.unstable.iter().sum::<u64>(), "unstable under rounding"),
+        (output.extreme.iter().sum(), "that need an overflow or underflow (see --strict)"),
+        (output.undefined, "undefined in Direct3D"),
+    ];
+    let set_apart = set_apart.into_iter().filter(|&(number, _)| number > 0);
+    page.list(
+        "not judged",
+        set_apart.map(|(number, why)| format!("{} {why}", count(number, "value"))),
+    )
+}
+
+fn rest(page: &mut Page, outputs: usize, verb: &str) -> fmt::Result {
+    match outputs.saturating_sub(LISTED) {
+        0 => Ok(()),
+        more => page.line(format_args!("further outputs that {verb}: {more}")),
+    }
+}

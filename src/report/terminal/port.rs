@@ -1,0 +1,107 @@
+//! One port of a case.
+
+use super::{
+    heading, output,
+    page::{Page, count},
+};
+use shaders::BindingReason;
+use std::fmt;
+use verify::{
+    Verdict,
+    report::{Evidence, PortReport, RunReport},
+};
+
+/// Writes a port, its name padded to `width`. One that `is_alone` in the report gets its bindings too.
+pub fn write(page: &mut Page, port: &PortReport, width: usize, is_alone: bool) -> fmt::Result {
+    let name = format!("{:width$}", port.name);
+    let differing = runs(port, |run| run.conclusion.verdict == Verdict::Different);
+    let state = match (port.effect(), port.expected, differing.first()) {
+        (Some(Verdict::Equal), Verdict::Different, Some(run)) => {
+            let difference = output::first_difference(&run.conclusion);
+            return page.line(format_args!("{name}  caught in {}: {difference}", run.name));
+        }
+        (None | Some(Verdict::Error), ..) => {
+            return page.line(format_args!("{name}  {}", heading(port.verdict, &port.skipped)));
+        }
+        (Some(Verdict::Equal), ..) => port.verdict.to_string(),
+        (_, Verdict::Equal, _) => heading(port.verdict, &None),
+        (_, expected, _) => {
+            format!("EXPECTED TO BE {}, BUT IS {}", expected, port.verdict).to_uppercase()
+        }
+    };
+    let extent = match (differing.len(), port.runs.len() as u64) {
+        (_, 1) => String::new(),
+        (0, all) => format!(" in {}", count(all, "run")),
+        (some, all) => format!(" in {some} of {all} runs"),
+    };
+    page.line(format_args!("{name}  {state}{extent}"))?;
+
+    let page = &mut page.indented();
+    match differing.first() {
+        Some(run) => difference(page, run, &differing[1..])?,
+        None => agreement(page, port)?,
+    }
+    port.reasons.iter().try_for_each(|reason| page.hanging(reason))?;
+    for shader in &port.shaders {
+        for warning in shader.warnings.iter().filter(|_| port.verdict != Verdict::Equal) {
+            page.hanging(format_args!("warning: {warning}"))?;
+        }
+        if is_alone && shader.bindings.rows.iter().any(|row| row.reason != BindingReason::Register)
+        {
+            page.line(format_args!("bindings of the {} shader {}:", shader.stage, shader.name))?;
+            page.indented().block(&shader.bindings)?;
+        }
+    }
+    Ok(())
+}
+
+fn difference(page: &mut Page, first: &RunReport, others: &[&RunReport]) -> fmt::Result {
+    if others.is_empty() {
+        page.line(format_args!("in {}:", names(&[first])))?;
+    } else {
+        page.line(format_args!("first in {}:", names(&[first])))?;
+    }
+    let page = &mut page.indented();
+    first.conclusion.reasons.iter().try_for_each(|reason| page.hanging(reason))?;
+    output::differences(page, &first.conclusion.outputs)
+}
+
+fn agreement(page: &mut Page, port: &PortReport) -> fmt::Result {
+    let mut reasons: Vec<_> = Vec::new();
+    for reason in port.runs.iter().flat_map(|run| &run.conclusion.reasons) {
+        if !reasons.contains(&reason) {
+            let runs = runs(port, |run| run.conclusion.reasons.contains(reason));
+            page.hanging(format_args!("{}: {reason}", names(&runs)))?;
+            reasons.push(reason);
+        }
+    }
+    output::agreements(page, port.runs.iter().flat_map(|run| &run.conclusion.outputs))?;
+
+    let [full, identities, empty] =
+        [Evidence::Full, Evidence::RgbIdentity, Evidence::Empty].map(|kind| {
+            runs(port, |run| run.evidence == kind && run.conclusion.verdict == Verdict::Equal)
+        });
+    let carrying = if full.len() < port.runs.len() { &full[..] } else { &[] };
+    for (what, runs) in [
+        ("the comparison is carried by", carrying),
+        ("an RGB identity, which proves nothing about the port:", &identities),
+        ("nothing drawn on either side, as expected:", &empty),
+    ] {
+        if !runs.is_empty() {
+            page.line(format_args!("{what} {}", names(runs)))?;
+        }
+    }
+    Ok(())
+}
+
+fn runs(port: &PortReport, keep: impl Fn(&RunReport) -> bool) -> Vec<&RunReport> {
+    port.runs.iter().filter(|run| keep(run)).collect()
+}
+
+/// The first run with its mark, and how many follow.
+fn names(runs: &[&RunReport]) -> String {
+    let Some((first, rest)) = runs.split_first() else { return String::new() };
+    let mark = first.mark.map(|mark| format!(" ({})", mark.to_string().replace('_', "-")));
+    let more = (!rest.is_empty()).then(|| format!(" and {} more", rest.len()));
+    format!("{}{}{}", first.name, mark.unwrap_or_default(), more.unwrap_or_default())
+}

@@ -1,0 +1,162 @@
+//! Goes through a case run by run, so that the original is drawn once and little is kept.
+
+use super::{
+    Error, Options, Ports,
+    entrant::Entrant,
+    measurements::{self, Taken},
+    pictures::Album,
+    quantity,
+    reference::References,
+};
+use crate::{
+    Verdict,
+    engine::Engine,
+    judge::{self, Observed, Trial},
+    report::{CaseReport, Input, PortReport, RunReport},
+};
+use casefile::{Case, Channels, Setup, Side, Sides};
+use d3d11::Pass;
+
+/// A case, and what it is checked with.
+#[derive(Clone, Copy)]
+pub struct Checker<'a> {
+    pub engine: &'a Engine,
+    pub case: &'a Case,
+    pub options: &'a Options,
+}
+
+impl Checker<'_> {
+    pub fn check(self, mut entrants: Vec<Entrant>, report: &mut CaseReport) -> Result<(), Error> {
+        let is_picked = matches!(self.options.ports, Ports::Picked(_));
+        let (mut taken, mut unmet) = (Vec::new(), Vec::new());
+        let (mut album, mut references) = (Album::default(), References::default());
+        let mut expects_rgb = false;
+        for (index, run) in self.case.runs.iter().enumerate() {
+            let original = self.observe(index, Side::Original)?;
+            report.inputs.extend(original.setup.files.iter().map(Input::from));
+            unmet.extend(unmet_expectation(run, &original));
+            expects_rgb |= unchanged(run).0 & Channels::RGB.0 == 0 && writes_rgb(&original.setup);
+            let is_about_original =
+                |sides| matches!(sides, Sides::One(Side::Original) | Sides::All);
+            let sides = Trial { original: &original, port: &original };
+            taken.extend(measurements::take(
+                self,
+                index,
+                Side::Original,
+                sides,
+                is_about_original,
+            )?);
+            if !is_picked {
+                references.compare(self, index, &original, &mut album)?;
+            }
+            for entrant in entrants.iter_mut().filter(|entrant| entrant.is_running()) {
+                match self.try_port(entrant, index, &original) {
+                    Ok((run, more)) => {
+                        album.file(run, &mut entrant.report);
+                        taken.extend(more);
+                    }
+                    Err(error) => entrant.fail(&error),
+                }
+            }
+        }
+
+        let mut measured = measurements::conclude(self.case, &taken)?;
+        unmet.extend(measured.misses(Side::Original));
+        for mut entrant in entrants {
+            report.inputs.append(&mut entrant.inputs);
+            let missed = measured.misses(entrant.side);
+            report.ports.push(entrant.conclude(missed, expects_rgb));
+        }
+        report.ports.extend(references.into_reports());
+        (report.measurements, report.reasons) = (measured.reports, unmet);
+        decide(report, is_picked);
+        Ok(())
+    }
+
+    pub fn observe(self, run: usize, side: Side) -> Result<Observed, Error> {
+        let setup = self.case.resolve(run, side)?;
+        Ok(judge::observe(self.engine, [setup], &self.terms())?.remove(0))
+    }
+
+    /// Judges two sides in a run.
+    pub fn compare(self, run: usize, trial: Trial) -> Result<RunReport, Error> {
+        let run = &self.case.runs[run];
+        let ruling = judge::judge(self.engine, &[trial], &self.terms())?.remove(0);
+        let conclusion = judge::conclude([&ruling], unchanged(run) != Channels::NONE);
+        Ok(RunReport {
+            description: run.description.clone(),
+            mark: run.mark,
+            pictures: if self.options.pictures { ruling.outputs } else { Vec::new() },
+            ..RunReport::new(&run.name, conclusion)
+        })
+    }
+
+    fn try_port(
+        self,
+        entrant: &mut Entrant,
+        run: usize,
+        original: &Observed,
+    ) -> Result<(RunReport, Vec<Taken>), Error> {
+        let port = &self.observe(run, entrant.side)?;
+        entrant.describe(&port.setup, &original.setup);
+        let trial = Trial { original, port };
+        let report = self.compare(run, trial)?;
+        let taken = measurements::take(self, run, entrant.side, trial, |it| entrant.is_among(it))?;
+        Ok((report, taken))
+    }
+
+    fn terms(self) -> judge::Options {
+        judge::Options { histogram: self.options.pictures, ..judge::Options::default() }
+    }
+}
+
+/// The channels that a run is expected to leave as they were.
+fn unchanged(run: &casefile::Run) -> Channels {
+    if run.empty { Channels::ALL } else { run.unchanged }
+}
+
+/// How the original departs from what its run says of it.
+fn unmet_expectation(run: &casefile::Run, original: &Observed) -> Option<String> {
+    let channels = unchanged(run);
+    let planes = original.planes.iter().filter(|_| channels != Channels::NONE);
+    let changed: u64 = planes.map(|plane| quantity::changed_pixels(plane, channels)).sum();
+    let stated = if run.empty { "is empty".into() } else { format!("leaves {channels} unchanged") };
+    (changed > 0).then(|| {
+        let name = &run.name;
+        format!("the case says that `{name}` {stated}, but the original changes {changed} pixels")
+    })
+}
+
+/// Whether the write mask of any draw lets RGB through.
+fn writes_rgb(setup: &Setup) -> bool {
+    setup.scene.passes.iter().any(|pass| match pass {
+        Pass::Draw { draw, .. } => {
+            draw.targets.values().any(|target| target.write_mask & Channels::RGB.0 != 0)
+        }
+        Pass::Dispatch { .. } | Pass::Copy { .. } => false,
+    })
+}
+
+/// Gives the case its verdict. That of picked ports is theirs alone.
+fn decide(report: &mut CaseReport, is_picked: bool) {
+    let mut readings = report.measurements.values().flat_map(|it| &it.readings);
+    let own = if is_picked {
+        None
+    } else if report.reasons.is_empty() {
+        readings.any(|reading| reading.expected.is_some()).then_some(Verdict::Equal)
+    } else {
+        Some(Verdict::Different)
+    };
+    let verdict = report.ports.iter().filter_map(PortReport::effect).chain(own).max();
+    let right_ports = report.ports.iter().filter(|port| port.expected == Verdict::Equal);
+    // What is left of a case whose right ports were all skipped must not pass for their check.
+    let skipped = right_ports.map(|port| port.skipped.as_ref().map(|why| (&port.name, why)));
+    let skipped = skipped.collect::<Option<Vec<_>>>().unwrap_or_default();
+    match (verdict, skipped.first()) {
+        (None | Some(Verdict::Equal), Some((name, why))) => {
+            report.skipped = Some(format!("port {name}: {why}"));
+        }
+        (None, None) => report.reasons.push("it has no port, so nothing was compared".into()),
+        (Some(verdict), _) => report.verdict = verdict,
+    }
+}

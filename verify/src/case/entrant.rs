@@ -1,0 +1,132 @@
+//! The ports that take part in a check, and the verdict of each.
+
+use super::{Error, Ports};
+use crate::{
+    Verdict,
+    report::{Evidence, Input, PortReport, ShaderReport},
+};
+use casefile::{Case, Expect, Setup, Side, Sides};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+/// A port, and what is known of it so far.
+pub struct Entrant {
+    pub side: Side,
+    pub report: PortReport,
+    pub inputs: BTreeSet<Input>,
+    /// Whether it goes through every run even after one has differed.
+    is_thorough: bool,
+}
+
+/// The ports to report on. Files among the picked ones are added to the case.
+pub fn choose(case: &mut Case, ports: &Ports) -> Result<Vec<Entrant>, Error> {
+    let Ports::Picked(picks) = ports else {
+        let entrant = |(index, port): (usize, &casefile::Port)| {
+            let mut entrant = Entrant::new(case, index, port.expect);
+            if port.on_request && *ports == Ports::Usual {
+                entrant.report.skipped = Some("runs on request, with --port or --all-ports".into());
+            }
+            entrant
+        };
+        return Ok(case.ports.iter().enumerate().map(entrant).collect());
+    };
+    let is_file = |pick: &&String| case.side(pick).is_err() && looks_like_file(pick.as_ref());
+    let (files, names): (Vec<_>, Vec<_>) = picks.iter().partition(is_file);
+    let mut sides = names.iter().map(|name| case.side(name)).collect::<Result<BTreeSet<_>, _>>()?;
+    if !files.is_empty() {
+        sides.insert(case.add_port(&files.iter().map(PathBuf::from).collect::<Vec<_>>())?);
+    }
+    let entrant = |side| match side {
+        Side::Port(index) => Ok(Entrant::new(case, index, Expect::Equal)),
+        Side::Original => Err(Error::OriginalAsPort),
+    };
+    sides.into_iter().map(entrant).collect()
+}
+
+/// A mistyped name should be answered with the case's ports, and a mistyped path with "no such file".
+fn looks_like_file(pick: &Path) -> bool {
+    pick.is_file() || pick.extension().is_some() || pick.components().count() > 1
+}
+
+impl Entrant {
+    fn new(case: &Case, index: usize, expect: Expect) -> Self {
+        let (side, port) = (Side::Port(index), &case.ports[index]);
+        let expected = match expect {
+            Expect::Equal => Verdict::Equal,
+            Expect::Different => Verdict::Different,
+            Expect::Inconclusive => Verdict::Inconclusive,
+        };
+        let description = port.description.clone();
+        let is_measured = case.measurements.iter().any(|it| it.sides == Sides::One(side));
+        Self {
+            side,
+            report: PortReport { description, expected, ..PortReport::new(&port.name, Vec::new()) },
+            inputs: BTreeSet::new(),
+            is_thorough: expect != Expect::Different || is_measured,
+        }
+    }
+
+    /// Whether the next run is to be made.
+    pub fn is_running(&self) -> bool {
+        let PortReport { error, skipped, runs, .. } = &self.report;
+        let is_caught = runs.last().is_some_and(|it| it.conclusion.verdict == Verdict::Different);
+        error.is_none() && skipped.is_none() && (self.is_thorough || !is_caught)
+    }
+
+    /// Whether a measurement on `sides` is taken on this port.
+    pub fn is_among(&self, sides: Sides) -> bool {
+        match sides {
+            Sides::One(side) => side == self.side,
+            Sides::Ports | Sides::All => self.report.expected == Verdict::Equal,
+        }
+    }
+
+    /// Notes the files and shaders of one of its runs.
+    pub fn describe(&mut self, own: &Setup, original: &Setup) {
+        self.inputs.extend(own.files.iter().map(Input::from));
+        let mut seen: BTreeSet<_> = shaders(original).map(Arc::as_ptr).collect();
+        for shader in shaders(own).filter(|shader| seen.insert(Arc::as_ptr(shader))) {
+            let shader = ShaderReport::from(&**shader);
+            if !self.report.shaders.contains(&shader) {
+                self.report.shaders.push(shader);
+            }
+        }
+    }
+
+    /// Ends its check early.
+    pub fn fail(&mut self, error: &Error) {
+        self.report.skipped = error.absent_file();
+        self.report.error = self.report.skipped.is_none().then(|| error.to_string());
+    }
+
+    /// Gives the port its verdict. `missed` are the expectations of measurements that it misses.
+    /// With `expects_rgb`, runs that change nothing but alpha are not enough.
+    pub fn conclude(self, missed: Vec<String>, expects_rgb: bool) -> PortReport {
+        let mut report = self.report;
+        let verdicts = report.runs.iter().map(|run| run.conclusion.verdict);
+        report.verdict = verdicts.max().unwrap_or(Verdict::Inconclusive);
+        if report.error.is_some() {
+            report.verdict = Verdict::Error;
+        } else if !missed.is_empty() {
+            (report.verdict, report.reasons) = (Verdict::Different, missed);
+        } else if report.verdict == Verdict::Equal && expects_rgb && only_identities(&report) {
+            report.verdict = Verdict::Inconclusive;
+            report.reasons.push(
+                "no run changes RGB; add one that does, or state `unchanged = \"rgb\"`".into(),
+            );
+        }
+        report
+    }
+}
+
+fn only_identities(port: &PortReport) -> bool {
+    let has = |evidence| port.runs.iter().any(|run| run.evidence == evidence);
+    has(Evidence::RgbIdentity) && !has(Evidence::Full)
+}
+
+fn shaders(setup: &Setup) -> impl Iterator<Item = &Arc<shaders::Shader>> {
+    setup.scene.passes.iter().flat_map(|pass| pass.stages()).map(|bound| &bound.shader)
+}
