@@ -146,8 +146,12 @@ impl Args {
                     let output = self.output(job, (found.len() > 1).then_some(index));
                     self.lift_one(one, &output, writer)
                 };
-                (summary.lifted, summary.failed) =
-                    found.par_iter().enumerate().map(lift).partition_map(Into::into);
+                for result in found.par_iter().enumerate().map(lift).collect::<Vec<_>>() {
+                    match result {
+                        Ok(lifted) => summary.lifted.push(lifted),
+                        Err(error) => summary.failed.push(error),
+                    }
+                }
             }
         }
         summary

@@ -4,6 +4,7 @@ mod asm;
 mod bench;
 mod check;
 mod completions;
+mod containers;
 mod devices;
 mod diff;
 mod disasm;

@@ -7,6 +7,7 @@ pub mod case;
 pub mod engine;
 pub mod explain;
 pub mod folders;
+pub mod inspect;
 pub mod judge;
 pub mod mutate;
 pub mod pair;
