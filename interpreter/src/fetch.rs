@@ -1,0 +1,73 @@
+//! The input assembler.
+
+use crate::{Error, Inputs};
+use d3d11::{Contents, Draw, Format, InputElement, Resource, ResourceId, Texel};
+use translator::{Dxbc, SignatureValue};
+
+/// The inputs of a draw's `nth` vertex or index, counted from 0 within `instance`. `None` if the
+/// index is the one that cuts a strip.
+pub fn fetch_vertex(
+    shader: &Dxbc,
+    draw: &Draw,
+    resources: &[Resource],
+    nth: u32,
+    instance: u32,
+) -> Result<Option<Inputs>, Error> {
+    let position = draw.call.first.wrapping_add(nth);
+    // SV_VertexID includes neither the first vertex nor the base vertex.
+    let (id, vertex) = match draw.indices {
+        None => (nth, position),
+        Some(indices) => {
+            let size = indices.format.block_bytes();
+            let at = indices.offset + position as usize * size;
+            let index = element_at(resources, indices.resource, at, indices.format)[0];
+            if index == u32::MAX >> (32 - 8 * size.min(4)) {
+                return Ok(None);
+            }
+            (index, index.wrapping_add_signed(draw.call.base_vertex))
+        }
+    };
+
+    let mut inputs = Inputs::default();
+    for input in &shader.signatures.inputs {
+        let value = match input.system_value {
+            SignatureValue::VertexId => [id; 4],
+            SignatureValue::InstanceId => [instance; 4],
+            _ => {
+                let semantic = input.semantic();
+                match draw.layout.iter().find(|element| element.semantic == semantic) {
+                    Some(element) => attribute(draw, resources, element, vertex, instance),
+                    None if input.used.count() == 0 => continue,
+                    None => return Err(Error::MissingElement(semantic)),
+                }
+            }
+        };
+        if let Some(register) = inputs.registers.get_mut(input.register as usize) {
+            input.mask.lanes().zip(value).for_each(|(c, word)| register[c] = word);
+        }
+    }
+    Ok(Some(inputs))
+}
+
+fn attribute(
+    draw: &Draw,
+    resources: &[Resource],
+    element: &InputElement,
+    vertex: u32,
+    instance: u32,
+) -> Texel {
+    let Some(stream) = draw.streams.get(&element.slot) else { return [0; 4] };
+    let record = stream.step_rate.map_or(vertex, |rate| {
+        draw.call.first_instance.wrapping_add(instance.checked_div(rate).unwrap_or(0))
+    });
+    let at = stream.offset + record as usize * stream.stride as usize + element.offset as usize;
+    element_at(resources, stream.resource, at, element.format)
+}
+
+fn element_at(resources: &[Resource], id: ResourceId, at: usize, format: Format) -> Texel {
+    let bytes = match resources.get(id.0).map(|resource| &resource.contents) {
+        Some(Contents::Buffer(bytes)) => bytes.get(at..at + format.block_bytes()),
+        _ => None,
+    };
+    bytes.map_or_else(|| crate::texture::outside(format), |bytes| format.decode(bytes))
+}
