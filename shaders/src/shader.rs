@@ -1,140 +1,208 @@
 //! A loaded shader.
 
-use crate::{BindingTable, Binds, Error, Interface, Language, Leftovers, Resource, Source};
-use d3d11::{Module, Scene, Stage};
+use crate::{
+    BindingTable, Binds, Cause, Error, Interface, Language, Leftovers, Resource, Source,
+    bind::Binding,
+    compile::{self, Code, Compiled},
+    error::within,
+    link::Lowered,
+    sha256,
+};
+use d3d11::Stage;
 use std::{path::PathBuf, sync::Arc};
 use translator::Dxbc;
 
 /// A compiled shader in any language, whose resources have registers and varyings have semantics.
 #[derive(Debug)]
 pub struct Shader {
-    name: String,
-    stage: Stage,
-    language: Language,
-    sha256: String,
-    source: Option<Source>,
-    files: Vec<PathBuf>,
-    warnings: Vec<String>,
-    interface: Interface,
-    table: BindingTable,
-}
-
-fn pending<T>() -> Result<T, Error> {
-    Err(Error { shader: String::new(), cause: "shaders cannot be loaded yet".into() })
+    pub(crate) compiled: Compiled,
+    pub(crate) binding: Binding,
+    pub(crate) lowered: Lowered,
 }
 
 impl Shader {
     /// Loads a shader that stands alone. Whatever `source.binds` leaves open gets a register or
     /// semantic of its own.
-    pub fn load(_source: &Source) -> Result<Self, Error> {
-        pending()
+    pub fn load(source: &Source) -> Result<Self, Error> {
+        within(&source.path.display().to_string(), || {
+            Self::bound(compile::load(source, None)?, None, Leftovers::Keep)
+        })
     }
 
     /// Loads a port of `original`, which also suggests its stage and profile, and binds it.
     pub fn load_port(
-        _source: &Source,
-        _original: &Self,
-        _leftovers: Leftovers,
+        source: &Source,
+        original: &Self,
+        leftovers: Leftovers,
     ) -> Result<Self, Error> {
-        pending()
+        let source = Source { stage: source.stage.or(Some(original.stage())), ..source.clone() };
+        let model = original.dxbc().map(|dxbc| dxbc.program.model);
+        within(&source.path.display().to_string(), || {
+            Self::bound(compile::load(&source, model)?, Some(original), leftovers)
+        })
     }
 
     /// Loads an original and its port so that one set of bindings feeds both. If only the port has
     /// registers, the original is bound to those.
-    pub fn load_pair(_original: &Source, _port: &Source) -> Result<(Self, Self), Error> {
-        pending()
+    pub fn load_pair(original: &Source, port: &Source) -> Result<(Self, Self), Error> {
+        // The port's name may tell which of the original's entry points is meant.
+        let first =
+            Self::load(original).or_else(|error| match (&*error.cause, Self::load(port)) {
+                (Cause::Entry { .. } | Cause::UnknownStage, Ok(port)) => {
+                    Self::load(&Source { stage: Some(port.stage()), ..original.clone() })
+                }
+                _ => Err(error),
+            })?;
+        let second = Self::load_port(port, &first, Leftovers::Refuse)?;
+        if first.dxbc().is_none() && second.dxbc().is_some() {
+            return Ok((first.rebind(&original.binds, Some(&second), Leftovers::Refuse)?, second));
+        }
+        Ok((first, second))
     }
 
     /// The same code bound anew, without compiling it again. `binds` replaces the source's.
     pub fn rebind(
         &self,
-        _binds: &Binds,
-        _original: Option<&Self>,
-        _leftovers: Leftovers,
+        binds: &Binds,
+        original: Option<&Self>,
+        leftovers: Leftovers,
     ) -> Result<Self, Error> {
-        pending()
+        let mut compiled = self.compiled.clone();
+        compiled.source.iter_mut().for_each(|source| source.binds = binds.clone());
+        within(self.name(), || Self::bound(compiled, original, leftovers))
     }
 
     /// A shader from a container in memory.
-    pub fn from_dxbc(_name: impl Into<String>, _dxbc: Dxbc) -> Result<Self, Error> {
-        pending()
+    pub fn from_dxbc(name: impl Into<String>, dxbc: Dxbc) -> Result<Self, Error> {
+        let hash = sha256(&dxbc.to_bytes());
+        let code = || Ok((Code::Dxbc(Arc::new(dxbc)), Vec::new()));
+        Self::in_memory(name.into(), Language::Dxbc, hash, code)
     }
 
     /// A shader from assembly text in memory.
-    pub fn from_assembly(_name: impl Into<String>, _text: &str) -> Result<Self, Error> {
-        pending()
+    pub fn from_assembly(name: impl Into<String>, text: &str) -> Result<Self, Error> {
+        Self::in_memory(name.into(), Language::Assembly, sha256(text.as_bytes()), || {
+            compile::assemble(text)
+        })
+    }
+
+    fn in_memory(
+        name: String,
+        language: Language,
+        sha256: String,
+        code: impl FnOnce() -> Result<(Code, Vec<String>), Cause>,
+    ) -> Result<Self, Error> {
+        within(&name.clone(), || {
+            let (code, warnings) = code()?;
+            let compiled = Compiled {
+                name,
+                language,
+                sha256,
+                source: None,
+                files: Vec::new(),
+                warnings,
+                code,
+            };
+            Self::bound(compiled, None, Leftovers::Keep)
+        })
+    }
+
+    fn bound(
+        mut compiled: Compiled,
+        original: Option<&Self>,
+        leftovers: Leftovers,
+    ) -> Result<Self, Cause> {
+        let original = original.map(Self::interface);
+        let binding = match &compiled.code {
+            Code::Dxbc(dxbc) => {
+                // The code runs without reflection, so damage to it only costs the names.
+                let reflection = dxbc.reflection().unwrap_or_else(|error| {
+                    compiled.warnings.push(format!("its reflection is ignored: {error}"));
+                    None
+                });
+                if compiled.source.as_ref().is_some_and(|source| !source.binds.is_empty()) {
+                    let language = compiled.language;
+                    compiled
+                        .warnings
+                        .push(format!("binds are ignored: {language} binds by register"));
+                }
+                Binding::by_register(Interface::of_dxbc(dxbc, reflection.as_ref()), original)
+            }
+            Code::Spirv(module) => {
+                let binds = compiled.source.as_ref().map(|source| source.binds.clone());
+                Binding::of_module(module, &binds.unwrap_or_default(), original, leftovers)?
+            }
+        };
+        Ok(Self { compiled, binding, lowered: Lowered::default() })
     }
 
     /// What messages call it: its path, if it has one.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.compiled.name
     }
 
     /// Its stage.
     pub fn stage(&self) -> Stage {
-        self.stage
+        self.compiled.code.stage()
     }
 
     /// The language that it was loaded from.
     pub fn language(&self) -> Language {
-        self.language
+        self.compiled.language
     }
 
     /// The SHA-256 of its file, or of what it was made from, in lower-case hexadecimal.
     pub fn sha256(&self) -> &str {
-        &self.sha256
+        &self.compiled.sha256
     }
 
     /// What it was loaded from, with the stage, entry point and profile that were inferred.
     pub fn source(&self) -> Option<&Source> {
-        self.source.as_ref()
+        self.compiled.source.as_ref()
     }
 
     /// Its file, then every file that it includes or imports.
     pub fn files(&self) -> &[PathBuf] {
-        &self.files
+        &self.compiled.files
     }
 
     /// What the compiler or assembler warned of.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.compiled.warnings
     }
 
     /// Its bytecode, unless it is GLSL, WGSL or SPIR-V.
     pub fn dxbc(&self) -> Option<&Dxbc> {
-        None
+        match &self.compiled.code {
+            Code::Dxbc(dxbc) => Some(dxbc),
+            Code::Spirv(_) => None,
+        }
     }
 
     /// Its DXBC container, or its SPIR-V as the compiler gave it. Loaded with its source's `stage`,
     /// `entry` and `clip` and with [`BindingTable::binds`], these bytes give the same shader again.
     pub fn compiled(&self) -> Vec<u8> {
-        Vec::new()
+        match &self.compiled.code {
+            Code::Dxbc(dxbc) => dxbc.to_bytes(),
+            Code::Spirv(module) => {
+                module.compiled.iter().flat_map(|word| word.to_le_bytes()).collect()
+            }
+        }
     }
 
     /// What it reads and writes.
     pub fn interface(&self) -> &Interface {
-        &self.interface
+        &self.binding.interface
     }
 
     /// How it was bound.
     pub fn binding_table(&self) -> &BindingTable {
-        &self.table
+        &self.binding.table
     }
 
     /// Its resources on registers that `original` does not use, which have to be pinned.
     pub fn resources_beyond(&self, original: &Self) -> impl Iterator<Item = &Resource> {
-        let beyond = |own: &&Resource| original.interface.resource(own.register).is_none();
-        self.interface.resources.iter().filter(beyond)
+        let beyond = |own: &&Resource| original.interface().resource(own.register).is_none();
+        self.interface().resources.iter().filter(beyond)
     }
-}
-
-/// Makes a module of each shader, fit for its pass's state and linked to its neighbours. The same
-/// shaders and state give the same `Arc`s again, cheaply.
-pub fn lower(_scene: &Scene<Arc<Shader>>) -> Result<Scene<Arc<Module>>, Error> {
-    pending()
-}
-
-/// Checks a module against the rules of Vulkan 1.3, with `spirv-val`.
-pub fn validate(_words: &[u32]) -> Result<(), Error> {
-    pending()
 }

@@ -1,8 +1,17 @@
 //! Gives registers and semantics to the shaders that have none.
+//!
+//! Binding never repairs a port: it goes by names, kinds and locations, and never by what would make
+//! the results agree.
 
+mod resources;
 mod table;
+mod varyings;
 
 pub use table::{BindingReason, BindingRow, BindingTable};
+
+use crate::{Binds, Interface, spirv::Unbound};
+use d3d11::{Attribute, Descriptor, Stage};
+use std::collections::BTreeSet;
 
 /// What becomes of a port's resource or varying that no rule binds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,4 +20,128 @@ pub enum Leftovers {
     Refuse,
     /// It gets a register or semantic that the original does not use, for a case file to fill.
     Keep,
+}
+
+/// Why a shader could not be bound.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message describes it")]
+pub enum BindError {
+    #[error("the bind `{key}` names nothing that the shader uses; it has: {known}")]
+    UnknownName { key: String, known: String },
+    #[error("the bind `{key}` could mean {meanings}; use one of those")]
+    AmbiguousName { key: String, meanings: String },
+    #[error("`{name}` cannot be bound to `{target}`: {reason}")]
+    Target { name: String, target: String, reason: String },
+    #[error("cannot tell what these stand for in the original:\n  {}", .0.join("\n  "))]
+    Leftovers(Vec<String>),
+}
+
+/// What binding gives.
+#[derive(Debug, Default)]
+pub(crate) struct Binding {
+    pub interface: Interface,
+    pub table: BindingTable,
+    pub descriptors: Vec<Descriptor>,
+    pub attributes: Vec<Attribute>,
+}
+
+impl Binding {
+    /// DXBC is bound by its own registers.
+    pub fn by_register(interface: Interface, original: Option<&Interface>) -> Self {
+        let row = |resource: &crate::Resource| BindingRow {
+            name: resource.name().map_or_else(|| resource.register.to_string(), String::from),
+            kind: resource.kind.to_string(),
+            target: resource.register.to_string(),
+            original: original
+                .and_then(|own| own.resource(resource.register)?.name())
+                .map(String::from),
+            reason: BindingReason::Register,
+        };
+        let table = BindingTable { rows: interface.resources.iter().map(row).collect() };
+        Self { interface, table, ..Self::default() }
+    }
+
+    pub fn of_module(
+        module: &Unbound,
+        binds: &Binds,
+        original: Option<&Interface>,
+        leftovers: Leftovers,
+    ) -> Result<Self, BindError> {
+        let mut binder = Binder {
+            binds,
+            original: original.unwrap_or(const { &Interface::EMPTY }),
+            refuses: original.is_some() && leftovers == Leftovers::Refuse,
+            rows: Vec::new(),
+            keys: BTreeSet::new(),
+            leftovers: Vec::new(),
+        };
+        let (resources, descriptors) = binder.resources(&module.slots)?;
+        let [inputs, outputs] = binder.varyings(module)?;
+        if let Some(key) = binds.keys().find(|key| !binder.keys.contains(*key)) {
+            let known: Vec<_> = binder.rows.iter().map(|row| row.name.as_str()).collect();
+            return Err(BindError::UnknownName { key: key.clone(), known: list(known) });
+        }
+        if !binder.leftovers.is_empty() {
+            return Err(BindError::Leftovers(binder.leftovers));
+        }
+        let fetched = inputs.iter().filter(|own| module.stage == Stage::Vertex && own.used != 0);
+        let attribute = |input: &crate::Varying| {
+            Some(Attribute {
+                location: input.location?,
+                semantic: input.semantic.clone(),
+                scalar: input.scalar,
+            })
+        };
+        Ok(Self {
+            attributes: fetched.filter_map(attribute).collect(),
+            interface: Interface { resources, inputs, outputs, threads: module.threads },
+            table: BindingTable { rows: binder.rows },
+            descriptors,
+        })
+    }
+}
+
+struct Binder<'a> {
+    binds: &'a Binds,
+    original: &'a Interface,
+    refuses: bool,
+    rows: Vec<BindingRow>,
+    /// The explicit binds that have found their subject.
+    keys: BTreeSet<String>,
+    /// A line for each thing that is refused.
+    leftovers: Vec<String>,
+}
+
+/// The keys that an explicit bind may know something by. The last is unique to it.
+type Keys = Vec<String>;
+
+impl<'a> Binder<'a> {
+    /// The explicit bind of each subject.
+    fn stated(&mut self, subjects: &[Keys]) -> Result<Vec<Option<&'a str>>, BindError> {
+        let mut targets = vec![None; subjects.len()];
+        for (key, target) in self.binds {
+            let named: Vec<_> =
+                (0..subjects.len()).filter(|&at| subjects[at].contains(key)).collect();
+            if named.len() > 1 {
+                let meanings = list(named.iter().map(|&at| label(subjects, at)));
+                return Err(BindError::AmbiguousName { key: key.clone(), meanings });
+            }
+            if let [only] = named[..] {
+                targets[only] = Some(target.as_str());
+                self.keys.insert(key.clone());
+            }
+        }
+        Ok(targets)
+    }
+}
+
+/// The best key that only this subject has.
+fn label(subjects: &[Keys], at: usize) -> String {
+    let is_unique = |key: &&String| subjects.iter().filter(|keys| keys.contains(key)).count() == 1;
+    subjects[at].iter().find(is_unique).or(subjects[at].last()).cloned().unwrap_or_default()
+}
+
+fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.is_empty() { "none".into() } else { items.join(", ") }
 }

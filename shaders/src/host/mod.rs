@@ -2,6 +2,9 @@
 
 mod cache;
 mod files;
+mod tools;
 
 pub use cache::{cache_folder, cached};
 pub use files::{ReadError, decode_text, read_bytes, read_text};
+pub use tools::ToolError;
+pub(crate) use tools::*;

@@ -1,7 +1,15 @@
 //! What a shader reads and writes, in Direct3D's terms whatever its language.
 
-use d3d11::{Register, Scalar, Semantic, Shape};
+mod dxbc;
+
+use d3d11::{Format, Register, Scalar, Semantic, Shape};
 use std::fmt;
+
+/// The most members listed for one buffer: as many as a constant buffer has scalars.
+pub(crate) const MAX_MEMBERS: usize = 16384;
+
+/// The semantic of a port's varying that stands for nothing in an original.
+const OWN_SEMANTIC: &str = "LOCATION";
 
 /// The resources, inputs and outputs of a shader.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,6 +25,9 @@ pub struct Interface {
 }
 
 impl Interface {
+    pub(crate) const EMPTY: Self =
+        Self { resources: Vec::new(), inputs: Vec::new(), outputs: Vec::new(), threads: None };
+
     /// The resource that covers a register.
     pub fn resource(&self, register: Register) -> Option<&Resource> {
         self.resources.iter().find(|resource| resource.covers(register))
@@ -42,6 +53,8 @@ pub struct Resource {
     pub kind: ResourceKind,
     /// The members of a constant buffer, or of one element of a structured buffer, where known.
     pub members: Vec<Member>,
+    /// The format that a typed `u#` needs: the one that a port declares, or that atomics work on.
+    pub format: Option<Format>,
     /// The samplers that a texture is read through.
     pub samplers: Vec<Register>,
 }
@@ -134,6 +147,18 @@ pub struct Member {
 }
 
 impl Member {
+    /// The name of a structure's member.
+    pub(crate) fn path(structure: &str, member: &str) -> String {
+        if structure.is_empty() { member.to_owned() } else { format!("{structure}.{member}") }
+    }
+
+    /// The offset just past its last scalar, unless that is past 4 GiB.
+    pub fn end(&self) -> Option<u32> {
+        self.axes.iter().try_fold(self.offset.checked_add(self.scalar.bytes())?, |end, axis| {
+            end.checked_add(axis.count.saturating_sub(1).checked_mul(axis.stride)?)
+        })
+    }
+
     /// The byte offset of each of its scalars, in memory order.
     pub fn offsets(&self) -> Vec<u32> {
         self.axes.iter().fold(vec![self.offset], |starts, &Axis { count, stride }| {
@@ -165,6 +190,17 @@ pub enum MemberScalar {
     Double,
 }
 
+impl MemberScalar {
+    /// Its size in a buffer.
+    pub const fn bytes(self) -> u32 {
+        match self {
+            Self::Half => 2,
+            Self::Double => 8,
+            _ => 4,
+        }
+    }
+}
+
 /// An input or output of up to four lanes. A port's matrices, arrays and blocks are spelt out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Varying {
@@ -190,6 +226,24 @@ pub struct Varying {
 }
 
 impl Varying {
+    pub(crate) fn own_semantic(location: u32, component: u32) -> Semantic {
+        let lane = ["", "_Y", "_Z", "_W"][component as usize % 4];
+        Semantic::new(&format!("{OWN_SEMANTIC}{lane}"), location)
+    }
+
+    pub(crate) fn has_own_semantic(&self) -> bool {
+        self.location.is_some_and(|at| self.semantic == Self::own_semantic(at, self.component()))
+    }
+
+    pub(crate) fn order(&self) -> (u32, u32) {
+        (self.location.unwrap_or(u32::MAX), self.component())
+    }
+
+    /// Whether it is user data, which has a location, rather than a system value.
+    pub fn is_user(&self) -> bool {
+        self.system.is_none() && self.location.is_some()
+    }
+
     /// Its first lane.
     pub fn component(&self) -> u32 {
         self.mask.trailing_zeros() % 8

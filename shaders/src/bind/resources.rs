@@ -1,0 +1,335 @@
+//! Binds buffers, textures and samplers to registers.
+
+use super::{BindError, Binder, BindingReason as Reason, BindingRow, Keys, label, list};
+use crate::{
+    Resource, ResourceKind as Kind,
+    spirv::{Role, Slot},
+};
+use d3d11::{Descriptor, DescriptorKind, Register, RegisterClass as Class, Shape};
+
+/// How well a register's resource would feed a slot.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Alike,
+    /// They differ, but the same bytes make sense to both.
+    Feeds,
+}
+
+/// Each slot's register, once it has one.
+type Chosen = Vec<Option<(Register, Reason)>>;
+
+impl Binder<'_> {
+    pub(super) fn resources(
+        &mut self,
+        slots: &[Slot],
+    ) -> Result<(Vec<Resource>, Vec<Descriptor>), BindError> {
+        let keys = |(at, slot): (usize, &Slot)| -> Keys {
+            [&slot.names[..], &[slot.address.clone(), format!("resource.{at}")]].concat()
+        };
+        let subjects: Vec<_> = slots.iter().enumerate().map(keys).collect();
+        let mut chosen: Chosen = vec![None; slots.len()];
+        for (at, target) in self.stated(&subjects)?.into_iter().enumerate() {
+            if let Some(target) = target {
+                self.obey(slots, at, target, &mut chosen)?;
+            }
+        }
+        self.infer(slots, &mut chosen);
+
+        let mut registers = Vec::new();
+        for (at, slot) in slots.iter().enumerate() {
+            let name = label(&subjects, at);
+            if slot.role == Role::CombinedSampler && chosen[at].is_none() {
+                chosen[at] = self.paired_sampler(slot, registers[at - 1]);
+            }
+            let is_counter = matches!(slot.role, Role::CounterOf(_));
+            let follows_a_leftover = slot.role == Role::CombinedSampler
+                && matches!(chosen[at - 1], Some((_, Reason::Own)));
+            if chosen[at].is_none() && self.refuses && !is_counter && !follows_a_leftover {
+                self.leftovers.push(self.describe_leftover(&name, slot, slots, &chosen));
+            }
+            let (register, reason) =
+                chosen[at].unwrap_or_else(|| (self.unused(slot, slots, &chosen), Reason::Own));
+            chosen[at] = Some((register, reason));
+            registers.push(register);
+            if !is_counter {
+                let original =
+                    self.original.resource(register).and_then(Resource::name).map(String::from);
+                let (kind, target) = (slot.kind.to_string(), register.to_string());
+                self.rows.push(BindingRow { name, kind, target, original, reason });
+            }
+        }
+        Ok((describe(slots, &registers), descriptors(slots, &registers)))
+    }
+
+    /// Follows an explicit bind, which names one register, or two for a combined sampler.
+    fn obey(
+        &self,
+        slots: &[Slot],
+        at: usize,
+        target: &str,
+        chosen: &mut Chosen,
+    ) -> Result<(), BindError> {
+        let refuse = |reason: String| BindError::Target {
+            name: slots[at].label().into(),
+            target: target.into(),
+            reason,
+        };
+        let parts = if slots[at].role == Role::Combined { 2 } else { 1 };
+        for (part, word) in target.splitn(parts, '+').map(str::trim).enumerate() {
+            let named = self.original.resource_named(word).map(|resource| resource.register);
+            let register = word.parse().ok().or(named).ok_or_else(|| {
+                let known = list(&self.original.resources);
+                refuse(format!(
+                    "`{word}` is not a register such as cb0, t3, s1 or u0, nor one of: {known}"
+                ))
+            })?;
+            let slot =
+                slots.get(at + part).filter(|slot| part == 0 || slot.role == Role::CombinedSampler);
+            // A combined sampler that is only fetched from has no use for its sampler.
+            let Some(slot) = slot else { continue };
+            if !accepts(slot, register.class) {
+                return Err(refuse(format!("{register} cannot feed a {}", slot.kind)));
+            }
+            chosen[at + part] = Some((register, Reason::Explicit));
+        }
+        Ok(())
+    }
+
+    fn infer(&self, slots: &[Slot], chosen: &mut Chosen) {
+        let named = |slot: &Slot, resource: &Resource, same: &dyn Fn(&str, &str) -> bool| {
+            let theirs = resource.names.iter().map(|name| match slot.count {
+                1 => name,
+                _ => name.trim_end_matches("[0]"),
+            });
+            fit(slot, resource).is_some()
+                && theirs.into_iter().any(|name| slot.names.iter().any(|own| same(own, name)))
+        };
+        self.pair_off(slots, chosen, Reason::Name, |slot, resource| {
+            named(slot, resource, &|own, name| own == name && own == slot.label())
+        });
+        self.pair_off(slots, chosen, Reason::Name, |slot, resource| {
+            named(slot, resource, &|own, name| own == name)
+        });
+        for (slot, choice) in
+            slots.iter().zip(chosen.iter_mut()).filter(|(slot, _)| stands_alone(slot))
+        {
+            // Decompilers add a suffix, as in `s0_s`.
+            let register = |name: &String| name.split('_').next()?.parse::<Register>().ok();
+            let register =
+                slot.names.iter().filter_map(register).find(|own| accepts(slot, own.class));
+            *choice = choice.or(register.map(|register| (register, Reason::RegisterName)));
+        }
+        self.pair_off(slots, chosen, Reason::Name, |slot, resource| {
+            named(slot, resource, &|own, name| letters(own).eq(letters(name)))
+        });
+        for grade in [Fit::Alike, Fit::Feeds] {
+            let free: Vec<_> = self.free(slots, chosen).collect();
+            let best = |slot: &Slot| free.iter().filter_map(|resource| fit(slot, resource)).min();
+            self.pair_off(slots, chosen, Reason::OnlyOne, |slot, resource| {
+                fit(slot, resource) == Some(grade) && best(slot) == Some(grade)
+            });
+        }
+    }
+
+    /// Binds each open slot and free resource that match each other and nothing else.
+    fn pair_off(
+        &self,
+        slots: &[Slot],
+        chosen: &mut Chosen,
+        reason: Reason,
+        matches: impl Fn(&Slot, &Resource) -> bool,
+    ) {
+        let free: Vec<_> = self.free(slots, chosen).collect();
+        let open: Vec<_> = (0..slots.len())
+            .filter(|&at| chosen[at].is_none() && stands_alone(&slots[at]))
+            .collect();
+        for &at in &open {
+            if let Some(resource) =
+                only(free.iter().filter(|resource| matches(&slots[at], resource)))
+                && only(open.iter().filter(|&&other| matches(&slots[other], resource))).is_some()
+            {
+                chosen[at] = Some((resource.register, reason));
+            }
+        }
+    }
+
+    /// The original's resources that no slot has taken.
+    fn free(&self, slots: &[Slot], chosen: &Chosen) -> impl Iterator<Item = &Resource> + use<'_> {
+        let is_free = |resource: &&Resource| {
+            !taken(slots, chosen).any(|own| overlap(own, (resource.register, resource.count)))
+        };
+        self.original.resources.iter().filter(is_free).collect::<Vec<_>>().into_iter()
+    }
+
+    /// The sampler of a combined one: the only one that the original reads that texture through, or
+    /// failing that the only one that it has.
+    fn paired_sampler(&self, slot: &Slot, texture: Register) -> Option<(Register, Reason)> {
+        let paired = self.original.resource(texture).map_or(&[][..], |texture| &texture.samplers);
+        let samplers = self.original.resources.iter().filter(|resource| resource.kind == slot.kind);
+        let sampler =
+            only(samplers.filter(|own| paired.is_empty() || paired.contains(&own.register)))?;
+        Some((sampler.register, Reason::OnlyOne))
+    }
+
+    /// The lowest register that neither side uses.
+    fn unused(&self, slot: &Slot, slots: &[Slot], chosen: &Chosen) -> Register {
+        let theirs =
+            self.original.resources.iter().map(|resource| (resource.register, resource.count));
+        let mut used: Vec<_> = theirs.chain(taken(slots, chosen)).collect();
+        used.sort_unstable();
+        used.into_iter().fold(Register::new(slot.class, 0), |free, (first, count)| {
+            let after = Register { index: first.index.saturating_add(count), ..free };
+            if overlap((free, slot.count), (first, count)) { after } else { free }
+        })
+    }
+
+    fn describe_leftover(
+        &self,
+        name: &str,
+        slot: &Slot,
+        slots: &[Slot],
+        chosen: &Chosen,
+    ) -> String {
+        let mut candidates: Vec<_> = match slot.role {
+            Role::CombinedSampler => self.original.resources.iter().collect(),
+            _ => self.free(slots, chosen).collect(),
+        };
+        candidates.retain(|resource| fit(slot, resource).is_some());
+        let kind = slot.kind;
+        match candidates.first() {
+            Some(first) => {
+                format!(
+                    "{name} ({kind}) could be {}; say which, as in --bind {name}={}",
+                    list(&candidates),
+                    first.register
+                )
+            }
+            None => format!(
+                "{name} ({kind}) matches nothing that is left of: {}; if only the port has it, give it a \
+                 register, as in --bind {name}={}, and pin its value",
+                list(&self.original.resources),
+                self.unused(slot, slots, chosen),
+            ),
+        }
+    }
+}
+
+fn stands_alone(slot: &Slot) -> bool {
+    matches!(slot.role, Role::Plain(_) | Role::Combined)
+}
+
+fn taken<'a>(slots: &'a [Slot], chosen: &'a Chosen) -> impl Iterator<Item = (Register, u32)> + 'a {
+    slots.iter().zip(chosen).filter_map(|(slot, choice)| Some((choice.as_ref()?.0, slot.count)))
+}
+
+/// Whether two runs of registers share one.
+fn overlap((a, a_count): (Register, u32), (b, b_count): (Register, u32)) -> bool {
+    (a.class, a.space) == (b.class, b.space)
+        && a.index < b.index.saturating_add(b_count)
+        && b.index < a.index.saturating_add(a_count)
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
+/// A name without its case and punctuation, so that `base_map` meets `BaseMap`, and `_Globals` meets
+/// `$Globals`.
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+}
+
+/// Whether a kind of register can feed the slot at all.
+fn accepts(slot: &Slot, class: Class) -> bool {
+    match slot.kind {
+        Kind::Sampler { .. } => class == Class::Sampler,
+        Kind::Texture { .. } | Kind::Typed(_) => {
+            matches!(class, Class::Resource | Class::Unordered)
+        }
+        Kind::Constants { .. } | Kind::Structured { .. } | Kind::Raw => class != Class::Sampler,
+    }
+}
+
+fn fit(slot: &Slot, resource: &Resource) -> Option<Fit> {
+    let flat = |shape| match shape {
+        Shape::D1Array => Shape::D1,
+        Shape::D2Array => Shape::D2,
+        Shape::CubeArray => Shape::Cube,
+        other => other,
+    };
+    let alike = match (slot.kind, resource.kind) {
+        (Kind::Sampler { comparison }, Kind::Sampler { comparison: theirs }) => {
+            comparison == theirs
+        }
+        (
+            Kind::Texture { shape, scalar, compared },
+            Kind::Texture { shape: their_shape, scalar: theirs, compared: their_test },
+        ) if flat(shape) == flat(their_shape) && scalar == theirs => {
+            (shape, compared) == (their_shape, their_test)
+        }
+        (Kind::Typed(scalar), Kind::Typed(theirs)) if scalar == theirs => true,
+        (Kind::Constants { .. }, Kind::Constants { .. })
+        | (Kind::Structured { .. } | Kind::Raw, Kind::Structured { .. } | Kind::Raw) => true,
+        (Kind::Constants { .. }, Kind::Structured { .. } | Kind::Raw)
+        | (Kind::Structured { .. } | Kind::Raw, Kind::Constants { .. } | Kind::Typed(_)) => false,
+        _ => return None,
+    };
+    Some(if alike && slot.class == resource.register.class { Fit::Alike } else { Fit::Feeds })
+}
+
+/// The slots as resources, one for each register.
+fn describe(slots: &[Slot], registers: &[Register]) -> Vec<Resource> {
+    let mut resources: Vec<Resource> = Vec::new();
+    for (slot, &register) in slots.iter().zip(registers) {
+        let (kind, members) = match (&slot.block, slot.kind, register.class) {
+            _ if matches!(slot.role, Role::CounterOf(_)) => continue,
+            (Some((size, members)), _, Class::Constants) => {
+                (Kind::Constants { size: *size }, members)
+            }
+            (_, Kind::Constants { size }, _) => {
+                (Kind::Structured { stride: size, counter: false }, &slot.members)
+            }
+            (_, kind, _) => (kind, &slot.members),
+        };
+        if let Some(shared) = resources.iter_mut().find(|resource| resource.register == register) {
+            shared.names.extend_from_slice(&slot.names);
+            shared.members.extend_from_slice(members);
+            if let (Kind::Constants { size }, Kind::Constants { size: more }) =
+                (&mut shared.kind, kind)
+            {
+                *size = more.max(*size);
+            }
+            continue;
+        }
+        let samplers = slot.samplers.iter().map(|&at| registers[at]).collect();
+        let (names, members) = (slot.names.clone(), members.clone());
+        resources.push(Resource {
+            names,
+            register,
+            count: slot.count,
+            kind,
+            members,
+            format: slot.format,
+            samplers,
+        });
+    }
+    resources.sort_by_key(|resource| resource.register);
+    resources
+}
+
+fn descriptors(slots: &[Slot], registers: &[Register]) -> Vec<Descriptor> {
+    let descriptor = |(at, slot): (usize, &Slot)| {
+        let (register, kind) = match (slot.role, slot.kind) {
+            (Role::Plain(kind), _) => (registers[at], kind),
+            (Role::CounterOf(owner), _) => (registers[owner], DescriptorKind::Counter),
+            (Role::Combined, Kind::Texture { shape, scalar, .. }) => {
+                let any = Register::new(Class::Sampler, 0);
+                let sampler = slot.samplers.first().map_or(any, |&sampler| registers[sampler]);
+                (registers[at], DescriptorKind::CombinedImageSampler(shape, scalar, sampler))
+            }
+            _ => return None,
+        };
+        Some(Descriptor { set: 0, binding: at as u32, register, count: slot.count, kind })
+    };
+    slots.iter().enumerate().filter_map(descriptor).collect()
+}

@@ -1,0 +1,107 @@
+//! What a file's name and contents tell about it.
+
+use crate::{Cause, Language, decode_text};
+use d3d11::Stage;
+use rspirv::spirv::MAGIC_NUMBER;
+use std::path::Path;
+
+/// Each stage with the start of its profiles, glslang's name for it, and other words for it.
+const STAGES: [(Stage, [&str; 5]); 6] = [
+    (Stage::Vertex, ["vs", "vert", "vertex", "vsh", "vso"]),
+    (Stage::Hull, ["hs", "tesc", "hull", "tcs", "hso"]),
+    (Stage::Domain, ["ds", "tese", "domain", "tes", "dso"]),
+    (Stage::Geometry, ["gs", "geom", "geometry", "gsh", "gso"]),
+    (Stage::Pixel, ["ps", "frag", "fs", "fsh", "pso"]),
+    (Stage::Compute, ["cs", "comp", "compute", "csh", "cs"]),
+];
+
+/// The start of a stage's profiles, and glslang's name for it.
+pub(super) fn stage_words(stage: Stage) -> [&'static str; 2] {
+    let (_, [profile, glslang, ..]) = STAGES[stage as usize];
+    [profile, glslang]
+}
+
+/// What a file's name says of the shader in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NameHints {
+    /// The stage, as in `water.frag`, `sky_vs.hlsl` or `0123456789abcdef-ps_replace.txt`.
+    pub stage: Option<Stage>,
+    /// The model, as in `0x1234ABCD.ps_5_0.hlsl`. RenoDX's `5_x` has no minor number.
+    pub model: Option<(u8, Option<u8>)>,
+}
+
+impl NameHints {
+    /// Reads a name. Where several words are stages, the last counts.
+    pub fn of(path: &Path) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
+        let at = |index: usize| {
+            let (stage, _) = STAGES.iter().find(|(_, own)| own.contains(&words[index]))?;
+            let model = match words[index + 1..] {
+                [major @ ("4" | "5" | "6"), minor, ..] if minor.len() == 1 => {
+                    major.parse().ok().map(|major| (major, minor.parse().ok()))
+                }
+                _ => None,
+            };
+            Some(Self { stage: Some(*stage), model })
+        };
+        (0..words.len()).rev().find_map(at).unwrap_or_default()
+    }
+}
+
+impl Language {
+    /// The language that a file's extension stands for. `.txt` and `.bin` stand for none.
+    pub fn of_extension(path: &Path) -> Option<Self> {
+        Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "dxbc" | "cso" | "fxc" | "vso" | "pso" => Self::Dxbc,
+            "asm" | "dxasm" => Self::Assembly,
+            "hlsl" | "fx" | "usf" => Self::Hlsl,
+            "glsl" | "vert" | "frag" | "comp" | "geom" | "tesc" | "tese" => Self::Glsl,
+            "wgsl" => Self::Wgsl,
+            "spv" | "spirv" => Self::Spirv,
+            _ => return None,
+        })
+    }
+}
+
+/// Binary files go by their contents; text by its extension, and failing that by its contents.
+pub(super) fn language(path: &Path, bytes: &[u8]) -> Result<Language, Cause> {
+    let magic = [MAGIC_NUMBER.to_le_bytes(), MAGIC_NUMBER.to_be_bytes()];
+    if bytes.is_empty() {
+        return Err(Cause::Empty);
+    } else if magic.iter().any(|magic| bytes.starts_with(magic)) {
+        return Ok(Language::Spirv);
+    }
+    let text = decode_text(bytes);
+    match Language::of_extension(path) {
+        _ if bytes.starts_with(b"DXBC") => Ok(Language::Dxbc),
+        Some(Language::Spirv) => Err(Cause::Unreadable("it lacks the magic number".into())),
+        _ if text.contains('\0') => Ok(Language::Dxbc),
+        Some(Language::Dxbc) if is_listing(&text) => Ok(Language::Assembly),
+        Some(language) => Ok(language),
+        None if !translator::find_containers(bytes).is_empty() => Ok(Language::Dxbc),
+        None => of_text(&text).ok_or(Cause::UnknownLanguage),
+    }
+}
+
+fn of_text(text: &str) -> Option<Language> {
+    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    if is_listing(text) {
+        Some(Language::Assembly)
+    } else if has(&["@vertex", "@fragment", "@compute"]) {
+        Some(Language::Wgsl)
+    } else if has(&["#version", "gl_Position", "gl_FragCoord"]) {
+        Some(Language::Glsl)
+    } else {
+        has(&["SV_", "sv_", "numthreads", "cbuffer", "float4", "#include"])
+            .then_some(Language::Hlsl)
+    }
+}
+
+/// Whether the first line that is not a comment is a profile. 3Dmigoto's HLSL ends with the
+/// original's listing, so a profile further on means nothing.
+fn is_listing(text: &str) -> bool {
+    let mut lines = text.lines().map(|line| line.split("//").next().unwrap_or(line).trim());
+    let first = lines.find(|line| !line.is_empty()).unwrap_or_default();
+    !first.contains(' ') && NameHints::of(Path::new(first)).model.is_some()
+}

@@ -1,0 +1,172 @@
+//! HLSL, through `fxc`.
+
+use super::{NameHints, Output, definitions, detect::stage_words, includes::Bundle};
+use crate::{
+    Cause, Source, cached,
+    host::{FXC, Workshop},
+};
+use d3d11::Stage;
+use std::{fs, path::Path};
+use translator::Model;
+
+/// The flags that only steer code generation. Any other could read or write a file.
+const FLAGS: [&str; 19] = [
+    "Od",
+    "O0",
+    "O1",
+    "O2",
+    "O3",
+    "Gec",
+    "Ges",
+    "Gis",
+    "Gfa",
+    "Gfp",
+    "Gpp",
+    "Op",
+    "Vd",
+    "WX",
+    "Zi",
+    "Zpc",
+    "Zpr",
+    "Qstrip_reflect",
+    "Qstrip_debug",
+];
+
+/// Compiles a source, and fills in the entry point and profile that were inferred.
+pub(super) fn compile(
+    text: String,
+    source: &mut Source,
+    model: Option<Model>,
+) -> Result<Output<Vec<u8>>, Cause> {
+    let bundle = Bundle::gather(text, source)?;
+    let (stage, model) = target(&bundle, source, model)?;
+    let [prefix, _] = stage_words(stage);
+    let profile = source.profile.get_or_insert(format!("{prefix}_{}_{}", model.major, model.minor));
+    let mut arguments =
+        ["-nologo", "-T", &profile.to_ascii_lowercase(), "-E"].map(String::from).to_vec();
+    arguments.push(source.entry.get_or_insert_with(|| entry(&bundle, prefix)).clone());
+    arguments.extend(flags(source)?);
+    // DXC defines these itself, and sources shared with it count on them, as RenoDX's do.
+    let versions = [("MAJOR", model.major), ("MINOR", model.minor)];
+    let versions = versions.map(|(part, number)| (format!("__SHADER_TARGET_{part}"), number));
+    let versions = versions.into_iter().filter(|(name, _)| !source.defines.contains_key(name));
+    for definition in
+        versions.map(|(name, number)| format!("{name}={number}")).chain(definitions(source)?)
+    {
+        arguments.extend(["-D".into(), definition]);
+    }
+    for folder in &bundle.folders {
+        arguments.extend(["-I".into(), folder.display().to_string()]);
+    }
+
+    let key = format!("{:?}", (compiler_identity()?, &arguments, texts(&bundle)));
+    let make = || run(&bundle, arguments);
+    let entry = if bundle.folders.is_empty() { cached("fxc", key, make) } else { make() }?;
+    let end = entry.iter().position(|&byte| byte == 0).unwrap_or(0);
+    let messages = bundle.restore(&String::from_utf8_lossy(&entry[..end]));
+    let warnings = messages.lines().filter(|line| line.contains("warning")).map(String::from);
+    Ok(Output {
+        code: entry[end + 1..].to_vec(),
+        included: bundle.included(),
+        warnings: warnings.collect(),
+    })
+}
+
+fn texts(bundle: &Bundle) -> Vec<&String> {
+    bundle.files.iter().map(|(_, text)| text).collect()
+}
+
+fn compiler_identity() -> Result<String, Cause> {
+    let path = FXC.locate()?;
+    let stamp = fs::metadata(&path).map(|file| (file.len(), file.modified().ok())).ok();
+    Ok(format!("{path:?} {stamp:?}"))
+}
+
+/// The compiler's messages, a zero byte, and the container.
+fn run(bundle: &Bundle, mut arguments: Vec<String>) -> Result<Vec<u8>, Cause> {
+    let workshop = Workshop::new(&FXC)?;
+    bundle.write(&workshop)?;
+    arguments.extend(["-Fo".into(), "shader.dxbc".into(), Bundle::name(0)]);
+    let mut ran = workshop.run(&arguments)?;
+    // Mods are often built with this flag, and the compiler says when a source needs it.
+    if !ran.succeeded && ran.messages.contains("compatibility mode") {
+        arguments.insert(0, "-Gec".into());
+        ran = workshop.run(&arguments)?;
+    }
+    if !ran.succeeded {
+        return Err(Cause::Compile { compiler: "fxc", messages: bundle.restore(&ran.messages) });
+    }
+    Ok([ran.messages.replace('\0', "").as_bytes(), &[0], &workshop.read("shader.dxbc")?].concat())
+}
+
+/// The stage and model: as stated, else by the file's name, the original, or the source's words.
+fn target(
+    bundle: &Bundle,
+    source: &Source,
+    original: Option<Model>,
+) -> Result<(Stage, Model), Cause> {
+    let hints = NameHints::of(source.profile.as_ref().map_or(&source.path, Path::new));
+    let stage = match (&source.profile, hints.stage, hints.model) {
+        (_, Some(stage), Some((_, Some(_)))) | (None, Some(stage), Some(_)) => stage,
+        (Some(profile), ..) => return Err(Cause::Profile(profile.clone())),
+        _ => source.stage.or(hints.stage).unwrap_or_else(|| apparent_stage(bundle)),
+    };
+    let fallback = original.unwrap_or(Model { major: 5, minor: 0 });
+    let model = hints.model.map_or(fallback, |(major, minor)| {
+        let implied = if major == fallback.major { fallback.minor } else { 0 };
+        Model { major, minor: minor.unwrap_or(implied) }
+    });
+    if model.major > 5 {
+        return Err(Cause::Unsupported(
+            "shader model 6 (compile it with DXC's -spirv instead)".into(),
+        ));
+    }
+    Ok((stage, model))
+}
+
+fn apparent_stage(bundle: &Bundle) -> Stage {
+    let signs = [
+        ("numthreads", Stage::Compute),
+        ("maxvertexcount", Stage::Geometry),
+        ("patchconstantfunc", Stage::Hull),
+        ("sv_domainlocation", Stage::Domain),
+        ("sv_target", Stage::Pixel),
+        ("sv_depth", Stage::Pixel),
+    ];
+    let sign = |token: &str| {
+        let token = token.to_ascii_lowercase();
+        signs.iter().find(|(sign, _)| token.starts_with(sign)).map(|&(_, stage)| stage)
+    };
+    bundle.tokens().find_map(sign).unwrap_or(Stage::Vertex)
+}
+
+/// `main`, or if the source has none, a name such as `PSMain` or `main_ps`.
+fn entry(bundle: &Bundle, prefix: &str) -> String {
+    let usual = ["main".into(), format!("{prefix}main"), format!("main{prefix}"), prefix.into()];
+    let spelt = |usual: &String| {
+        bundle.tokens().find(|token| token.replace('_', "").eq_ignore_ascii_case(usual))
+    };
+    let exact = bundle.tokens().find(|&token| token == "main");
+    exact.or_else(|| usual.iter().find_map(spelt)).unwrap_or("main").to_owned()
+}
+
+/// The stated flags, and those with which RenoDX and 3Dmigoto build.
+fn flags(source: &Source) -> Result<Vec<String>, Cause> {
+    let allowed = |flag: &String| {
+        let name = flag.trim_start_matches(['-', '/']);
+        FLAGS.into_iter().find(|own| own.eq_ignore_ascii_case(name)).ok_or_else(|| Cause::Flag {
+            flag: flag.clone(),
+            allowed: FLAGS.map(|own| format!("/{own}")).join(" "),
+        })
+    };
+    let mut flags = source.fxc_flags.iter().map(allowed).collect::<Result<Vec<_>, _>>()?;
+    if !flags.iter().any(|flag| FLAGS[..5].contains(flag)) {
+        flags.push("O3");
+    }
+    let name = source.path.file_name().unwrap_or_default().to_string_lossy();
+    let is_renodx = name.contains("0x") && NameHints::of(&source.path).model.is_some();
+    if is_renodx && !flags.iter().any(|flag| flag.starts_with("Ge")) {
+        flags.push("Gec");
+    }
+    Ok(flags.iter().map(|flag| format!("-{flag}")).collect())
+}

@@ -1,0 +1,123 @@
+//! Gathers a source and all that it includes, so that a compiler sees clean text in one folder.
+//!
+//! That makes the result cacheable by content, and lets sources that were written on Windows, with
+//! byte-order marks, backslashes and careless letter case, compile anywhere.
+
+use crate::{Cause, Source, ToolError, host::Workshop, read_text};
+use rustc_hash::FxHashMap;
+use std::{
+    fs,
+    path::{self, Path, PathBuf},
+};
+
+/// Sources whose `#include` lines name each other by [`Bundle::name`]. The first is the main one.
+pub(super) struct Bundle {
+    pub files: Vec<(PathBuf, String)>,
+    /// Folders that the compiler must search itself, if an include is named by a macro.
+    pub folders: Vec<PathBuf>,
+}
+
+impl Bundle {
+    pub fn gather(text: String, source: &Source) -> Result<Self, Cause> {
+        let identity = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let mut known = FxHashMap::from_iter([(identity(&source.path), 0)]);
+        let mut files = vec![(source.path.clone(), text)];
+        let mut folders = Vec::new();
+        let mut next = 0;
+        while let Some((path, text)) = files.get(next).cloned() {
+            let beside = [&path, &source.path].map(|file| file.parent().unwrap_or(file));
+            let search: Vec<_> =
+                beside.into_iter().chain(source.includes.iter().map(AsRef::as_ref)).collect();
+            let mut rewritten = String::new();
+            for line in text.lines() {
+                let argument = directive(line, "include");
+                let named = argument.and_then(quoted);
+                // What is not found may be in a comment or a dead branch: the compiler will tell.
+                if let Some((name, rest)) = named
+                    && let Some(found) = search.iter().find_map(|folder| find(folder, name))
+                {
+                    let index = *known.entry(identity(&found)).or_insert(files.len());
+                    if index == files.len() {
+                        let text = read_text(&found)?;
+                        files.push((found, text));
+                    }
+                    rewritten += &format!("#include \"{}\"{rest}\n", Self::name(index));
+                    continue;
+                }
+                if argument.is_some() && named.is_none() {
+                    let absolute = |folder: &&Path| path::absolute(folder.join(".")).ok();
+                    folders.extend(search.iter().filter_map(absolute));
+                }
+                rewritten += line;
+                rewritten.push('\n');
+            }
+            files[next].1 = rewritten;
+            next += 1;
+        }
+        Ok(Self { files, folders })
+    }
+
+    /// What the compiler knows a file as.
+    pub fn name(index: usize) -> String {
+        format!("dxparity-source-{index}.txt")
+    }
+
+    pub fn write(&self, workshop: &Workshop) -> Result<(), ToolError> {
+        let mut files = self.files.iter().enumerate();
+        files.try_for_each(|(index, (_, text))| workshop.write(&Self::name(index), text.as_bytes()))
+    }
+
+    /// A compiler's message, with the user's own paths.
+    pub fn restore(&self, message: &str) -> String {
+        let mut message = message.to_owned();
+        for (index, (path, _)) in self.files.iter().enumerate() {
+            let name = Self::name(index);
+            while let Some(at) = message.find(&name) {
+                // The compiler may have put the temporary folder in front.
+                let line = message[..at].rfind('\n').map_or(0, |newline| newline + 1);
+                let start = match &message[line..at] {
+                    before if !before.ends_with(['/', '\\']) => at,
+                    before => line + before.find(": ").map_or(0, |label| label + 2),
+                };
+                let own = path.display().to_string().replace("dxparity-source-", "source-");
+                message.replace_range(start..at + name.len(), &own);
+            }
+        }
+        message
+    }
+
+    pub fn included(&self) -> Vec<PathBuf> {
+        self.files[1..].iter().map(|(path, _)| path.clone()).collect()
+    }
+
+    pub fn tokens(&self) -> impl Iterator<Item = &str> {
+        let lines = self.files.iter().flat_map(|(_, text)| text.lines());
+        lines.flat_map(|line| super::tokens(line.split("//").next().unwrap_or(line)))
+    }
+}
+
+/// What follows a preprocessor directive, if the line is one of that name.
+pub(super) fn directive<'a>(line: &'a str, name: &str) -> Option<&'a str> {
+    Some(line.trim_start().strip_prefix('#')?.trim_start().strip_prefix(name)?.trim_start())
+}
+
+fn quoted(argument: &str) -> Option<(&str, &str)> {
+    argument.strip_prefix(['"', '<'])?.split_once(['"', '>'])
+}
+
+/// A file under a folder, found as Windows would find it.
+fn find(folder: &Path, name: &str) -> Option<PathBuf> {
+    let name = name.replace('\\', "/");
+    let step = |folder: PathBuf, part: path::Component| {
+        let exact = folder.join(part);
+        if exact.exists() {
+            return Some(exact);
+        }
+        let entries = fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| entry.file_name());
+        entries
+            .filter(|entry| entry.eq_ignore_ascii_case(part))
+            .min()
+            .map(|entry| folder.join(entry))
+    };
+    Path::new(&name).components().try_fold(folder.to_owned(), step).filter(|path| path.is_file())
+}

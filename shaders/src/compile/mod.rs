@@ -1,0 +1,188 @@
+//! From a file to DXBC or SPIR-V.
+
+mod detect;
+mod glsl;
+mod hlsl;
+mod includes;
+mod wgsl;
+
+pub use detect::NameHints;
+pub(crate) use wgsl::undecorated;
+
+use crate::{Cause, Language, Source, decode_text, read_bytes, sha256, spirv::Unbound, validate};
+use d3d11::Stage;
+use std::{path::PathBuf, sync::Arc};
+use translator::{Dxbc, Model};
+
+/// What every shader ends up as.
+#[derive(Clone, Debug)]
+pub(crate) enum Code {
+    Dxbc(Arc<Dxbc>),
+    Spirv(Arc<Unbound>),
+}
+
+impl Code {
+    pub fn stage(&self) -> Stage {
+        match self {
+            Self::Dxbc(dxbc) => dxbc.program.stage,
+            Self::Spirv(module) => module.stage,
+        }
+    }
+}
+
+/// A shader before it is bound.
+#[derive(Clone, Debug)]
+pub(crate) struct Compiled {
+    pub name: String,
+    pub language: Language,
+    pub sha256: String,
+    pub source: Option<Source>,
+    pub files: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+    pub code: Code,
+}
+
+/// What a compiler gives.
+#[derive(Default)]
+struct Output<T> {
+    code: T,
+    /// The files read besides the main one.
+    included: Vec<PathBuf>,
+    warnings: Vec<String>,
+}
+
+/// Loads a file. `model` is the original's, for HLSL that states none.
+pub(crate) fn load(source: &Source, model: Option<Model>) -> Result<Compiled, Cause> {
+    let bytes = read_bytes(&source.path)?;
+    let language = detect::language(&source.path, &bytes)?;
+    let mut source = source.clone();
+    if matches!(language, Language::Dxbc | Language::Spirv) && !source.edits.is_empty() {
+        return Err(Cause::EditOfBinary);
+    }
+    let text = |source: &Source| edited(decode_text(&bytes), &source.edits);
+    let (code, included, warnings) = match language {
+        Language::Dxbc => (container(&bytes, source.ignore_checksum)?, Vec::new(), Vec::new()),
+        Language::Assembly => {
+            let (code, warnings) = assemble(&text(&source)?)?;
+            (code, Vec::new(), warnings)
+        }
+        Language::Hlsl => {
+            let output = hlsl::compile(text(&source)?, &mut source, model)?;
+            (container(&output.code, false)?, output.included, output.warnings)
+        }
+        Language::Glsl | Language::Wgsl | Language::Spirv => {
+            let output = match language {
+                Language::Glsl => glsl::compile(text(&source)?, &source)?,
+                Language::Wgsl => wgsl::compile(&text(&source)?, &source)?,
+                _ => Output { code: outside_module(&bytes)?, ..Output::default() },
+            };
+            let module = Unbound::new(output.code, &source)?;
+            source.entry = Some(module.entry.clone());
+            (Code::Spirv(Arc::new(module)), output.included, output.warnings)
+        }
+    };
+    let found = code.stage();
+    if let Some(wanted) = source.stage.replace(found).filter(|&wanted| wanted != found) {
+        return Err(Cause::WrongStage { wanted, found });
+    }
+    Ok(Compiled {
+        name: source.path.display().to_string(),
+        language,
+        sha256: sha256(&bytes),
+        files: [vec![source.path.clone()], included].concat(),
+        source: Some(source),
+        warnings,
+        code,
+    })
+}
+
+/// Assembles a listing, and returns its warnings too.
+pub(crate) fn assemble(text: &str) -> Result<(Code, Vec<String>), Cause> {
+    let assembly = translator::assemble_with_warnings(text)?;
+    let warnings = assembly.warnings.iter().map(ToString::to_string).collect();
+    Ok((container(&assembly.bytes, false)?, warnings))
+}
+
+/// The one container that the bytes are or hold.
+fn container(bytes: &[u8], ignore_checksum: bool) -> Result<Code, Cause> {
+    let found = translator::find_containers(bytes);
+    let bytes = match &found[..] {
+        // The parser can tell best what the bytes are instead.
+        [] => bytes,
+        [only] => only,
+        several => return Err(Cause::Archive(several.len())),
+    };
+    let parse = if ignore_checksum { Dxbc::parse_ignoring_checksum } else { Dxbc::parse };
+    Ok(Code::Dxbc(Arc::new(parse(bytes)?)))
+}
+
+/// The words of a SPIR-V file, which are valid.
+fn outside_module(bytes: &[u8]) -> Result<Vec<u32>, Cause> {
+    let words = words(bytes)?;
+    validate(&words)?;
+    Ok(words)
+}
+
+fn words(bytes: &[u8]) -> Result<Vec<u32>, Cause> {
+    let (words, []) = bytes.as_chunks() else {
+        return Err(Cause::Unreadable("its length is not a multiple of four".into()));
+    };
+    let is_swapped = bytes.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_be_bytes());
+    let read = if is_swapped { u32::from_be_bytes } else { u32::from_le_bytes };
+    Ok(words.iter().copied().map(read).collect())
+}
+
+fn edited(text: String, edits: &[(String, String)]) -> Result<String, Cause> {
+    edits.iter().try_fold(text, |text, (old, new)| match text.matches(old).count() {
+        1 => Ok(text.replacen(old, new, 1)),
+        count => Err(Cause::Edit { text: old.clone(), count }),
+    })
+}
+
+/// The position of the entry point to use: the only one that fits, or else `main`.
+pub(crate) fn choose_entry(
+    entries: &[(Stage, String)],
+    name: Option<&str>,
+    stage: Option<Stage>,
+) -> Result<usize, Cause> {
+    let fitting = |name: Option<&str>| -> Vec<usize> {
+        let fits = |(own_stage, own_name): &(Stage, String)| {
+            name.is_none_or(|name| name == own_name)
+                && stage.is_none_or(|stage| stage == *own_stage)
+        };
+        (0..entries.len()).filter(|&index| fits(&entries[index])).collect()
+    };
+    let found = fitting(name);
+    if let ([only], _) | (_, [only]) = (&found[..], &fitting(name.or(Some("main")))[..]) {
+        return Ok(*only);
+    }
+    if let ([(found, _)], Some(wanted), None) = (entries, stage, name) {
+        return Err(Cause::WrongStage { wanted, found: *found });
+    }
+    let stage = stage.map_or(String::new(), |stage| format!("{stage} "));
+    let problem = match name {
+        _ if !found.is_empty() => format!("it has several {stage}entry points"),
+        Some(name) => format!("it has no {stage}entry point `{name}`"),
+        None => format!("it has no {stage}entry point"),
+    };
+    let found: Vec<_> = entries.iter().map(|(stage, name)| format!("{name} ({stage})")).collect();
+    let found = if found.is_empty() { "none".into() } else { found.join(", ") };
+    Err(Cause::Entry { problem, found })
+}
+
+/// Each definition as `NAME=VALUE`, for a C preprocessor.
+fn definitions(source: &Source) -> Result<Vec<String>, Cause> {
+    let define = |(name, value): (&String, &String)| {
+        if name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+            return Ok(format!("{name}={}", if value.is_empty() { "1" } else { value }));
+        }
+        let expected = "a name starts with a letter or an underscore";
+        Err(Cause::Define { name: name.clone(), value: value.clone(), expected })
+    };
+    source.defines.iter().map(define).collect()
+}
+
+/// The identifiers and numbers of a text.
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|token| !token.is_empty())
+}

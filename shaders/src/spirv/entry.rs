@@ -1,0 +1,135 @@
+//! Cuts a module down to one entry point.
+
+use super::{Code, Editor, editor::ids};
+use crate::Cause;
+use d3d11::Stage;
+use rspirv::{
+    dr::{Instruction, Operand},
+    spirv::{
+        BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, Word,
+    },
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Keeps the wanted entry point and what it reaches, and returns its stage and name.
+pub(super) fn select(
+    editor: &mut Editor,
+    name: Option<&str>,
+    stage: Option<Stage>,
+) -> Result<(Stage, String), Cause> {
+    let module = &mut editor.module;
+    module.entry_points.retain(|entry| describe(entry).is_some());
+    let mut entries: Vec<_> = module.entry_points.iter().filter_map(describe).collect();
+    let chosen = crate::compile::choose_entry(&entries, name, stage)?;
+    let entry = module.entry_points.swap_remove(chosen);
+    let root = entry.operands[1].clone();
+    module.execution_modes.retain(|mode| mode.operands[0] == root);
+
+    let bodies: FxHashMap<_, _> = module.functions.iter().map(|own| (own.def_id(), own)).collect();
+    let mut reached = FxHashSet::default();
+    let mut pending = vec![root.id_ref_any()];
+    while let Some(id) = pending.pop() {
+        if reached.insert(id) {
+            let code = bodies[&id].all_inst_iter();
+            let calls = code.filter(|instruction| instruction.class.opcode == Op::FunctionCall);
+            pending.extend(calls.map(|call| ids(call).next()));
+        }
+    }
+    module.functions.retain(|function| reached.contains(&function.def_id()));
+    let listed: FxHashSet<_> = ids(&entry).collect();
+    module.entry_points = vec![entry];
+
+    let used = editor.used_ids();
+    keep_variables(editor, |id, _| used.contains(&id) || listed.contains(&id));
+    Ok(entries.swap_remove(chosen))
+}
+
+fn describe(entry: &Instruction) -> Option<(Stage, String)> {
+    let [Operand::ExecutionModel(model), _, Operand::LiteralString(name), ..] = &entry.operands[..]
+    else {
+        return None;
+    };
+    let stage = match model {
+        ExecutionModel::Vertex => Stage::Vertex,
+        ExecutionModel::TessellationControl => Stage::Hull,
+        ExecutionModel::TessellationEvaluation => Stage::Domain,
+        ExecutionModel::Geometry => Stage::Geometry,
+        ExecutionModel::Fragment => Stage::Pixel,
+        ExecutionModel::GLCompute => Stage::Compute,
+        _ => return None,
+    };
+    Some((stage, name.clone()))
+}
+
+/// Drops what the code never mentions, so that nothing has to feed it. Outputs stay, as the next
+/// stage may name them, and so do inputs whose mere presence makes a shader run for each sample.
+pub(super) fn drop_unused_variables(editor: &mut Editor) {
+    let mut kept = editor.used_ids();
+    let ids = editor.variables().into_iter().map(|variable| variable.id);
+    kept.extend(ids.filter(|&id| editor.has(id, Decoration::Sample)));
+    keep_variables(editor, |id, class| class == StorageClass::Output || kept.contains(&id));
+}
+
+fn keep_variables(editor: &mut Editor, keep: impl Fn(Word, StorageClass) -> bool) {
+    let variables = editor.variables().into_iter();
+    let dropped: FxHashSet<_> =
+        variables.filter(|own| !keep(own.id, own.class)).map(|own| own.id).collect();
+    let is_dropped = |id: Option<Word>| id.is_some_and(|id| dropped.contains(&id));
+    let module = &mut editor.module;
+    module.types_global_values.retain(|global| !is_dropped(global.result_id));
+    module.entry_points[0].operands.retain(|operand| !is_dropped(operand.id_ref_any()));
+
+    let defined: FxHashSet<_> = module.all_inst_iter().filter_map(|own| own.result_id).collect();
+    for section in [&mut module.debug_names, &mut module.annotations] {
+        section.retain(|note| ids(note).all(|id| defined.contains(&id)));
+    }
+}
+
+/// glslang compiles OpenGL's `gl_InstanceID`, which counts from zero, as Vulkan's `InstanceIndex`,
+/// which counts from the first instance. This gives it back the meaning that it has in its language.
+pub(super) fn count_gl_instances_from_zero(editor: &mut Editor) {
+    let Some(index) = editor.built_in_variable(StorageClass::Input, BuiltIn::InstanceIndex) else {
+        return;
+    };
+    if editor.name(index.id) != Some("gl_InstanceID") {
+        return;
+    }
+    editor.require_version((1, 3));
+    let capability = vec![Operand::Capability(Capability::DrawParameters)];
+    editor.module.capabilities.push(Instruction::new(Op::Capability, None, None, capability));
+    let input = |editor: &mut Editor, code: &mut Code, built_in| {
+        let declared = editor.built_in_variable(StorageClass::Input, built_in);
+        let id = declared.map(|variable| variable.id).unwrap_or_else(|| {
+            let id = editor.add_varying(StorageClass::Input, index.ty);
+            editor.decorate(id, Decoration::BuiltIn, &[Operand::BuiltIn(built_in)]);
+            id
+        });
+        code.op(editor, Op::Load, index.ty, &[id])
+    };
+    super::flatten::make_private(editor, index);
+    let mut code = Code::default();
+    let terms =
+        [BuiltIn::InstanceIndex, BuiltIn::BaseInstance].map(|of| input(editor, &mut code, of));
+    let difference = code.op(editor, Op::ISub, index.ty, &terms);
+    code.store(index.id, difference);
+    editor.prepend(code);
+}
+
+/// The thread-group size.
+pub(super) fn threads(editor: &Editor) -> Option<[u32; 3]> {
+    let value = |operand: &Operand| match *operand {
+        Operand::LiteralBit32(value) => Some(value),
+        _ => editor.constant_value(operand.id_ref_any()?),
+    };
+    // A constant that is the built-in overrides the execution mode.
+    let constant = editor.module.types_global_values.iter().find(|global| {
+        matches!(global.class.opcode, Op::ConstantComposite | Op::SpecConstantComposite)
+            && global.result_id.and_then(|id| editor.built_in(id)) == Some(BuiltIn::WorkgroupSize)
+    });
+    let mode = editor.module.execution_modes.iter().find(|mode| {
+        use ExecutionMode::{LocalSize, LocalSizeId};
+        matches!(mode.operands[1], Operand::ExecutionMode(LocalSize | LocalSizeId))
+    });
+    let [x, y, z] = constant.or(mode)?.operands.last_chunk()?;
+    Some([value(x)?, value(y)?, value(z)?])
+}

@@ -1,0 +1,55 @@
+//! Reads and edits SPIR-V: makes a port's module plain, and tells what it reads and writes.
+
+mod editor;
+mod entry;
+mod flatten;
+mod layout;
+mod parse;
+mod resources;
+mod types;
+mod usage;
+mod validate;
+mod varyings;
+
+pub(crate) use editor::{Code, Editor, Target, Variable};
+pub(crate) use resources::{Role, Slot};
+pub(crate) use types::Type;
+pub use validate::{ValidateError, validate};
+
+use crate::{Cause, Source, Varying};
+use d3d11::Stage;
+
+/// A module with one entry point, no interface blocks and no push constants, not yet bound.
+#[derive(Debug)]
+pub(crate) struct Unbound {
+    pub stage: Stage,
+    pub entry: String,
+    pub words: Vec<u32>,
+    /// The module as its compiler gave it.
+    pub compiled: Vec<u32>,
+    pub slots: Vec<Slot>,
+    pub inputs: Vec<Varying>,
+    pub outputs: Vec<Varying>,
+    /// Whether it passes user data once for each patch.
+    pub has_patch_data: bool,
+    pub threads: Option<[u32; 3]>,
+}
+
+impl Unbound {
+    /// Takes the entry point that `source` asks for out of a valid module.
+    pub fn new(compiled: Vec<u32>, source: &Source) -> Result<Self, Cause> {
+        let mut editor = Editor::parse(&compiled)?;
+        let (stage, entry) = entry::select(&mut editor, source.entry.as_deref(), source.stage)?;
+        flatten::varyings(&mut editor, stage)?;
+        entry::count_gl_instances_from_zero(&mut editor);
+        let varyings = varyings::reflect(&editor, stage)?;
+        entry::drop_unused_variables(&mut editor);
+        let slots = resources::reflect(&editor)?;
+        resources::renumber(&mut editor, &slots);
+        let threads = entry::threads(&editor);
+        let words = editor.finish();
+        validate(&words)?;
+        let varyings::Varyings { inputs, outputs, has_patch_data } = varyings;
+        Ok(Self { stage, entry, words, compiled, slots, inputs, outputs, has_patch_data, threads })
+    }
+}

@@ -1,0 +1,159 @@
+//! A module's types, read and made.
+
+use super::{Editor, editor::ids};
+use d3d11::{Format, Scalar};
+use rspirv::{
+    dr::Operand,
+    spirv::{Dim, ImageFormat, Op, StorageClass, Word},
+};
+
+/// A type, whose parts are ids.
+pub(crate) enum Type {
+    Number {
+        scalar: Scalar,
+        bits: u32,
+    },
+    Vector {
+        lane: Word,
+        count: u32,
+    },
+    Matrix {
+        column: Word,
+        count: u32,
+    },
+    /// An array; `count` is `None` unless it is a plain constant.
+    Array {
+        element: Word,
+        count: Option<u32>,
+    },
+    Struct(Vec<Word>),
+    Image(Image),
+    Sampler,
+    SampledImage(Word),
+    Other,
+}
+
+pub(crate) struct Image {
+    pub texel: Word,
+    pub dim: Dim,
+    pub arrayed: bool,
+    pub multisampled: bool,
+    pub storage: bool,
+    pub format: Option<Format>,
+}
+
+/// The DXGI format of a storage image's, which SPIR-V spells as `Rgba16f` or `Rg8Snorm`.
+fn dxgi_format(format: ImageFormat) -> Option<Format> {
+    match format {
+        ImageFormat::R11fG11fB10f => return Some(Format::R11G11B10Float),
+        ImageFormat::Rgb10A2 => return Some(Format::R10G10B10A2Unorm),
+        ImageFormat::Rgb10a2ui => return Some(Format::R10G10B10A2Uint),
+        _ => {}
+    }
+    let name = format!("{format:?}");
+    let (channels, rest) = name.split_at(name.find(char::is_numeric)?);
+    let (bits, encoding) = rest.split_at(rest.rfind(char::is_numeric)? + 1);
+    let encoding = match encoding {
+        "" => "UNORM",
+        "f" => "FLOAT",
+        "i" => "SINT",
+        "ui" => "UINT",
+        other => other,
+    };
+    let channels: String = channels.chars().map(|channel| format!("{channel}{bits}")).collect();
+    format!("{channels}_{encoding}").parse().ok()
+}
+
+impl Editor {
+    pub fn ty(&self, id: Word) -> Type {
+        use Operand::{IdRef, LiteralBit32 as Literal};
+        let Some(global) = self.global(id) else { return Type::Other };
+        match (global.class.opcode, &global.operands[..]) {
+            (Op::TypeFloat, &[Literal(bits), ..]) => Type::Number { scalar: Scalar::Float, bits },
+            (Op::TypeInt, &[Literal(bits), Literal(0)]) => {
+                Type::Number { scalar: Scalar::Uint, bits }
+            }
+            (Op::TypeInt, &[Literal(bits), _]) => Type::Number { scalar: Scalar::Int, bits },
+            (Op::TypeVector, &[IdRef(lane), Literal(count)]) => Type::Vector { lane, count },
+            (Op::TypeMatrix, &[IdRef(column), Literal(count)]) => Type::Matrix { column, count },
+            (Op::TypeArray, &[IdRef(element), IdRef(length)]) => {
+                Type::Array { element, count: self.constant_value(length) }
+            }
+            (Op::TypeRuntimeArray, &[IdRef(element)]) => Type::Array { element, count: None },
+            (Op::TypeStruct, _) => Type::Struct(ids(global).collect()),
+            (Op::TypeSampler, _) => Type::Sampler,
+            (Op::TypeSampledImage, &[IdRef(image)]) => Type::SampledImage(image),
+            (
+                Op::TypeImage,
+                &[
+                    IdRef(texel),
+                    Operand::Dim(dim),
+                    _,
+                    Literal(array),
+                    Literal(multi),
+                    Literal(usage),
+                    Operand::ImageFormat(format),
+                    ..,
+                ],
+            ) => Type::Image(Image {
+                texel,
+                dim,
+                arrayed: array == 1,
+                multisampled: multi == 1,
+                storage: usage == 2,
+                format: dxgi_format(format),
+            }),
+            _ => Type::Other,
+        }
+    }
+
+    /// The type and number of the lanes of a 32-bit scalar or vector.
+    pub fn lanes(&self, id: Word) -> Option<(Scalar, u32)> {
+        match self.ty(id) {
+            Type::Number { scalar, bits: 32 } => Some((scalar, 1)),
+            Type::Vector { lane, count } => Some((self.lanes(lane)?.0, count)),
+            _ => None,
+        }
+    }
+
+    /// The element of an array, or the type itself.
+    pub fn element(&self, id: Word) -> Word {
+        match self.ty(id) {
+            Type::Array { element, .. } => element,
+            _ => id,
+        }
+    }
+
+    /// A 32-bit scalar, or a vector of them.
+    pub fn vector_type(&mut self, scalar: Scalar, count: u32) -> Word {
+        use Operand::LiteralBit32 as Literal;
+        let lane = match scalar {
+            Scalar::Float => self.intern(Op::TypeFloat, None, vec![Literal(32)]),
+            Scalar::Int => self.intern(Op::TypeInt, None, vec![Literal(32), Literal(1)]),
+            Scalar::Uint => self.intern(Op::TypeInt, None, vec![Literal(32), Literal(0)]),
+        };
+        match count {
+            1 => lane,
+            _ => self.intern(Op::TypeVector, None, vec![Operand::IdRef(lane), Literal(count)]),
+        }
+    }
+
+    pub fn array_type(&mut self, element: Word, count: u32) -> Word {
+        let length = self.constant(Scalar::Uint, count);
+        // One that the module has may carry a stride, which an input must not.
+        self.add_global(Op::TypeArray, None, vec![Operand::IdRef(element), Operand::IdRef(length)])
+    }
+
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Word) -> Word {
+        self.intern(
+            Op::TypePointer,
+            None,
+            vec![Operand::StorageClass(class), Operand::IdRef(pointee)],
+        )
+    }
+
+    pub fn constant(&mut self, scalar: Scalar, bits: u32) -> Word {
+        let ty = self.vector_type(scalar, 1);
+        self.intern(Op::Constant, Some(ty), vec![Operand::LiteralBit32(bits)])
+    }
+}
