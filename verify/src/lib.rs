@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod assignment;
 pub mod bench;
 pub mod case;
 pub mod engine;

@@ -1,0 +1,190 @@
+//! Finds the words of a shader's inputs and resources that an assignment names.
+
+use super::{Assignment, Error};
+use d3d11::{Register, Scalar, Semantic};
+use shaders::{Interface, Member, MemberScalar, Resource, ResourceKind, Varying};
+
+/// Direct3D's limit on the vectors of a constant buffer.
+const MAX_CONSTANTS: u64 = 4096;
+/// Direct3D's limit on the width of a texture, which also serves for the elements of a buffer.
+const MAX_ELEMENTS: u64 = 16384;
+
+/// One word that a shader can read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Cell {
+    /// The word at this byte offset of a buffer. A typed buffer, or a texture, counts as a row of
+    /// texels of four words each.
+    Word(Register, u32),
+    /// A component of an input, counted from the input's own first.
+    Input(Semantic, u32),
+}
+
+/// What a target covers, in order. A component of a `v#` that no input takes has no cell.
+type Cells = Vec<(Option<Cell>, Scalar)>;
+
+impl Assignment {
+    /// The words that it sets in a shader, and their bits.
+    pub fn resolve(&self, interface: &Interface) -> Result<Vec<(Cell, u32)>, Error> {
+        let whole = self.cells(&self.target, interface).map(|cells| (cells, None));
+        let (name, lanes) = self.split_lanes();
+        let found = whole.or_else(|| Some((self.cells(name, interface)?, lanes)));
+        let (cells, lanes) = found.ok_or_else(|| self.refuse(known_names(interface)))?;
+        let mut cells = cells?;
+        if let Some(lanes) = lanes {
+            let picked = lanes.iter().map(|&lane| cells.get(lane).cloned()).collect::<Option<_>>();
+            cells = picked.ok_or_else(|| self.refuse("it has no such component"))?;
+        }
+        if self.numbers.len() > cells.len() {
+            let (room, given) = (cells.len(), self.numbers.len());
+            return Err(self.refuse(format!("{given} numbers are given, and it holds {room}")));
+        }
+        let mut words = Vec::new();
+        for ((cell, scalar), (number, nth)) in cells.into_iter().zip(self.numbers.iter().zip(1..)) {
+            let unfit = || self.refuse(format!("number {nth} does not fit its type, {scalar}"));
+            let bits = number.bits(scalar).ok_or_else(unfit)?;
+            words.extend(cell.map(|cell| (cell, bits)));
+        }
+        Ok(words)
+    }
+
+    /// `None` if nothing has the name.
+    fn cells(&self, name: &str, interface: &Interface) -> Option<Result<Cells, Error>> {
+        let (base, index) = split_index(name);
+        let by_register = base
+            .parse()
+            .ok()
+            .and_then(|register| interface.resource(register).map(|resource| (resource, register)));
+        let by_name = || interface.resource_named(base).map(|it| (it, it.register));
+        let elements = |(resource, register)| self.elements(resource, register, index.unwrap_or(0));
+        by_register
+            .map(elements)
+            .or_else(|| input_register(name, interface).map(Ok))
+            .or_else(|| self.member(name, None, interface))
+            .or_else(|| self.member(base, Some(index?), interface))
+            .or_else(|| by_name().map(elements))
+            .or_else(|| input(name, interface).map(Ok))
+    }
+
+    /// The words of a resource from element `index` on.
+    fn elements(
+        &self,
+        resource: &Resource,
+        register: Register,
+        index: u32,
+    ) -> Result<Cells, Error> {
+        let (stride, scalar, limit) = match resource.kind {
+            ResourceKind::Constants { .. } => (16, Scalar::Float, MAX_CONSTANTS),
+            ResourceKind::Structured { stride, .. } => (stride, Scalar::Float, MAX_ELEMENTS),
+            ResourceKind::Raw => (4, Scalar::Float, MAX_ELEMENTS),
+            ResourceKind::Typed(scalar) | ResourceKind::Texture { scalar, .. } => {
+                (16, scalar, MAX_ELEMENTS)
+            }
+            ResourceKind::Sampler { .. } => return Err(self.refuse("a sampler holds no numbers")),
+        };
+        if u64::from(index) >= limit {
+            return Err(self.refuse(format!("the last element that can be set is {}", limit - 1)));
+        }
+        let offsets = (u64::from(index) * u64::from(stride)..limit * u64::from(stride)).step_by(4);
+        let offsets = offsets.take(self.numbers.len().max(4)).map_while(|at| at.try_into().ok());
+        Ok(offsets.map(|offset| (Some(Cell::Word(register, offset)), scalar)).collect())
+    }
+
+    /// A member of a constant buffer, by its own name or after the buffer's.
+    fn member(
+        &self,
+        name: &str,
+        index: Option<u32>,
+        interface: &Interface,
+    ) -> Option<Result<Cells, Error>> {
+        let mut found = constants(interface).filter(|(buffer, member)| {
+            let outer = name.strip_suffix(&member.name).and_then(|outer| outer.strip_suffix('.'));
+            let names_buffer = |outer: &str| {
+                outer.parse() == Ok(buffer.register) || buffer.names.iter().any(|it| it == outer)
+            };
+            name == member.name || outer.is_some_and(names_buffer)
+        });
+        let (buffer, member) = found.next()?;
+        if let Some((other, _)) = found.next() {
+            let (first, second) = (buffer.register, other.register);
+            let problem = format!("both {first} and {second} have it; write {first}.{name}");
+            return Some(Err(self.refuse(problem)));
+        }
+        Some(member_cells(buffer.register, member, index).map_err(|problem| self.refuse(problem)))
+    }
+}
+
+fn member_cells(
+    register: Register,
+    member: &Member,
+    index: Option<u32>,
+) -> Result<Cells, &'static str> {
+    let scalar = match member.scalar {
+        MemberScalar::Float => Scalar::Float,
+        MemberScalar::Int => Scalar::Int,
+        MemberScalar::Uint | MemberScalar::Bool => Scalar::Uint,
+        MemberScalar::Half | MemberScalar::Double => {
+            return Err("it is not of 32 bits; give its bits by register, as in cb0[2]=0x3c00");
+        }
+    };
+    let offsets = member.offsets();
+    let skipped = match (index, member.axes.first()) {
+        (None, _) => 0,
+        (Some(index), Some(axis)) if index < axis.count => {
+            offsets.len() / axis.count as usize * index as usize
+        }
+        _ => return Err("it has no such element"),
+    };
+    Ok(offsets[skipped..].iter().map(|&at| (Some(Cell::Word(register, at)), scalar)).collect())
+}
+
+fn constants(interface: &Interface) -> impl Iterator<Item = (&Resource, &Member)> {
+    let buffers =
+        interface.resources.iter().filter(|it| matches!(it.kind, ResourceKind::Constants { .. }));
+    buffers.flat_map(|buffer| buffer.members.iter().map(move |member| (buffer, member)))
+}
+
+fn split_index(name: &str) -> (&str, Option<u32>) {
+    let split = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
+    split.and_then(|(base, index)| Some((base, Some(index.parse().ok()?)))).unwrap_or((name, None))
+}
+
+/// The four components of a `v#`, which several inputs may share.
+fn input_register(name: &str, interface: &Interface) -> Option<Cells> {
+    let location = name.strip_prefix(['v', 'V'])?.parse().ok()?;
+    let sharers = || interface.inputs.iter().filter(move |it| it.location == Some(location));
+    let lane = |lane: u32| match sharers().find(|input| input.mask >> lane & 1 != 0) {
+        Some(input) => input_cell(input, lane - input.component()),
+        None => (None, Scalar::Float),
+    };
+    sharers().next().map(|_| (0..4).map(lane).collect())
+}
+
+/// An input by its semantic, or by its name in a port.
+fn input(name: &str, interface: &Interface) -> Option<Cells> {
+    let named = interface.inputs.iter().find(|input| input.name.as_deref() == Some(name));
+    let by_semantic = || interface.inputs.iter().find(|it| name.parse() == Ok(it.semantic.clone()));
+    let input = named.or_else(by_semantic)?;
+    Some((0..input.width()).map(|component| input_cell(input, component)).collect())
+}
+
+fn input_cell(input: &Varying, component: u32) -> (Option<Cell>, Scalar) {
+    (Some(Cell::Input(input.semantic.clone(), component)), input.scalar)
+}
+
+fn known_names(interface: &Interface) -> String {
+    const SHOWN: usize = 24;
+    let resources = interface.resources.iter();
+    let resources = resources.filter(|it| !matches!(it.kind, ResourceKind::Sampler { .. }));
+    let inputs = interface.inputs.iter().map(|input| match input.location {
+        Some(location) => format!("v{location} ({})", input.semantic),
+        None => input.semantic.to_string(),
+    });
+    let members = constants(interface).map(|(_, member)| member.name.clone());
+    let names: Vec<_> =
+        resources.map(|it| it.register.to_string()).chain(inputs).chain(members).collect();
+    match names.len() {
+        0 => "the shader has no inputs or resources".into(),
+        1..=SHOWN => format!("the shader has only {}", names.join(", ")),
+        all => format!("the shader has {} and {} more", names[..SHOWN].join(", "), all - SHOWN),
+    }
+}
