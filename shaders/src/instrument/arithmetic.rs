@@ -1,6 +1,6 @@
 //! How each float instruction rounds.
 
-use super::editor::Editor;
+use crate::spirv::Editor;
 use rspirv::{
     dr::{Instruction, Operand},
     spirv::{GlslStd450Op as Glsl, Op, Word},

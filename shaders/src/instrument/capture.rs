@@ -3,13 +3,10 @@
 use super::{
     CAPTURED,
     controls::{Control, Panel},
-    editor::{Editor, Element, UINT, Value},
 };
+use crate::spirv::{Editor, Element, Target, UINT, Value};
 use d3d11::Scalar;
-use rspirv::{
-    dr::Operand,
-    spirv::{BuiltIn, Decoration, Op, StorageClass, Word},
-};
+use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
 
 /// One component that a vertex shader puts out. Each vertex's record holds a word for each, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,17 +39,14 @@ pub enum Place {
 pub fn capture(editor: &mut Editor, panel: Panel) -> Vec<CapturedWord> {
     let buffer = editor.storage_words(CAPTURED);
     let mut layout = Vec::new();
-    editor.rewrite(|editor, function, instruction| {
-        if function == editor.entry && instruction.class.opcode == Op::Return {
-            let outputs = load_outputs(editor);
-            let record = record_index(editor, panel);
-            let base = editor.binary_with(Op::IMul, record, outputs.len() as u32);
-            for (offset, &(_, value)) in (0..).zip(&outputs) {
-                editor.store_lanes(buffer, base, offset, value);
-            }
-            layout = outputs.into_iter().map(|(word, _)| word).collect();
+    editor.at_each_exit(|editor| {
+        let outputs = load_outputs(editor);
+        let record = record_index(editor, panel);
+        let base = editor.binary_with(Op::IMul, record, outputs.len() as u32);
+        for (offset, &(_, value)) in (0..).zip(&outputs) {
+            editor.store_lanes(buffer, base, offset, value);
         }
-        editor.code.push(instruction);
+        layout = outputs.into_iter().map(|(word, _)| word).collect();
     });
     layout
 }
@@ -71,16 +65,16 @@ fn record_index(editor: &mut Editor, panel: Panel) -> Value {
 
 fn load_outputs(editor: &mut Editor) -> Vec<(CapturedWord, Value)> {
     let mut outputs = Vec::new();
-    for variable in editor.interface(StorageClass::Output) {
+    for variable in editor.variables_in(StorageClass::Output) {
         let ty = editor.pointee(variable).unwrap_or_default();
         let loaded = editor.load(variable);
         if editor.global(ty).is_some_and(|it| it.class.opcode == Op::TypeStruct) {
             for (member, member_type) in (0..).zip(editor.parts(ty).unwrap_or_default()) {
                 let part = editor.extract(loaded, member_type, member);
-                split(editor, part, (ty, Some(member)), &mut outputs);
+                split(editor, part, Target::Member(ty, member), &mut outputs);
             }
         } else {
-            split(editor, loaded, (variable, None), &mut outputs);
+            split(editor, loaded, Target::Id(variable), &mut outputs);
         }
     }
     outputs
@@ -90,14 +84,12 @@ fn load_outputs(editor: &mut Editor) -> Vec<(CapturedWord, Value)> {
 fn split(
     editor: &mut Editor,
     output: Word,
-    decorated: (Word, Option<u32>),
+    decorated: Target,
     into: &mut Vec<(CapturedWord, Value)>,
 ) {
-    let decoration = |wanted| editor.decoration(decorated.0, decorated.1, wanted).cloned();
-    let number = |wanted| decoration(wanted).as_ref().map(Operand::unwrap_literal_bit32);
-    let (location, first) =
-        (number(Decoration::Location), number(Decoration::Component).unwrap_or(0));
-    let built_in = decoration(Decoration::BuiltIn).as_ref().map(Operand::unwrap_built_in);
+    let location = editor.number(decorated, Decoration::Location);
+    let first = editor.number(decorated, Decoration::Component).unwrap_or(0);
+    let built_in = editor.built_in_of(decorated);
     for (index, leaf) in (0..).zip(editor.leaves(output)) {
         let (place, first) = match (built_in, location) {
             (Some(BuiltIn::Position), _) => (Place::Position, 0),

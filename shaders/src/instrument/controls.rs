@@ -1,9 +1,7 @@
 //! The constant buffer that steers the instruments, so that a new setting needs no new pipeline.
 
-use super::{
-    CONTROLS,
-    editor::{Editor, Value},
-};
+use super::CONTROLS;
+use crate::spirv::{Editor, Value};
 use d3d11::Bytes;
 use rspirv::spirv::{StorageClass, Word};
 

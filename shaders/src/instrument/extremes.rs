@@ -1,9 +1,7 @@
 //! Clamps each result that overflows or underflows into range, to show which outputs depend on one.
 
-use super::{
-    arithmetic::{Rounding, arguments, rounding},
-    editor::{Editor, FLOAT, UINT, Value, ids},
-};
+use super::arithmetic::{Rounding, arguments, rounding};
+use crate::spirv::{Editor, FLOAT, UINT, Value, ids};
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
 const INFINITY: u32 = 0x7F80_0000;

@@ -3,8 +3,8 @@
 use super::{
     CUT_OFF,
     controls::{Control, Panel},
-    editor::{Editor, ids},
 };
+use crate::spirv::{Editor, ids};
 use rspirv::{
     dr::{Block, Function, Instruction, Operand},
     spirv::{LoopControl, Op, SelectionControl, Word},
@@ -141,7 +141,7 @@ impl Guard {
         let void = editor.intern(Op::TypeVoid, None, Vec::new());
         editor.rewrite(|editor, function, instruction| {
             let ends = match instruction.class.opcode {
-                Op::Return => function == editor.entry,
+                Op::Return => function == editor.entry(),
                 op => {
                     matches!(op, Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation)
                 }

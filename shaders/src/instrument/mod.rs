@@ -4,10 +4,9 @@
 //! no shader uses.
 
 mod arithmetic;
+mod buffers;
 mod capture;
 mod controls;
-mod editor;
-mod expression;
 mod extremes;
 mod loops;
 mod nudge;
@@ -17,9 +16,9 @@ pub use capture::{CapturedWord, Place};
 pub use controls::{Controls, Nudge};
 pub use trace::{Event, Site, SiteKind, Watch, read_log};
 
+use crate::spirv::Editor;
 use controls::Panel;
 use d3d11::{Module, Register, RegisterClass};
-use editor::Editor;
 use std::{collections::BTreeSet, sync::Arc};
 
 /// The register space of the instruments.
@@ -78,7 +77,7 @@ pub fn instrument(
     module: &Arc<Module>,
     instruments: &Instruments,
 ) -> Result<Instrumented, InstrumentError> {
-    let mut editor = Editor::new(module)?;
+    let mut editor = open(module)?;
     let has_loops = loops::has_loops(&editor);
     if !has_loops && *instruments == Instruments::default() {
         return Ok(Instrumented {
@@ -100,12 +99,21 @@ pub fn instrument(
     if has_loops {
         loops::guard(&mut editor, panel);
     }
-    Ok(Instrumented { module: Arc::new(editor.finish()), captured, sites })
+    let descriptors = std::mem::take(&mut editor.descriptors);
+    let module = Module { words: editor.finish(), descriptors, ..Module::clone(module) };
+    Ok(Instrumented { module: Arc::new(module), captured, sites })
+}
+
+fn open(module: &Module) -> Result<Editor, InstrumentError> {
+    let mut editor =
+        Editor::parse(&module.words).map_err(|error| InstrumentError(error.to_string()))?;
+    editor.descriptors.clone_from(&module.descriptors);
+    Ok(editor)
 }
 
 /// The 32-bit constants of a module, as bits.
 pub fn constants(module: &Module) -> Result<BTreeSet<u32>, InstrumentError> {
-    let editor = Editor::new(module)?;
+    let editor = open(module)?;
     Ok(editor
         .module
         .types_global_values

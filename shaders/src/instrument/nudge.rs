@@ -3,8 +3,8 @@
 use super::{
     arithmetic::{Rounding, arguments, rounding},
     controls::{Control, Panel},
-    editor::{Editor, Element, FLOAT, UINT, Value, ids},
 };
+use crate::spirv::{Editor, Element, FLOAT, UINT, Value, ids};
 use rspirv::{
     dr::{Instruction, Operand},
     spirv::{Capability, GlslStd450Op as Glsl, Op, Word},

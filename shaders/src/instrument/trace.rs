@@ -4,8 +4,8 @@ use super::{
     LOG,
     arithmetic::arguments,
     controls::{Control, Panel},
-    editor::{Editor, Element, FLOAT, UINT, Value, ids},
 };
+use crate::spirv::{Editor, Element, FLOAT, UINT, Value, ids};
 use d3d11::{Scalar, Stage};
 use rspirv::{
     dr::{Instruction, Operand},
@@ -86,7 +86,7 @@ pub fn trace(editor: &mut Editor, panel: Panel, watch: Watch) -> Vec<Site> {
     if watch != Watch::Comparisons {
         tracer.inputs(editor);
     }
-    editor.prepend(editor.entry);
+    editor.prepend();
     tracer.sites
 }
 
@@ -148,10 +148,8 @@ impl Tracer {
             let position = editor.built_in(BuiltIn::FragCoord, FLOAT, 4);
             self.log(editor, SiteKind::Position, &[position]);
         }
-        for variable in editor.interface(StorageClass::Input) {
-            let number = |wanted| {
-                editor.decoration(variable, None, wanted).map(Operand::unwrap_literal_bit32)
-            };
+        for variable in editor.variables_in(StorageClass::Input) {
+            let number = |wanted| editor.number(variable, wanted);
             let (Some(location), component) =
                 (number(Decoration::Location), number(Decoration::Component))
             else {

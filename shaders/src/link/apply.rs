@@ -3,13 +3,9 @@
 use super::plan::{Edits, OutputCopy, Place};
 use crate::{
     Cause, Clip,
-    spirv::{Code, Editor, Variable},
+    spirv::{Editor, Element, FLOAT, Variable},
 };
-use d3d11::Scalar;
-use rspirv::{
-    dr::Operand,
-    spirv::{BuiltIn, Decoration, Op, StorageClass, Word},
-};
+use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 pub(super) fn edits(words: &[u32], edits: &Edits) -> Result<Vec<u32>, Cause> {
@@ -46,61 +42,40 @@ fn by_place(editor: &Editor, class: StorageClass) -> FxHashMap<Place, Variable> 
 }
 
 fn add_copy(editor: &mut Editor, outputs: &FxHashMap<Place, Variable>, copy: &OutputCopy) {
-    let ty = editor.vector_type(copy.scalar, copy.lanes.len() as u32);
-    let id = editor.add_varying(StorageClass::Output, ty);
+    let element = Element::Number(copy.scalar);
+    let ty = editor.vector_type(element, copy.lanes.len() as u32);
+    let id = editor.variable(StorageClass::Output, ty, None);
     editor.set_number(id, Decoration::Location, copy.location);
-    editor.at_each_exit(|editor, code| {
-        let mut lanes = Vec::new();
-        for source in &copy.lanes {
-            let read = source.and_then(|(place, lane)| {
-                read_lane(editor, code, *outputs.get(&place)?, lane, copy.scalar)
-            });
-            lanes.push(read.unwrap_or_else(|| editor.constant(copy.scalar, 0)));
-        }
-        let value = match lanes[..] {
-            [only] => only,
-            _ => code.op(editor, Op::CompositeConstruct, ty, &lanes),
-        };
-        code.store(id, value);
+    let read = |editor: &mut Editor, (place, lane): (Place, u32)| {
+        let output = editor.load_value(outputs.get(&place)?.id).filter(|it| lane < it.lanes)?;
+        let lane = editor.lane(output, lane);
+        Some(editor.cast(lane, element))
+    };
+    editor.at_each_exit(|editor| {
+        let zero = editor.constant(element, &[0]);
+        let lanes = copy.lanes.iter().map(|source| source.and_then(|source| read(editor, source)));
+        let lanes: Vec<_> = lanes.map(|lane| lane.unwrap_or(zero)).collect();
+        let value = editor.gather(&lanes);
+        editor.store(id, value);
     });
-}
-
-/// The bits of one lane of an output, as another type.
-fn read_lane(
-    editor: &mut Editor,
-    code: &mut Code,
-    output: Variable,
-    lane: u32,
-    wanted: Scalar,
-) -> Option<Word> {
-    let (scalar, width) = editor.lanes(output.ty).filter(|&(_, width)| lane < width)?;
-    let [own_type, wanted_type] = [scalar, wanted].map(|scalar| editor.vector_type(scalar, 1));
-    let mut value = code.op(editor, Op::Load, output.ty, &[output.id]);
-    if width > 1 {
-        value = code.extract(editor, own_type, value, lane);
-    }
-    Some(if scalar == wanted { value } else { code.op(editor, Op::Bitcast, wanted_type, &[value]) })
 }
 
 fn convert_position(editor: &mut Editor, clip: Clip) {
     let Some(position) = editor.built_in_variable(StorageClass::Output, BuiltIn::Position) else {
         return;
     };
-    let float = editor.vector_type(Scalar::Float, 1);
-    let half = editor.constant(Scalar::Float, 0.5f32.to_bits());
-    editor.at_each_exit(|editor, code| {
-        let value = code.op(editor, Op::Load, position.ty, &[position.id]);
-        let [x, mut y, mut z, w] =
-            [0, 1, 2, 3].map(|lane| code.extract(editor, float, value, lane));
+    editor.at_each_exit(|editor| {
+        let Some(value) = editor.load_value(position.id) else { return };
+        let [x, mut y, mut z, w] = [0, 1, 2, 3].map(|lane| editor.lane(value, lane));
         if clip.y_down {
-            y = code.op(editor, Op::FNegate, float, &[y]);
+            y = editor.apply(Op::FNegate, FLOAT, &[y]);
         }
         if clip.z_signed {
-            let sum = code.op(editor, Op::FAdd, float, &[z, w]);
-            z = code.op(editor, Op::FMul, float, &[sum, half]);
+            let sum = editor.binary(Op::FAdd, z, w);
+            z = editor.binary_with(Op::FMul, sum, 0.5f32.to_bits());
         }
-        let value = code.op(editor, Op::CompositeConstruct, position.ty, &[x, y, z, w]);
-        code.store(position.id, value);
+        let value = editor.gather(&[x, y, z, w]);
+        editor.store(position.id, value);
     });
 }
 
@@ -109,9 +84,9 @@ fn add_point_size(editor: &mut Editor) {
     if editor.built_in_variable(StorageClass::Output, BuiltIn::PointSize).is_some() {
         return;
     }
-    let float = editor.vector_type(Scalar::Float, 1);
-    let id = editor.add_varying(StorageClass::Output, float);
-    editor.decorate(id, Decoration::BuiltIn, &[Operand::BuiltIn(BuiltIn::PointSize)]);
-    let one = editor.constant(Scalar::Float, 1f32.to_bits());
-    editor.at_each_exit(|_, code| code.store(id, one));
+    let float = editor.vector_type(FLOAT, 1);
+    let id = editor.variable(StorageClass::Output, float, None);
+    editor.decorate(id, Decoration::BuiltIn, [BuiltIn::PointSize.into()]);
+    let one = editor.constant(FLOAT, &[1f32.to_bits()]);
+    editor.at_each_exit(|editor| editor.store(id, one));
 }

@@ -1,43 +1,13 @@
-//! Looks things up in a valid module, and adds to it.
+//! Looks things up in a valid module, and adds declarations to it.
 
 use crate::Cause;
+use d3d11::{Descriptor, Stage};
 use rspirv::{
     binary::Assemble,
     dr::{Instruction, Module, Operand},
-    spirv::{BuiltIn, Decoration, Op, StorageClass, Word},
+    spirv::{BuiltIn, Capability, GlslStd450Op, Op, StorageClass, Word},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// What a name or a decoration applies to.
-#[derive(Clone, Copy)]
-pub(crate) enum Target {
-    Id(Word),
-    Member(Word, u32),
-}
-
-impl From<Word> for Target {
-    fn from(id: Word) -> Self {
-        Self::Id(id)
-    }
-}
-
-impl Target {
-    /// The operands that follow the target, if the name or decoration applies to it.
-    fn strip(self, instruction: &Instruction) -> Option<&[Operand]> {
-        use Operand::{IdRef, LiteralBit32};
-        match (self, instruction.class.opcode, &instruction.operands[..]) {
-            (Self::Id(id), Op::Name | Op::Decorate, [IdRef(to), rest @ ..]) => {
-                (id == *to).then_some(rest)
-            }
-            (
-                Self::Member(id, member),
-                Op::MemberName | Op::MemberDecorate,
-                [IdRef(to), LiteralBit32(index), rest @ ..],
-            ) => (id == *to && member == *index).then_some(rest),
-            _ => None,
-        }
-    }
-}
 
 /// A variable outside functions.
 #[derive(Clone, Copy)]
@@ -51,35 +21,80 @@ pub(crate) struct Variable {
 /// A module being edited. Methods that speak of the entry point mean the first.
 pub(crate) struct Editor {
     pub module: Module,
+    /// Code emitted and not yet placed in a block.
+    pub code: Vec<Instruction>,
+    /// What feeds its resources, once they are bound.
+    pub descriptors: Vec<Descriptor>,
+    /// The type of each result.
+    pub(super) types: FxHashMap<Word, Word>,
+    /// Results whose decorations belong to another id now.
+    pub(super) moved: FxHashMap<Word, Word>,
     /// Types, constants and variables by id.
     globals: FxHashMap<Word, Instruction>,
+    interned: FxHashMap<(Op, Option<Word>, Vec<Operand>), Word>,
 }
 
 impl Editor {
     pub fn parse(words: &[u32]) -> Result<Self, Cause> {
         let module = super::parse::module(words)?;
-        let with_id = |global: &Instruction| Some((global.result_id?, global.clone()));
-        let globals = module.types_global_values.iter().filter_map(with_id).collect();
-        Ok(Self { module, globals })
+        let declared =
+            || module.types_global_values.iter().filter_map(|it| Some((it.result_id?, it)));
+        // Structures and arrays of one shape may differ in their layout decorations.
+        let shareable = declared().filter(|(_, it)| {
+            !matches!(
+                it.class.opcode,
+                Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray | Op::Variable
+            )
+        });
+        Ok(Self {
+            code: Vec::new(),
+            descriptors: Vec::new(),
+            types: module
+                .all_inst_iter()
+                .filter_map(|it| it.result_id.zip(it.result_type))
+                .collect(),
+            moved: FxHashMap::default(),
+            globals: declared().map(|(id, it)| (id, it.clone())).collect(),
+            interned: shareable
+                .map(|(id, it)| ((it.class.opcode, it.result_type, it.operands.clone()), id))
+                .collect(),
+            module,
+        })
     }
 
-    pub fn finish(self) -> Vec<u32> {
+    pub fn finish(mut self) -> Vec<u32> {
+        for annotation in &mut self.module.annotations {
+            if let Some(target) = annotation.operands[0].id_ref_any_mut() {
+                *target = self.moved.get(target).copied().unwrap_or(*target);
+            }
+        }
         self.module.assemble()
     }
 
+    /// The function that the entry point names.
+    pub fn entry(&self) -> Word {
+        self.module.entry_points[0].operands[1].unwrap_id_ref()
+    }
+
+    pub fn stage(&self) -> Stage {
+        let described = super::entry::describe(&self.module.entry_points[0]);
+        described.expect("only entry points of Direct3D's stages are kept").0
+    }
+
+    /// The type, constant or global variable with this id.
     pub fn global(&self, id: Word) -> Option<&Instruction> {
         self.globals.get(&id)
     }
 
     /// Every instruction inside a function.
-    pub fn code(&self) -> impl Iterator<Item = &Instruction> {
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         let blocks = self.module.functions.iter().flat_map(|function| &function.blocks);
         blocks.flat_map(|block| &block.instructions)
     }
 
     /// Every id that the code mentions.
     pub fn used_ids(&self) -> FxHashSet<Word> {
-        self.code().flat_map(ids).collect()
+        self.instructions().flat_map(operand_ids).collect()
     }
 
     pub fn variables(&self) -> Vec<Variable> {
@@ -87,25 +102,35 @@ impl Editor {
             (Op::Variable, &[Operand::StorageClass(class), ..]) => Some(Variable {
                 id: global.result_id?,
                 class,
-                ty: self.pointee(global.result_type?)?,
+                ty: self.pointee(global.result_id?)?,
             }),
             _ => None,
         };
         self.module.types_global_values.iter().filter_map(variable).collect()
     }
 
-    pub fn pointee(&self, pointer_type: Word) -> Option<Word> {
-        self.global(pointer_type)?.operands.get(1)?.id_ref_any()
+    /// The variables of one storage class.
+    pub fn variables_in(&self, class: StorageClass) -> Vec<Word> {
+        self.variables().iter().filter(|own| own.class == class).map(|own| own.id).collect()
+    }
+
+    pub fn type_of(&self, id: Word) -> Option<Word> {
+        self.types.get(&id).copied()
+    }
+
+    /// The type that a pointer points to.
+    pub fn pointee(&self, pointer: Word) -> Option<Word> {
+        self.global(self.type_of(pointer)?)?.operands.get(1)?.id_ref_any()
     }
 
     /// The variable that is a built-in of the given direction.
     pub fn built_in_variable(&self, class: StorageClass, which: BuiltIn) -> Option<Variable> {
         let mut variables = self.variables().into_iter();
-        variables.find(|own| own.class == class && self.built_in(own.id) == Some(which))
+        variables.find(|own| own.class == class && self.built_in_of(own.id) == Some(which))
     }
 
     /// The value of a 32-bit constant, or a specialisation constant's default.
-    pub fn constant_value(&self, id: Word) -> Option<u32> {
+    pub fn literal(&self, id: Word) -> Option<u32> {
         let global = self.global(id)?;
         match (global.class.opcode, &global.operands[..]) {
             (Op::Constant | Op::SpecConstant, &[Operand::LiteralBit32(value)]) => Some(value),
@@ -113,63 +138,19 @@ impl Editor {
         }
     }
 
-    pub fn name(&self, target: impl Into<Target>) -> Option<&str> {
-        let target = target.into();
-        self.module.debug_names.iter().find_map(|name| match target.strip(name)? {
-            [Operand::LiteralString(name)] if !name.is_empty() => Some(name.as_str()),
-            _ => None,
-        })
+    /// The function of `GLSL.std.450` that an instruction calls.
+    pub fn glsl_function(&self, instruction: &Instruction) -> Option<GlslStd450Op> {
+        let [Operand::IdRef(set), Operand::LiteralExtInstInteger(number), ..] =
+            instruction.operands[..]
+        else {
+            return None;
+        };
+        let import = self.module.ext_inst_imports.iter().find(|it| it.result_id == Some(set))?;
+        GlslStd450Op::from_u32(number)
+            .filter(|_| import.operands[0].unwrap_literal_string() == "GLSL.std.450")
     }
 
-    /// Each decoration of a target, with its operands.
-    pub fn decorations(&self, target: Target) -> impl Iterator<Item = (Decoration, &[Operand])> {
-        self.module.annotations.iter().filter_map(move |note| match target.strip(note)? {
-            [Operand::Decoration(decoration), rest @ ..] => Some((*decoration, rest)),
-            _ => None,
-        })
-    }
-
-    fn decoration(&self, target: Target, which: Decoration) -> Option<&[Operand]> {
-        self.decorations(target).find(|&(own, _)| own == which).map(|(_, operands)| operands)
-    }
-
-    pub fn has(&self, target: impl Into<Target>, decoration: Decoration) -> bool {
-        self.decoration(target.into(), decoration).is_some()
-    }
-
-    /// The number that a decoration states.
-    pub fn number(&self, target: impl Into<Target>, decoration: Decoration) -> Option<u32> {
-        match self.decoration(target.into(), decoration)? {
-            &[Operand::LiteralBit32(number)] => Some(number),
-            _ => None,
-        }
-    }
-
-    pub fn built_in(&self, target: impl Into<Target>) -> Option<BuiltIn> {
-        match self.decoration(target.into(), Decoration::BuiltIn)? {
-            &[Operand::BuiltIn(built_in)] => Some(built_in),
-            _ => None,
-        }
-    }
-
-    pub fn decorate(&mut self, id: Word, decoration: Decoration, operands: &[Operand]) {
-        let operands = [&[Operand::IdRef(id), Operand::Decoration(decoration)], operands].concat();
-        self.module.annotations.push(Instruction::new(Op::Decorate, None, None, operands));
-    }
-
-    /// Gives a decoration a number, in place of any that it had.
-    pub fn set_number(&mut self, id: Word, decoration: Decoration, number: u32) {
-        let stale = [Operand::IdRef(id), Operand::Decoration(decoration)];
-        self.module.annotations.retain(|note| !note.operands.starts_with(&stale));
-        self.decorate(id, decoration, &[Operand::LiteralBit32(number)]);
-    }
-
-    pub fn set_name(&mut self, id: Word, name: String) {
-        let operands = vec![Operand::IdRef(id), Operand::LiteralString(name)];
-        self.module.debug_names.push(Instruction::new(Op::Name, None, None, operands));
-    }
-
-    pub fn new_id(&mut self) -> Word {
+    pub fn id(&mut self) -> Word {
         let header = self.module.header.as_mut().expect("a parsed module has a header");
         header.bound += 1;
         header.bound - 1
@@ -184,30 +165,41 @@ impl Editor {
         self.module.header.iter_mut().for_each(|header| header.set_version(major, minor));
     }
 
-    /// A type or a constant, added unless the module has it.
-    pub fn intern(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
-        let same = |global: &&Instruction| {
-            global.class.opcode == op && global.result_type == ty && global.operands == operands
-        };
-        match self.module.types_global_values.iter().find(same).and_then(|found| found.result_id) {
-            Some(id) => id,
-            None => self.add_global(op, ty, operands),
+    pub fn require(&mut self, capability: Capability) {
+        let instruction = Instruction::new(Op::Capability, None, None, vec![capability.into()]);
+        if !self.module.capabilities.contains(&instruction) {
+            self.module.capabilities.push(instruction);
         }
     }
 
-    pub fn add_global(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
-        let id = self.new_id();
+    /// A type or a constant, added unless the module has it.
+    pub fn intern(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
+        let key = (op, ty, operands);
+        self.interned.get(&key).copied().unwrap_or_else(|| {
+            let id = self.declare(op, ty, key.2.clone());
+            self.interned.insert(key, id);
+            id
+        })
+    }
+
+    pub fn declare(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
+        let id = self.id();
         let global = Instruction::new(op, ty, Some(id), operands);
+        self.types.extend(ty.map(|ty| (id, ty)));
         self.globals.insert(id, global.clone());
         self.module.types_global_values.push(global);
         id
     }
 
-    /// Adds an input or an output to the entry point.
-    pub fn add_varying(&mut self, class: StorageClass, ty: Word) -> Word {
+    /// Adds a global variable that the entry point uses.
+    pub fn variable(&mut self, class: StorageClass, ty: Word, initial: Option<Word>) -> Word {
         let pointer = self.pointer_type(class, ty);
-        let id = self.add_global(Op::Variable, Some(pointer), vec![Operand::StorageClass(class)]);
-        self.module.entry_points[0].operands.push(Operand::IdRef(id));
+        let operands = [class.into()].into_iter().chain(initial.map(Operand::IdRef)).collect();
+        let id = self.declare(Op::Variable, Some(pointer), operands);
+        // From SPIR-V 1.4 on, an entry point lists every global that it uses.
+        if matches!(class, StorageClass::Input | StorageClass::Output) || self.version() >= (1, 4) {
+            self.module.entry_points[0].operands.push(Operand::IdRef(id));
+        }
         id
     }
 
@@ -227,8 +219,8 @@ impl Editor {
         for instruction in functions.iter_mut().flat_map(|function| function.all_inst_iter_mut()) {
             if let Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject =
                 instruction.class.opcode
-                && ids(instruction).next().is_some_and(|base| derived.contains(&base))
-                && let Some(pointee) = instruction.result_type.and_then(|ty| self.pointee(ty))
+                && operand_ids(instruction).next().is_some_and(|base| derived.contains(&base))
+                && let Some(pointee) = instruction.result_id.and_then(|id| self.pointee(id))
             {
                 instruction.result_type = Some(self.pointer_type(class, pointee));
                 derived.extend(instruction.result_id);
@@ -236,74 +228,14 @@ impl Editor {
         }
         self.module.functions = functions;
     }
-
-    /// Runs `code` first in the entry point.
-    pub fn prepend(&mut self, code: Code) {
-        let entry = self.entry_function();
-        let block = &mut self.module.functions[entry].blocks[0].instructions;
-        let last = block.iter().rposition(|instruction| instruction.class.opcode == Op::Variable);
-        let start = last.map_or(0, |last| last + 1);
-        block.splice(start..start, code.0);
-    }
-
-    /// Runs what `write` makes wherever outputs are handed on: at each vertex that a geometry shader
-    /// emits, or else when the entry point returns.
-    pub fn at_each_exit(&mut self, mut write: impl FnMut(&mut Self, &mut Code)) {
-        let emits = |op| matches!(op, Op::EmitVertex | Op::EmitStreamVertex);
-        let by_emitting = self.code().any(|instruction| emits(instruction.class.opcode));
-        let entry = self.entry_function();
-        let mut functions = std::mem::take(&mut self.module.functions);
-        for (index, function) in functions.iter_mut().enumerate() {
-            for block in &mut function.blocks {
-                let mut code = Code::default();
-                for instruction in std::mem::take(&mut block.instructions) {
-                    let op = instruction.class.opcode;
-                    if if by_emitting { emits(op) } else { index == entry && op == Op::Return } {
-                        write(self, &mut code);
-                    }
-                    code.0.push(instruction);
-                }
-                block.instructions = code.0;
-            }
-        }
-        self.module.functions = functions;
-    }
-
-    fn entry_function(&self) -> usize {
-        let id = self.module.entry_points[0].operands[1].id_ref_any();
-        let found = self.module.functions.iter().position(|function| function.def_id() == id);
-        found.expect("a valid entry point names a function")
-    }
 }
 
 /// The ids among an instruction's operands.
-pub(super) fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
+pub(crate) fn operand_ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
     instruction.operands.iter().filter_map(Operand::id_ref_any)
 }
 
-/// Instructions to be put into a function.
-#[derive(Default)]
-pub(crate) struct Code(pub Vec<Instruction>);
-
-impl Code {
-    /// Adds an instruction whose operands are all ids, and returns its result.
-    pub fn op(&mut self, editor: &mut Editor, op: Op, ty: Word, operands: &[Word]) -> Word {
-        self.push(editor, op, ty, operands.iter().copied().map(Operand::IdRef).collect())
-    }
-
-    pub fn extract(&mut self, editor: &mut Editor, ty: Word, vector: Word, lane: u32) -> Word {
-        let operands = vec![Operand::IdRef(vector), Operand::LiteralBit32(lane)];
-        self.push(editor, Op::CompositeExtract, ty, operands)
-    }
-
-    pub fn store(&mut self, pointer: Word, value: Word) {
-        let operands = vec![Operand::IdRef(pointer), Operand::IdRef(value)];
-        self.0.push(Instruction::new(Op::Store, None, None, operands));
-    }
-
-    fn push(&mut self, editor: &mut Editor, op: Op, ty: Word, operands: Vec<Operand>) -> Word {
-        let id = editor.new_id();
-        self.0.push(Instruction::new(op, Some(ty), Some(id), operands));
-        id
-    }
+/// Ids as operands.
+pub(crate) fn ids(ids: &[Word]) -> Vec<Operand> {
+    ids.iter().copied().map(Operand::IdRef).collect()
 }

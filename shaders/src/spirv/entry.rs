@@ -1,8 +1,8 @@
 //! Cuts a module down to one entry point.
 
-use super::{Code, Editor, editor::ids};
+use super::{Editor, Element, operand_ids};
 use crate::Cause;
-use d3d11::Stage;
+use d3d11::{Scalar, Stage};
 use rspirv::{
     dr::{Instruction, Operand},
     spirv::{
@@ -32,11 +32,11 @@ pub(super) fn select(
         if reached.insert(id) {
             let code = bodies[&id].all_inst_iter();
             let calls = code.filter(|instruction| instruction.class.opcode == Op::FunctionCall);
-            pending.extend(calls.map(|call| ids(call).next()));
+            pending.extend(calls.map(|call| operand_ids(call).next()));
         }
     }
     module.functions.retain(|function| reached.contains(&function.def_id()));
-    let listed: FxHashSet<_> = ids(&entry).collect();
+    let listed: FxHashSet<_> = operand_ids(&entry).collect();
     module.entry_points = vec![entry];
 
     let used = editor.used_ids();
@@ -44,7 +44,7 @@ pub(super) fn select(
     Ok(entries.swap_remove(chosen))
 }
 
-fn describe(entry: &Instruction) -> Option<(Stage, String)> {
+pub(super) fn describe(entry: &Instruction) -> Option<(Stage, String)> {
     let [Operand::ExecutionModel(model), _, Operand::LiteralString(name), ..] = &entry.operands[..]
     else {
         return None;
@@ -81,7 +81,7 @@ fn keep_variables(editor: &mut Editor, keep: impl Fn(Word, StorageClass) -> bool
 
     let defined: FxHashSet<_> = module.all_inst_iter().filter_map(|own| own.result_id).collect();
     for section in [&mut module.debug_names, &mut module.annotations] {
-        section.retain(|note| ids(note).all(|id| defined.contains(&id)));
+        section.retain(|note| operand_ids(note).all(|id| defined.contains(&id)));
     }
 }
 
@@ -95,36 +95,26 @@ pub(super) fn count_gl_instances_from_zero(editor: &mut Editor) {
         return;
     }
     editor.require_version((1, 3));
-    let capability = vec![Operand::Capability(Capability::DrawParameters)];
-    editor.module.capabilities.push(Instruction::new(Op::Capability, None, None, capability));
-    let input = |editor: &mut Editor, code: &mut Code, built_in| {
-        let declared = editor.built_in_variable(StorageClass::Input, built_in);
-        let id = declared.map(|variable| variable.id).unwrap_or_else(|| {
-            let id = editor.add_varying(StorageClass::Input, index.ty);
-            editor.decorate(id, Decoration::BuiltIn, &[Operand::BuiltIn(built_in)]);
-            id
-        });
-        code.op(editor, Op::Load, index.ty, &[id])
-    };
+    editor.require(Capability::DrawParameters);
     super::flatten::make_private(editor, index);
-    let mut code = Code::default();
-    let terms =
-        [BuiltIn::InstanceIndex, BuiltIn::BaseInstance].map(|of| input(editor, &mut code, of));
-    let difference = code.op(editor, Op::ISub, index.ty, &terms);
-    code.store(index.id, difference);
-    editor.prepend(code);
+    let [instance, base] = [BuiltIn::InstanceIndex, BuiltIn::BaseInstance]
+        .map(|built_in| editor.built_in(built_in, Element::Number(Scalar::Int), 1));
+    let difference = editor.binary(Op::ISub, instance, base);
+    editor.store(index.id, difference);
+    editor.prepend();
 }
 
 /// The thread-group size.
 pub(super) fn threads(editor: &Editor) -> Option<[u32; 3]> {
     let value = |operand: &Operand| match *operand {
         Operand::LiteralBit32(value) => Some(value),
-        _ => editor.constant_value(operand.id_ref_any()?),
+        _ => editor.literal(operand.id_ref_any()?),
     };
     // A constant that is the built-in overrides the execution mode.
     let constant = editor.module.types_global_values.iter().find(|global| {
         matches!(global.class.opcode, Op::ConstantComposite | Op::SpecConstantComposite)
-            && global.result_id.and_then(|id| editor.built_in(id)) == Some(BuiltIn::WorkgroupSize)
+            && global.result_id.and_then(|id| editor.built_in_of(id))
+                == Some(BuiltIn::WorkgroupSize)
     });
     let mode = editor.module.execution_modes.iter().find(|mode| {
         use ExecutionMode::{LocalSize, LocalSizeId};

@@ -2,12 +2,9 @@
 //!
 //! The old variable becomes private, and is copied from the new ones on entry, or to them on exit.
 
-use super::{
-    Code, Editor, Target, Type,
-    editor::{Variable, ids},
-};
+use super::{Editor, Target, Type, Variable, ids, operand_ids};
 use crate::Cause;
-use d3d11::{Scalar, Stage};
+use d3d11::Stage;
 use rspirv::{
     dr::Operand,
     spirv::{Decoration, Op, StorageClass, Word},
@@ -32,7 +29,7 @@ pub(super) fn varyings(editor: &mut Editor, stage: Stage) -> Result<(), Cause> {
     let mut blocks = FxHashSet::default();
     for variable in editor.variables() {
         if !matches!(variable.class, StorageClass::Input | StorageClass::Output)
-            || editor.built_in(variable.id).is_some()
+            || editor.built_in_of(variable.id).is_some()
         {
             continue;
         }
@@ -42,7 +39,7 @@ pub(super) fn varyings(editor: &mut Editor, stage: Stage) -> Result<(), Cause> {
         }
         // A hull shader's invocations read each other's outputs, which private copies would hide.
         if stage == Stage::Hull && variable.class == StorageClass::Output {
-            if editor.built_in(Target::Member(ty, 0)).is_some() {
+            if editor.built_in_of(Target::Member(ty, 0)).is_some() {
                 continue;
             }
             let what = "a hull shader's output that is a block, a matrix or an array";
@@ -56,7 +53,7 @@ pub(super) fn varyings(editor: &mut Editor, stage: Stage) -> Result<(), Cause> {
     }
     editor.module.annotations.retain(|note| {
         let is_layout = |operand: &Operand| *operand == Operand::Decoration(Decoration::Offset);
-        ids(note).all(|id| !blocks.contains(&id)) || note.operands.iter().any(is_layout)
+        operand_ids(note).all(|id| !blocks.contains(&id)) || note.operands.iter().any(is_layout)
     });
     Ok(())
 }
@@ -107,10 +104,10 @@ fn split(
     let mut copies = Vec::new();
     for (part, location) in parts {
         let ty = vertices.map_or(part.ty, |count| editor.array_type(part.ty, count));
-        let id = editor.add_varying(whole.class, ty);
+        let id = editor.variable(whole.class, ty, None);
         editor.set_name(id, part.name.trim_start_matches('.').to_owned());
         for (decoration, operands) in &part.decorations {
-            editor.decorate(id, *decoration, operands);
+            editor.decorate(id, *decoration, operands.clone());
         }
         if let Some(location) = location {
             editor.set_number(id, Decoration::Location, location);
@@ -119,23 +116,22 @@ fn split(
     }
     let vertices: Vec<_> =
         vertices.map_or(vec![vec![]], |all| (0..all).map(|at| vec![at]).collect());
-    let copy = |editor: &mut Editor, code: &mut Code| {
+    let copy = |editor: &mut Editor| {
         for ((id, part), vertex) in
             copies.iter().flat_map(|copy| vertices.iter().map(move |at| (copy, at)))
         {
             let path = [&vertex[..], &part.path].concat();
-            let inner = point(editor, code, StorageClass::Private, part.ty, whole.id, &path);
-            let outer = point(editor, code, whole.class, part.ty, *id, vertex);
+            let inner = point(editor, StorageClass::Private, part.ty, whole.id, &path);
+            let outer = point(editor, whole.class, part.ty, *id, vertex);
             let (from, to) =
                 if whole.class == StorageClass::Input { (outer, inner) } else { (inner, outer) };
-            let value = code.op(editor, Op::Load, part.ty, &[from]);
-            code.store(to, value);
+            let value = editor.load(from);
+            editor.effect(Op::Store, ids(&[to, value]));
         }
     };
     if whole.class == StorageClass::Input {
-        let mut code = Code::default();
-        copy(editor, &mut code);
-        editor.prepend(code);
+        copy(editor);
+        editor.prepend();
     } else {
         editor.at_each_exit(copy);
     }
@@ -162,7 +158,7 @@ fn collect(
             _ => part.decorations.push((decoration, operands.to_vec())),
         }
     }
-    if target.is_some_and(|target| editor.built_in(target).is_some()) {
+    if target.is_some_and(|target| editor.built_in_of(target).is_some()) {
         leaves.push((part, None));
         return Ok(());
     }
@@ -193,28 +189,23 @@ fn collect(
 
 /// Whether the code may touch `member`, which `depth` indices precede, of a variable.
 fn reaches(editor: &Editor, variable: Word, depth: usize, member: u32) -> bool {
-    editor.code().filter(|own| ids(own).any(|id| id == variable)).any(|instruction| {
-        let is_chain =
-            matches!(instruction.class.opcode, Op::AccessChain | Op::InBoundsAccessChain);
-        let index = ids(instruction).nth(1 + depth).filter(|_| is_chain);
-        index.and_then(|index| editor.constant_value(index)).is_none_or(|index| index == member)
-    })
+    editor.instructions().filter(|own| operand_ids(own).any(|id| id == variable)).any(
+        |instruction| {
+            let is_chain =
+                matches!(instruction.class.opcode, Op::AccessChain | Op::InBoundsAccessChain);
+            let index = operand_ids(instruction).nth(1 + depth).filter(|_| is_chain);
+            index.and_then(|index| editor.literal(index)).is_none_or(|index| index == member)
+        },
+    )
 }
 
 /// A pointer to the part of `base` that `path` leads to.
-fn point(
-    editor: &mut Editor,
-    code: &mut Code,
-    class: StorageClass,
-    ty: Word,
-    base: Word,
-    path: &[u32],
-) -> Word {
+fn point(editor: &mut Editor, class: StorageClass, ty: Word, base: Word, path: &[u32]) -> Word {
     if path.is_empty() {
         return base;
     }
     let mut operands = vec![base];
-    operands.extend(path.iter().map(|&index| editor.constant(Scalar::Uint, index)));
+    operands.extend(path.iter().map(|&index| editor.uint(index).id));
     let pointer = editor.pointer_type(class, ty);
-    code.op(editor, Op::AccessChain, pointer, &operands)
+    editor.emit(Op::AccessChain, pointer, ids(&operands))
 }

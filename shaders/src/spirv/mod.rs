@@ -1,9 +1,12 @@
 //! Reads and edits SPIR-V: makes a port's module plain, and tells what it reads and writes.
 
+mod code;
 mod editor;
 mod entry;
+mod expression;
 mod flatten;
 mod layout;
+mod notes;
 mod parse;
 mod resources;
 mod types;
@@ -11,7 +14,9 @@ mod usage;
 mod validate;
 mod varyings;
 
-pub(crate) use editor::{Code, Editor, Target, Variable};
+pub(crate) use editor::{Editor, Variable, ids, operand_ids};
+pub(crate) use expression::{Element, FLOAT, UINT, Value};
+pub(crate) use notes::Target;
 pub(crate) use resources::{Role, Slot};
 pub(crate) use types::Type;
 pub use validate::{ValidateError, validate};

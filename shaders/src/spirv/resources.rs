@@ -1,8 +1,7 @@
 //! Describes a module's resources, and numbers them afresh.
 
 use super::{
-    Editor, Target, Type,
-    editor::Variable,
+    Editor, Target, Type, Variable,
     layout::Layout,
     types::Image,
     usage::{self, Sampling},
@@ -93,7 +92,7 @@ pub(super) fn renumber(editor: &mut Editor, slots: &[Slot]) {
         if variable.class == StorageClass::PushConstant {
             editor.require_version((1, 3));
             editor.set_class(variable, StorageClass::StorageBuffer);
-            editor.decorate(variable.id, Decoration::NonWritable, &[]);
+            editor.decorate(variable.id, Decoration::NonWritable, None);
         }
     }
 }

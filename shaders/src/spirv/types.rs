@@ -1,6 +1,6 @@
 //! A module's types, read and made.
 
-use super::{Editor, editor::ids};
+use super::{Editor, Element, FLOAT, UINT, operand_ids};
 use d3d11::{Format, Scalar};
 use rspirv::{
     dr::Operand,
@@ -9,6 +9,7 @@ use rspirv::{
 
 /// A type, whose parts are ids.
 pub(crate) enum Type {
+    Bool,
     Number {
         scalar: Scalar,
         bits: u32,
@@ -69,6 +70,7 @@ impl Editor {
         use Operand::{IdRef, LiteralBit32 as Literal};
         let Some(global) = self.global(id) else { return Type::Other };
         match (global.class.opcode, &global.operands[..]) {
+            (Op::TypeBool, _) => Type::Bool,
             (Op::TypeFloat, &[Literal(bits), ..]) => Type::Number { scalar: Scalar::Float, bits },
             (Op::TypeInt, &[Literal(bits), Literal(0)]) => {
                 Type::Number { scalar: Scalar::Uint, bits }
@@ -77,10 +79,10 @@ impl Editor {
             (Op::TypeVector, &[IdRef(lane), Literal(count)]) => Type::Vector { lane, count },
             (Op::TypeMatrix, &[IdRef(column), Literal(count)]) => Type::Matrix { column, count },
             (Op::TypeArray, &[IdRef(element), IdRef(length)]) => {
-                Type::Array { element, count: self.constant_value(length) }
+                Type::Array { element, count: self.literal(length) }
             }
             (Op::TypeRuntimeArray, &[IdRef(element)]) => Type::Array { element, count: None },
-            (Op::TypeStruct, _) => Type::Struct(ids(global).collect()),
+            (Op::TypeStruct, _) => Type::Struct(operand_ids(global).collect()),
             (Op::TypeSampler, _) => Type::Sampler,
             (Op::TypeSampledImage, &[IdRef(image)]) => Type::SampledImage(image),
             (
@@ -124,24 +126,37 @@ impl Editor {
         }
     }
 
-    /// A 32-bit scalar, or a vector of them.
-    pub fn vector_type(&mut self, scalar: Scalar, count: u32) -> Word {
-        use Operand::LiteralBit32 as Literal;
-        let lane = match scalar {
-            Scalar::Float => self.intern(Op::TypeFloat, None, vec![Literal(32)]),
-            Scalar::Int => self.intern(Op::TypeInt, None, vec![Literal(32), Literal(1)]),
-            Scalar::Uint => self.intern(Op::TypeInt, None, vec![Literal(32), Literal(0)]),
+    /// The types of the parts of a vector, matrix, sized array or structure.
+    pub fn parts(&self, id: Word) -> Option<Vec<Word>> {
+        match self.ty(id) {
+            Type::Struct(members) => Some(members),
+            Type::Vector { lane: part, count }
+            | Type::Matrix { column: part, count }
+            | Type::Array { element: part, count: Some(count) } => Some(vec![part; count as usize]),
+            _ => None,
+        }
+    }
+
+    pub fn vector_type(&mut self, element: Element, lanes: u32) -> Word {
+        let scalar = match element {
+            Element::Bool => self.intern(Op::TypeBool, None, Vec::new()),
+            FLOAT => self.intern(Op::TypeFloat, None, vec![32u32.into()]),
+            _ => self.intern(
+                Op::TypeInt,
+                None,
+                vec![32u32.into(), u32::from(element != UINT).into()],
+            ),
         };
-        match count {
-            1 => lane,
-            _ => self.intern(Op::TypeVector, None, vec![Operand::IdRef(lane), Literal(count)]),
+        match lanes {
+            1 => scalar,
+            _ => self.intern(Op::TypeVector, None, vec![Operand::IdRef(scalar), lanes.into()]),
         }
     }
 
     pub fn array_type(&mut self, element: Word, count: u32) -> Word {
-        let length = self.constant(Scalar::Uint, count);
+        let length = self.uint(count).id;
         // One that the module has may carry a stride, which an input must not.
-        self.add_global(Op::TypeArray, None, vec![Operand::IdRef(element), Operand::IdRef(length)])
+        self.declare(Op::TypeArray, None, vec![Operand::IdRef(element), Operand::IdRef(length)])
     }
 
     pub fn pointer_type(&mut self, class: StorageClass, pointee: Word) -> Word {
@@ -150,10 +165,5 @@ impl Editor {
             None,
             vec![Operand::StorageClass(class), Operand::IdRef(pointee)],
         )
-    }
-
-    pub fn constant(&mut self, scalar: Scalar, bits: u32) -> Word {
-        let ty = self.vector_type(scalar, 1);
-        self.intern(Op::Constant, Some(ty), vec![Operand::LiteralBit32(bits)])
     }
 }

@@ -1,6 +1,6 @@
 //! Which textures and samplers are sampled, and which with a comparison.
 
-use super::{Editor, editor::ids};
+use super::{Editor, operand_ids};
 use rspirv::spirv::{Op, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,8 +16,8 @@ pub(super) fn samplings(editor: &Editor) -> Vec<Sampling> {
         functions.map(|own| (own.def_id(), &own.parameters)).collect();
     let mut sources = FxHashMap::<Word, Vec<Word>>::default();
     let mut sampled = Vec::new();
-    for instruction in editor.code() {
-        let mut operands = ids(instruction);
+    for instruction in editor.instructions() {
+        let mut operands = operand_ids(instruction);
         let result = instruction.result_id.unwrap_or(0);
         match instruction.class.opcode {
             Op::Load | Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject | Op::Image => {

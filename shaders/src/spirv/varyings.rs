@@ -1,6 +1,6 @@
 //! Describes a module's inputs and outputs, once they are flat.
 
-use super::{Editor, editor::Variable, flatten::per_vertex};
+use super::{Editor, Variable, flatten::per_vertex};
 use crate::{Cause, Interpolation, SystemValue, Varying};
 use d3d11::{Scalar, Semantic, Stage};
 use rspirv::spirv::{BuiltIn, Decoration, StorageClass};
@@ -22,7 +22,7 @@ pub(super) fn reflect(editor: &Editor, stage: Stage) -> Result<Varyings, Cause> 
             _ => continue,
         };
         let is_used = used.contains(&variable.id);
-        if let Some(built_in) = editor.built_in(variable.id) {
+        if let Some(built_in) = editor.built_in_of(variable.id) {
             list.extend(system(editor, stage, variable, built_in).filter(|_| is_used));
         } else if editor.has(variable.id, Decoration::Patch) {
             found.has_patch_data = true;

@@ -84,7 +84,7 @@ impl<'a> Lines<'a> {
                 continue;
             };
             let file = *files.entry(piece).or_insert_with(|| {
-                let (id, path) = (editor.new_id(), self.pieces[piece].path.clone());
+                let (id, path) = (editor.id(), self.pieces[piece].path.clone());
                 let string = Instruction::new(
                     Op::String,
                     None,

@@ -1,12 +1,89 @@
-//! Lane-wise expressions over [`Value`]s.
+//! Scalars and vectors in the code, and lane-wise expressions over them.
 
-use super::editor::{Editor, Element, UINT, Value, ids};
+use super::{Editor, Type, ids};
+use d3d11::Scalar;
 use rspirv::{
     dr::Operand,
-    spirv::{Decoration, Op, StorageClass, Word},
+    spirv::{BuiltIn, Decoration, Op, StorageClass, Word},
 };
 
+/// The element of a scalar or vector: a Boolean or 32 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Element {
+    Bool,
+    Number(Scalar),
+}
+
+pub(crate) const FLOAT: Element = Element::Number(Scalar::Float);
+pub(crate) const UINT: Element = Element::Number(Scalar::Uint);
+
+/// A scalar or vector in the code.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Value {
+    pub id: Word,
+    pub element: Element,
+    pub lanes: u32,
+}
+
 impl Editor {
+    /// The result `id`, if it is a scalar or vector of Booleans or of 32-bit numbers.
+    pub fn value(&self, id: Word) -> Option<Value> {
+        let (ty, lanes) = match self.ty(self.type_of(id)?) {
+            Type::Vector { lane, count } => (self.ty(lane), count),
+            scalar => (scalar, 1),
+        };
+        let element = match ty {
+            Type::Bool => Element::Bool,
+            Type::Number { scalar, bits: 32 } => Element::Number(scalar),
+            _ => return None,
+        };
+        Some(Value { id, element, lanes })
+    }
+
+    /// A constant with one word for each lane.
+    pub fn constant(&mut self, element: Element, words: &[u32]) -> Value {
+        let scalar = Some(self.vector_type(element, 1));
+        let parts: Vec<_> = words
+            .iter()
+            .map(|&word| self.intern(Op::Constant, scalar, vec![word.into()]))
+            .collect();
+        let lanes = parts.len() as u32;
+        let ty = self.vector_type(element, lanes);
+        let id = if lanes == 1 {
+            parts[0]
+        } else {
+            self.intern(Op::ConstantComposite, Some(ty), ids(&parts))
+        };
+        Value { id, element, lanes }
+    }
+
+    pub fn uint(&mut self, word: u32) -> Value {
+        self.constant(UINT, &[word])
+    }
+
+    /// Loads a built-in input, which is declared if the shader does not use it.
+    pub fn built_in(&mut self, built_in: BuiltIn, element: Element, lanes: u32) -> Value {
+        let declared = self.built_in_variable(StorageClass::Input, built_in);
+        let variable = declared.map(|variable| variable.id).unwrap_or_else(|| {
+            let ty = self.vector_type(element, lanes);
+            let id = self.variable(StorageClass::Input, ty, None);
+            self.decorate(id, Decoration::BuiltIn, [built_in.into()]);
+            id
+        });
+        let id = self.load(variable);
+        let loaded = self.value(id).unwrap_or(Value { id, element, lanes });
+        self.cast(loaded, element)
+    }
+
+    /// The vector of some scalars.
+    pub fn gather(&mut self, lanes: &[Value]) -> Value {
+        let [first, _, ..] = *lanes else { return lanes[0] };
+        let parts: Vec<_> = lanes.iter().map(|lane| lane.id).collect();
+        let lanes = parts.len() as u32;
+        let ty = self.vector_type(first.element, lanes);
+        Value { id: self.emit(Op::CompositeConstruct, ty, ids(&parts)), lanes, ..first }
+    }
+
     /// An instruction over values, whose result has as many lanes as the first of them.
     pub fn apply(&mut self, op: Op, element: Element, operands: &[Value]) -> Value {
         let lanes = operands[0].lanes;
@@ -69,12 +146,7 @@ impl Editor {
         if value.lanes == lanes {
             return value;
         }
-        let ty = self.vector_type(value.element, lanes);
-        Value {
-            id: self.emit(Op::CompositeConstruct, ty, ids(&vec![value.id; lanes as usize])),
-            lanes,
-            ..value
-        }
+        self.gather(&vec![value; lanes as usize])
     }
 
     pub fn lane(&mut self, value: Value, lane: u32) -> Value {
@@ -109,22 +181,13 @@ impl Editor {
         self.emit(Op::Load, ty, ids(&[pointer]))
     }
 
-    pub fn load_word(&mut self, pointer: Word) -> Value {
-        Value { id: self.load(pointer), element: UINT, lanes: 1 }
+    /// Loads a scalar or vector.
+    pub fn load_value(&mut self, pointer: Word) -> Option<Value> {
+        let id = self.load(pointer);
+        self.value(id)
     }
 
     pub fn store(&mut self, pointer: Word, value: Value) {
         self.effect(Op::Store, ids(&[pointer, value.id]));
-    }
-
-    /// Stores the lanes of `value` in a storage buffer from word `base + offset` on.
-    pub fn store_lanes(&mut self, buffer: Word, base: Value, offset: u32, value: Value) {
-        let bits = self.cast(value, UINT);
-        for lane in 0..bits.lanes {
-            let index = self.binary_with(Op::IAdd, base, offset + lane);
-            let pointer = self.word_pointer(StorageClass::StorageBuffer, buffer, &[index.id]);
-            let word = self.lane(bits, lane);
-            self.store(pointer, word);
-        }
     }
 }
