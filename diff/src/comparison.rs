@@ -1,12 +1,12 @@
 //! Two buffers and the terms on which they are compared.
 
-use crate::{Deviation, Real, Sample, Statistics, Tolerances, Value, block};
+use crate::{Deviation, Real, Sample, Statistics, Tolerances, Value, block, tolerance::is_same};
 use d3d11::{Scalar, Texel};
 use rayon::prelude::*;
 use std::array;
 
 /// The pixels in one thread's task. It is fixed, so that sums do not depend on the thread count.
-const TASK_PIXELS: usize = 1 << 15;
+const TASK_PIXELS: usize = block::MOST_PIXELS;
 
 /// What a buffer held before it was drawn to.
 #[derive(Clone, Copy, Debug)]
@@ -135,9 +135,7 @@ impl<'a> Comparison<'a> {
         let Some(backgrounds) = self.backgrounds else { return [false; 2] };
         [(self.original, backgrounds[0]), (self.port, backgrounds[1])].map(|(side, background)| {
             let mut samples = background.at(pixel).into_iter().zip(side[pixel]);
-            samples.any(|(before, after)| {
-                Deviation::between(self.scalar, before, after).absolute > 0.0
-            })
+            samples.any(|(before, after)| !is_same(self.scalar, before, after))
         })
     }
 

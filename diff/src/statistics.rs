@@ -215,11 +215,11 @@ impl Census {
         self.disagree += other.disagree;
     }
 
-    pub(crate) fn count(&mut self, original: bool, port: bool, same: bool) {
+    pub(crate) fn count(&mut self, [original, port]: [bool; 2], agree: bool, disagree: bool) {
         self.original += u64::from(original);
         self.port += u64::from(port);
-        self.agree += u64::from(original && same);
-        self.disagree += u64::from((original || port) && !same);
+        self.agree += u64::from(original && agree);
+        self.disagree += u64::from((original || port) && disagree);
     }
 }
 

@@ -33,7 +33,7 @@ impl Deviation {
     #[inline(always)]
     fn between_floats(a: f32, b: f32) -> Self {
         let finite = a.is_finite() & b.is_finite();
-        let same = (a == b) | (a.is_nan() & b.is_nan());
+        let same = is_same(Scalar::Float, a.to_bits(), b.to_bits());
         let otherwise = if same { 0.0 } else { f32::INFINITY };
         let difference = (a - b).abs();
         let difference = if difference < f32::MAX { difference } else { f32::MAX };
@@ -42,6 +42,13 @@ impl Deviation {
             ulps: if finite { rank(a).abs_diff(rank(b)) } else { 0 },
         }
     }
+}
+
+/// Whether two words are the same number, or both NaN.
+#[inline(always)]
+pub(crate) fn is_same(scalar: Scalar, a: u32, b: u32) -> bool {
+    let (x, y) = (f32::from_bits(a), f32::from_bits(b));
+    if matches!(scalar, Scalar::Float) { (x == y) | (x.is_nan() & y.is_nan()) } else { a == b }
 }
 
 /// A float's place among all floats, with both zeros at 0.
