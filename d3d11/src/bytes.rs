@@ -26,6 +26,11 @@ impl Bytes {
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.words).addr()
     }
+
+    /// Whether another clone lives.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.words) > 1
+    }
 }
 
 impl Deref for Bytes {

@@ -28,6 +28,32 @@ pub enum Contents {
     Cleared(TextureDesc, Clear),
 }
 
+impl Contents {
+    /// The size and format of a texture; `None` for a buffer.
+    pub fn desc(&self) -> Option<TextureDesc> {
+        match self {
+            Self::Buffer(_) => None,
+            Self::Texture(Texture { desc, .. }) | Self::Cleared(desc, _) => Some(*desc),
+        }
+    }
+
+    /// The length of [`bytes`](Self::bytes).
+    pub fn byte_len(&self) -> usize {
+        match self {
+            Self::Buffer(bytes) | Self::Texture(Texture { bytes, .. }) => bytes.len(),
+            Self::Cleared(desc, _) => desc.byte_len(),
+        }
+    }
+
+    /// The bytes that it holds, which for a cleared texture are made now.
+    pub fn bytes(&self) -> Bytes {
+        match self {
+            Self::Buffer(bytes) | Self::Texture(Texture { bytes, .. }) => bytes.clone(),
+            Self::Cleared(desc, clear) => Texture::cleared(*desc, *clear).bytes,
+        }
+    }
+}
+
 /// The value that a texture is cleared to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Clear {

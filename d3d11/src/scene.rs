@@ -166,6 +166,13 @@ pub struct Call {
     pub first_instance: u32,
 }
 
+impl Call {
+    /// The vertices of all instances together.
+    pub fn vertices(&self) -> u64 {
+        u64::from(self.count) * u64::from(self.instances)
+    }
+}
+
 /// An element of the input layout.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct InputElement {

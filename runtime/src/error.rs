@@ -1,7 +1,7 @@
 //! What can go wrong.
 
 use ash::vk;
-use std::time::Duration;
+use std::{fmt::Display, time::Duration};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -9,12 +9,18 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a device did not open, or a job did not run.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
-    /// There is no loader, or it found no driver.
+    /// The system has no Vulkan loader.
     #[error(
-        "no Vulkan driver was found ({0}); install one, such as lavapipe, which needs no GPU: \
+        "Vulkan is not installed ({0}); install a driver, such as lavapipe, which needs no GPU: \
+         `apt install mesa-vulkan-drivers`"
+    )]
+    NoLoader(String),
+    /// The loader found no driver.
+    #[error(
+        "no Vulkan driver was found; install one, such as lavapipe, which needs no GPU: \
          `apt install mesa-vulkan-drivers`. VK_DRIVER_FILES, if set, must name a driver's manifest"
     )]
-    NoDriver(String),
+    NoDriver,
     /// No device is both selected and usable.
     #[error("{0}; `dxparity devices` lists the devices, and --device picks one")]
     NoDevice(String),
@@ -48,6 +54,17 @@ pub enum Error {
     /// Any other failure of a Vulkan call.
     #[error("the Vulkan driver failed: {0}")]
     Driver(vk::Result),
+}
+
+impl Error {
+    /// Names the part of the scene that is at fault.
+    pub(crate) fn within(self, place: impl Display) -> Self {
+        match self {
+            Self::Invalid(message) => Self::Invalid(format!("{place}: {message}")),
+            Self::Unsupported(message) => Self::Unsupported(format!("{place}: {message}")),
+            other => other,
+        }
+    }
 }
 
 impl From<vk::Result> for Error {

@@ -1,12 +1,26 @@
 //! Runs Direct3D 11 draws and dispatches on headless Vulkan 1.3.
+//!
+//! A job passes through two stages. `plan` checks its scene against Direct3D's rules and the
+//! device's features without calling the driver; every `unsafe` call relies on those checks.
+//! `execute` then packs the planned passes of many jobs into few submissions. Between submissions
+//! a resource is plain bytes in its Direct3D layout, so any view can follow any other.
 
+mod cache;
+mod device;
 mod error;
+mod execute;
+mod format;
 mod identity;
+mod pipeline;
+mod plan;
+mod shader;
+mod vulkan;
 
+pub use device::{Device, adapters};
 pub use error::{Error, Result};
 pub use identity::{Adapter, DeviceKind, Identity, Workaround};
 
-use d3d11::{Bytes, Module, ResourceId, Scene};
+use d3d11::{Module, ResourceId, Scene};
 use std::{sync::Arc, time::Duration};
 
 /// How to open a [`Device`].
@@ -45,37 +59,4 @@ pub struct Timing {
     pub compile: Duration,
     /// The passes on the device, without uploads and readback.
     pub device: Duration,
-}
-
-/// Every Vulkan device of this machine.
-pub fn adapters() -> Result<Vec<Adapter>> {
-    Err(Error::NoDriver("the runtime is not built yet".into()))
-}
-
-/// An open Vulkan device.
-pub struct Device {
-    identity: Identity,
-}
-
-impl Device {
-    /// Opens a device.
-    pub fn open(_: &Options) -> Result<Self> {
-        Err(Error::NoDriver("the runtime is not built yet".into()))
-    }
-
-    /// Which device and driver this is.
-    pub fn identity(&self) -> &Identity {
-        &self.identity
-    }
-
-    /// Runs each job from its scene's stated contents, and returns the resources that it lists, in
-    /// their own Direct3D format and layout.
-    pub fn run(&self, jobs: &[Job]) -> Result<Vec<Vec<Bytes>>> {
-        Ok(self.run_timed(jobs)?.0)
-    }
-
-    /// [`Self::run`], with the time that it took.
-    pub fn run_timed(&self, _: &[Job]) -> Result<(Vec<Vec<Bytes>>, Timing)> {
-        Err(Error::NoDriver("the runtime is not built yet".into()))
-    }
 }

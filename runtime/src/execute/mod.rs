@@ -1,0 +1,189 @@
+//! Runs planned jobs, many to a submission.
+
+mod command;
+mod descriptors;
+mod image;
+mod objects;
+mod samples;
+mod texels;
+
+use crate::{
+    Result, Timing,
+    cache::Cache,
+    pipeline::{self, Pipeline, PipelineKey, Pipelines},
+    plan::{Launch, Progress, SamplerKey, Slot, Work},
+    shader::Shaders,
+    vulkan::{Arena, Context, Owned, Recorder},
+};
+use ash::vk;
+use command::{Action, Command, Drawing};
+use d3d11::{Module, Scalar};
+use descriptors::{Descriptors, Element};
+use gpu_allocator::MemoryLocation;
+use image::Images;
+use objects::{Objects, Uploads};
+use std::{sync::Arc, time::Duration};
+
+/// What all executors of a device share.
+pub struct Shared {
+    pub context: Arc<Context>,
+    pub shaders: Shaders,
+    pub pipelines: Pipelines,
+    pub time_limit: Duration,
+}
+
+/// All that one thread needs to run jobs.
+pub struct Executor {
+    shared: Arc<Shared>,
+    recorder: Recorder,
+    /// What the device only reads.
+    input: Arena,
+    /// What it writes.
+    output: Arena,
+    images: Images,
+    descriptors: Descriptors,
+    samplers: Cache<SamplerKey, Owned<vk::Sampler>>,
+    /// The shaders that move single samples, by entry point and type.
+    helpers: Cache<(&'static str, Scalar), Arc<Module>>,
+    uploads: Uploads,
+    /// Kept until the submission that uses them ends.
+    pipelines: Vec<Arc<Pipeline>>,
+    timing: Timing,
+}
+
+impl Executor {
+    /// A submission ends after the job that takes it past either of these.
+    const BATCH_BYTES: usize = 8 << 20;
+    const BATCH_JOBS: usize = 256;
+    const KEPT_SAMPLERS: usize = 256;
+
+    pub fn new(shared: &Arc<Shared>) -> Result<Self> {
+        let context = &shared.context;
+        Ok(Self {
+            shared: shared.clone(),
+            recorder: Recorder::new(context)?,
+            input: Arena::new(context, MemoryLocation::CpuToGpu),
+            output: Arena::new(context, MemoryLocation::GpuToCpu),
+            images: Images::default(),
+            descriptors: Descriptors::new(context),
+            samplers: Cache::default(),
+            helpers: Cache::default(),
+            uploads: Uploads::default(),
+            pipelines: Vec::new(),
+            timing: Timing::default(),
+        })
+    }
+
+    /// Takes every job through all of its steps.
+    pub fn run(&mut self, jobs: &mut [Progress]) -> Result<Timing> {
+        let mut unfinished: Vec<_> = jobs.iter_mut().collect();
+        loop {
+            unfinished.retain_mut(|job| job.advance());
+            if unfinished.is_empty() {
+                return Ok(std::mem::take(&mut self.timing));
+            }
+            let mut done = 0;
+            while done < unfinished.len() {
+                done += self.batch(&mut unfinished[done..])?;
+            }
+        }
+    }
+
+    /// Runs the step in hand of the first few jobs in one submission, and returns how many.
+    fn batch(&mut self, jobs: &mut [&mut Progress]) -> Result<usize> {
+        self.recorder.begin()?;
+        // Round n holds the nth pass of every job, so that one barrier serves them all.
+        let mut rounds: Vec<Vec<Command>> = Vec::new();
+        let mut staged = Vec::new();
+        for job in jobs.iter().take(Self::BATCH_JOBS) {
+            let objects = self.stage(job)?;
+            for (round, work) in job.step().enumerate() {
+                rounds.resize_with(rounds.len().max(round + 1), Vec::new);
+                rounds[round].push(self.command(work, &objects)?);
+            }
+            staged.push(objects);
+            if self.input.used() + self.output.used() + self.images.used() > Self::BATCH_BYTES {
+                break;
+            }
+        }
+        self.recorder.barrier();
+        self.recorder.timed(|| {
+            for round in &rounds {
+                round.iter().for_each(|command| command.record(&self.recorder));
+                self.recorder.barrier();
+            }
+        });
+        let downloads = jobs.iter().zip(&staged).map(|(job, objects)| self.download(job, objects));
+        let downloads = downloads.collect::<Result<Vec<_>>>()?;
+        self.recorder.barrier();
+        self.timing.device += self.recorder.submit(self.shared.time_limit)?;
+
+        let count = downloads.len();
+        for (job, downloads) in jobs.iter_mut().zip(downloads) {
+            downloads.into_iter().for_each(|download| download.store(&self.output, job));
+        }
+        self.reset()?;
+        Ok(count)
+    }
+
+    fn reset(&mut self) -> Result<()> {
+        self.descriptors.reset()?;
+        self.uploads.clear();
+        self.pipelines.clear();
+        self.input.reset();
+        self.output.reset();
+        self.images.reset();
+        self.samplers.trim(Self::KEPT_SAMPLERS, |_| 1);
+        Ok(())
+    }
+
+    fn command(&mut self, work: &Work, objects: &Objects) -> Result<Command> {
+        let elements = work.slots.iter().map(|slot| self.element(slot, work, objects));
+        let elements = elements.collect::<Result<Vec<_>>>()?;
+        let action = match &work.launch {
+            Launch::Dispatch(groups) => Action::Dispatch(*groups),
+            Launch::Draw(draw, input, output) => {
+                let buffer = |used: usize| objects.buffer(&work.uses[used]);
+                let view = |used: usize| objects.view(&work.uses[used]);
+                let mut drawing = Drawing::new(draw, output.area, output.layers);
+                drawing.scissor = output.scissor;
+                drawing.indices = input.indices.map(|(used, kind)| (buffer(used), kind));
+                for stream in &input.streams {
+                    drawing.streams.push(match *stream {
+                        Some((used, offset)) => buffer(used).after(offset),
+                        None => self.input.write(&[], 16)?,
+                    });
+                }
+                for target in &output.targets {
+                    drawing.targets.push(target.map(view).transpose()?.unwrap_or_default());
+                }
+                drawing.depth = output.depth.map(view).transpose()?.unwrap_or_default();
+                Action::Draw(drawing)
+            }
+        };
+        self.bind(&work.pipeline, &elements, action)
+    }
+
+    /// Joins an action to its pipeline and descriptors.
+    fn bind(&mut self, key: &PipelineKey, elements: &[Element], action: Action) -> Result<Command> {
+        let Shared { context, pipelines, .. } = &*self.shared;
+        let pipeline = pipelines.get(context, key, &mut self.timing.compile)?;
+        let sets = self.descriptors.write(&pipeline, &key.shaders, elements)?;
+        self.pipelines.push(pipeline.clone());
+        Ok(Command { pipeline, sets, action })
+    }
+
+    fn element(&mut self, slot: &Slot, work: &Work, objects: &Objects) -> Result<Element> {
+        let mut element = Element::default();
+        if let Some(key) = slot.sampler {
+            let create = |key: &SamplerKey| pipeline::sampler(&self.shared.context, &key.0);
+            element.sampler = self.samplers.get(key, create)?.handle;
+        }
+        match slot.resource.map(|used| &work.uses[used]) {
+            Some(used) if used.view.is_some() => element.view = objects.view(used)?,
+            Some(used) => element.buffer = Some((objects.buffer(used), slot.format)),
+            None => {}
+        }
+        Ok(element)
+    }
+}

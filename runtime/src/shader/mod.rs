@@ -1,0 +1,155 @@
+//! A module made ready for a pipeline.
+
+mod capability;
+mod scan;
+
+pub use scan::Output;
+
+use crate::{
+    Error, Result,
+    cache::Cache,
+    vulkan::{Physical, lock},
+};
+use ash::vk;
+use d3d11::{DescriptorKind, Module, Stage};
+use std::{
+    hash::{Hash, Hasher},
+    sync::{Arc, Mutex},
+};
+
+/// A module that the device can run, with its descriptors renumbered: the set is
+/// [`set_of`] its stage, and the binding is the place in [`Module::descriptors`].
+pub struct Shader {
+    pub module: Arc<Module>,
+    pub words: Vec<u32>,
+    /// For each descriptor, whether it is a texture that is sampled with a comparison.
+    pub compared: Vec<bool>,
+    /// The outputs that have locations, which for a pixel shader are targets.
+    pub outputs: Vec<Output>,
+    /// The threads in each group of a compute shader.
+    pub threads: u64,
+}
+
+/// Recently used shaders. Equal modules give the same one, and so share their pipelines.
+#[derive(Default)]
+pub struct Shaders {
+    /// Each entry keeps its module alive, so that no other takes the address.
+    by_address: Mutex<Cache<usize, (Arc<Module>, Arc<Shader>)>>,
+    by_content: Mutex<Cache<Arc<Module>, Arc<Shader>>>,
+}
+
+impl Shaders {
+    const KEPT: usize = 512;
+
+    pub fn get(&self, device: &Physical, module: &Arc<Module>) -> Result<Arc<Shader>> {
+        let find = |_: &usize| {
+            let scan = |module: &Arc<Module>| Shader::new(device, module).map(Arc::new);
+            Ok((module.clone(), lock(&self.by_content).get(module.clone(), scan)?.clone()))
+        };
+        Ok(lock(&self.by_address).get(Arc::as_ptr(module).addr(), find)?.1.clone())
+    }
+
+    pub fn trim(&self) {
+        lock(&self.by_address).trim(Self::KEPT, |_| 1);
+        lock(&self.by_content).trim(Self::KEPT, |_| 1);
+    }
+}
+
+impl Shader {
+    fn new(device: &Physical, module: &Arc<Module>) -> Result<Self> {
+        let malformed = || Error::Invalid("the module is not well-formed SPIR-V".into());
+        let scan = scan::scan(module).ok_or_else(malformed)?;
+        for &capability in &scan.capabilities {
+            capability::check(device, capability)?;
+        }
+        let limits = &device.limits;
+        let threads = scan.group_size.iter().fold(1u64, |all, &it| all.saturating_mul(it.into()));
+        if threads > limits.max_compute_work_group_invocations.into() {
+            return Err(Error::Unsupported(format!("it needs groups of {threads} threads")));
+        }
+        let scan::Scan { words, compared, outputs, .. } = scan;
+        let shader = Self { module: module.clone(), words, compared, outputs, threads };
+        shader.check_counts(limits)?;
+        Ok(shader)
+    }
+
+    fn check_counts(&self, limits: &vk::PhysicalDeviceLimits) -> Result<()> {
+        use vk::DescriptorType as Type;
+        let both = Type::COMBINED_IMAGE_SAMPLER;
+        let classes: [(_, &[_], _); 5] = [
+            ("samplers", &[Type::SAMPLER, both], limits.max_per_stage_descriptor_samplers),
+            (
+                "constant buffers",
+                &[Type::UNIFORM_BUFFER],
+                limits.max_per_stage_descriptor_uniform_buffers,
+            ),
+            (
+                "storage buffers",
+                &[Type::STORAGE_BUFFER],
+                limits.max_per_stage_descriptor_storage_buffers,
+            ),
+            (
+                "textures",
+                &[Type::SAMPLED_IMAGE, Type::UNIFORM_TEXEL_BUFFER, both],
+                limits.max_per_stage_descriptor_sampled_images,
+            ),
+            (
+                "storage textures",
+                &[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER],
+                limits.max_per_stage_descriptor_storage_images,
+            ),
+        ];
+        for (what, types, limit) in classes {
+            let descriptors = self.module.descriptors.iter();
+            let of_class = descriptors.filter(|it| types.contains(&descriptor_type(it.kind)));
+            let count: u64 = of_class.map(|it| u64::from(it.count)).sum();
+            if count > u64::from(limit.min(MAX_DESCRIPTORS)) {
+                return Err(Error::Unsupported(format!("it needs room for {count} {what}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The most descriptors of one type in one stage.
+pub const MAX_DESCRIPTORS: u32 = 1024;
+
+/// Shaders are the same if they came from the same allocation, which each one keeps alive.
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.module, &other.module)
+    }
+}
+
+impl Eq for Shader {}
+
+impl Hash for Shader {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.module).hash(state);
+    }
+}
+
+/// The descriptor set of a stage. The common stages come first, so that few sets are left empty.
+pub fn set_of(stage: Stage) -> u32 {
+    match stage {
+        Stage::Vertex | Stage::Compute => 0,
+        Stage::Pixel => 1,
+        Stage::Geometry => 2,
+        Stage::Hull => 3,
+        Stage::Domain => 4,
+    }
+}
+
+pub fn descriptor_type(kind: DescriptorKind) -> vk::DescriptorType {
+    use {DescriptorKind::*, vk::DescriptorType as Type};
+    match kind {
+        UniformBuffer(_) => Type::UNIFORM_BUFFER,
+        StorageBuffer | Counter => Type::STORAGE_BUFFER,
+        UniformTexelBuffer(_) => Type::UNIFORM_TEXEL_BUFFER,
+        StorageTexelBuffer(_) => Type::STORAGE_TEXEL_BUFFER,
+        SampledImage(..) => Type::SAMPLED_IMAGE,
+        StorageImage(..) => Type::STORAGE_IMAGE,
+        Sampler => Type::SAMPLER,
+        CombinedImageSampler(..) => Type::COMBINED_IMAGE_SAMPLER,
+    }
+}

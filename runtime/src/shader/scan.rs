@@ -1,0 +1,167 @@
+//! One walk over a module's words, which learns what the runtime must know and renumbers its
+//! descriptors.
+
+use super::set_of;
+use d3d11::{Module, Scalar};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::{Decoration, ExecutionMode, ImageFormat, Op, StorageClass};
+
+/// An output variable, or one element of an array of them.
+#[derive(Clone, Copy, Debug)]
+pub struct Output {
+    pub location: u32,
+    /// 1 for the second source of a blend.
+    pub index: u32,
+    /// Its components, as a write mask.
+    pub mask: u8,
+    pub scalar: Scalar,
+}
+
+#[derive(Default)]
+pub struct Scan {
+    pub words: Vec<u32>,
+    pub capabilities: Vec<u32>,
+    pub group_size: [u32; 3],
+    pub compared: Vec<bool>,
+    pub outputs: Vec<Output>,
+}
+
+/// A scalar, a vector or an array of them.
+#[derive(Clone, Copy)]
+struct Numeric {
+    scalar: Scalar,
+    components: u32,
+    elements: u32,
+}
+
+const HEADER_WORDS: usize = 5;
+const MAX_LOCATIONS: u32 = 32;
+
+/// `None` if the words are not SPIR-V, or are cut short.
+pub fn scan(module: &Module) -> Option<Scan> {
+    let mut scan = Scan { words: module.words.clone(), ..Scan::default() };
+    if scan.words.first() != Some(&spirv::MAGIC_NUMBER) {
+        return None;
+    }
+    // Where the operand of each id's decorations lies.
+    let mut decorations = FxHashMap::default();
+    let mut numerics: FxHashMap<u32, Numeric> = FxHashMap::default();
+    let mut constants = FxHashMap::default();
+    let mut variables = Vec::new();
+    // For each id, the ids that it may have been loaded or passed from.
+    let mut sources: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
+    let mut parameters: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
+    let (mut function, mut calls, mut compared) = (0, Vec::new(), Vec::new());
+
+    let mut at = HEADER_WORDS;
+    while let Some(&first) = module.words.get(at) {
+        let end = at + (first >> 16) as usize;
+        let operands = module.words.get(at + 1..end)?;
+        let mut derive = |id, from, change: &dyn Fn(Numeric) -> Numeric| {
+            if let Some(numeric) = numerics.get(&from).copied() {
+                numerics.insert(id, change(numeric));
+            }
+        };
+        let single = |scalar| Numeric { scalar, components: 1, elements: 1 };
+        match (Op::from_u32(first & 0xFFFF).unwrap_or(Op::Nop), operands) {
+            (Op::Capability, &[capability]) => scan.capabilities.push(capability),
+            (Op::ExecutionMode, &[_, mode, x, y, z]) if mode == ExecutionMode::LocalSize as u32 => {
+                scan.group_size = [x, y, z];
+            }
+            (Op::Decorate, &[id, decoration, _]) => {
+                _ = decorations.insert((id, decoration), end - 1)
+            }
+            (Op::TypeFloat, &[id, ..]) => _ = numerics.insert(id, single(Scalar::Float)),
+            (Op::TypeInt, &[id, _, 0]) => _ = numerics.insert(id, single(Scalar::Uint)),
+            (Op::TypeInt, &[id, _, _]) => _ = numerics.insert(id, single(Scalar::Int)),
+            (Op::TypeVector, &[id, of, components]) => {
+                derive(id, of, &|it| Numeric { components, ..it });
+            }
+            (Op::TypeArray, &[id, of, length]) => {
+                let elements = constants.get(&length).copied().unwrap_or(1);
+                derive(id, of, &|it| Numeric { elements, ..it });
+            }
+            (Op::TypePointer, &[id, _, to]) => derive(id, to, &|it| it),
+            (Op::TypeImage, &[_, _, _, _, _, _, _, _, ..]) => widen(&mut scan.words[at + 1..end]),
+            (Op::Constant, &[_, id, value]) => _ = constants.insert(id, value),
+            (Op::Variable, &[pointer, id, class, ..]) if class != StorageClass::Function as u32 => {
+                variables.push((id, pointer, class));
+            }
+            (Op::Function, &[_, id, ..]) => function = id,
+            (Op::FunctionParameter, &[_, id]) => parameters.entry(function).or_default().push(id),
+            (Op::FunctionCall, [_, _, callee, arguments @ ..]) => calls.push((*callee, arguments)),
+            (
+                Op::Load | Op::AccessChain | Op::SampledImage | Op::Image | Op::CopyObject,
+                &[_, id, from, ..],
+            ) => sources.entry(id).or_default().push(from),
+            (
+                Op::ImageSampleDrefImplicitLod
+                | Op::ImageSampleDrefExplicitLod
+                | Op::ImageSampleProjDrefImplicitLod
+                | Op::ImageSampleProjDrefExplicitLod
+                | Op::ImageDrefGather,
+                &[_, _, image, ..],
+            ) => compared.push(image),
+            _ => {}
+        }
+        at = end;
+    }
+
+    for (callee, arguments) in calls {
+        for (&parameter, &argument) in parameters.get(&callee).into_iter().flatten().zip(arguments)
+        {
+            sources.entry(parameter).or_default().push(argument);
+        }
+    }
+    let mut reached = FxHashSet::default();
+    while let Some(id) = compared.pop() {
+        if reached.insert(id) {
+            compared.extend(sources.get(&id).into_iter().flatten());
+        }
+    }
+
+    scan.compared = vec![false; module.descriptors.len()];
+    let mut spare = module.descriptors.len()..;
+    for (id, pointer, class) in variables {
+        let place = |decoration: Decoration| decorations.get(&(id, decoration as u32)).copied();
+        let value = |decoration| place(decoration).map(|at| module.words[at]);
+        if let (Some(set), Some(binding)) =
+            (place(Decoration::DescriptorSet), place(Decoration::Binding))
+        {
+            let numbers = (module.words[set], module.words[binding]);
+            let index = module.descriptors.iter().position(|it| (it.set, it.binding) == numbers);
+            scan.words[set] = set_of(module.stage);
+            scan.words[binding] = index.or_else(|| spare.next())? as u32;
+            if let Some(index) = index {
+                scan.compared[index] |= reached.contains(&id);
+            }
+        } else if class == StorageClass::Output as u32
+            && let (Some(first), Some(it)) = (value(Decoration::Location), numerics.get(&pointer))
+        {
+            let component = value(Decoration::Component).unwrap_or(0);
+            scan.outputs.extend((0..it.elements.min(MAX_LOCATIONS)).map(|element| Output {
+                location: first.saturating_add(element),
+                index: value(Decoration::Index).unwrap_or(0),
+                mask: ((1 << it.components.min(4)) - 1) << component.min(3),
+                scalar: it.scalar,
+            }));
+        }
+    }
+    Some(scan)
+}
+
+/// Gives a storage image of small floats the format that stands in for them on the device.
+fn widen(operands: &mut [u32]) {
+    const DEPTH: usize = 3;
+    const FORMAT: usize = 7;
+    // The depth operand, which Vulkan ignores, keeps the type apart from one that was wide already.
+    let (format, depth) = match ImageFormat::from_u32(operands[FORMAT]) {
+        Some(ImageFormat::R16f) => (ImageFormat::R32f, 1),
+        Some(ImageFormat::Rg16f) => (ImageFormat::Rg32f, 1),
+        Some(ImageFormat::Rgba16f) => (ImageFormat::Rgba32f, 1),
+        Some(ImageFormat::R11fG11fB10f) => (ImageFormat::Rgba32f, 2),
+        _ => return,
+    };
+    operands[FORMAT] = format as u32;
+    operands[DEPTH] = (operands[DEPTH] + depth) % 3;
+}
