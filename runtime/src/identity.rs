@@ -44,6 +44,9 @@ pub enum Workaround {
     /// lavapipe 22.3 silently leaves a shader's loops after 65,535 turns in all. The runtime cannot
     /// hide this: callers count turns in the shader.
     LoopsStopEarly,
+    /// lavapipe 22.3 counts each unit of depth bias as two steps of a UNORM format, so the runtime
+    /// halves the bias.
+    DepthBiasDoubles,
 }
 
 /// A device that the loader lists.

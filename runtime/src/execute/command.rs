@@ -28,6 +28,7 @@ pub struct Drawing {
     pub targets: Vec<vk::ImageView>,
     pub depth: vk::ImageView,
     pub scissor: vk::Rect2D,
+    pub depth_bias: f32,
     area: vk::Rect2D,
     layers: u32,
     call: Call,
@@ -72,6 +73,7 @@ impl Drawing {
             targets: Vec::new(),
             depth: vk::ImageView::null(),
             scissor: area,
+            depth_bias: 0.0,
             area,
             layers,
             call: draw.call,
@@ -115,7 +117,7 @@ impl Drawing {
             device.cmd_set_cull_mode(commands, pipeline::cull_mode(state.cull));
             device.cmd_set_front_face(commands, pipeline::front_face(state));
             device.cmd_set_blend_constants(commands, &self.blend_factor);
-            let (bias, slope) = (state.depth_bias as f32, state.slope_scaled_depth_bias);
+            let (bias, slope) = (self.depth_bias, state.slope_scaled_depth_bias);
             device.cmd_set_depth_bias(commands, bias, state.depth_bias_clamp, slope);
             for (&Slice { buffer, offset, size, .. }, binding) in self.streams.iter().zip(0..) {
                 let (buffer, offset, size) = (&[buffer], &[offset], Some(&[size][..]));

@@ -146,7 +146,7 @@ impl Executor {
                 let buffer = |used: usize| objects.buffer(&work.uses[used]);
                 let view = |used: usize| objects.view(&work.uses[used]);
                 let mut drawing = Drawing::new(draw, output.area, output.layers);
-                drawing.scissor = output.scissor;
+                (drawing.scissor, drawing.depth_bias) = (output.scissor, output.depth_bias);
                 drawing.indices = input.indices.map(|(used, kind)| (buffer(used), kind));
                 for stream in &input.streams {
                     drawing.streams.push(match *stream {

@@ -2,14 +2,14 @@
 
 use super::{Planner, ensure, rectangle};
 use crate::{
-    Error, Result,
+    Error, Result, Workaround,
     format::Role,
     pipeline::{Attachment, Fixed},
     shader,
     vulkan::Feature,
 };
 use ash::vk;
-use d3d11::{Blend, Draw, Scalar, Target, TextureView, Viewport};
+use d3d11::{Blend, Draw, Encoding, Scalar, Target, TextureView, Viewport};
 
 #[derive(Default)]
 pub struct Output {
@@ -19,6 +19,8 @@ pub struct Output {
     pub area: vk::Rect2D,
     pub layers: u32,
     pub scissor: vk::Rect2D,
+    /// In the driver's units.
+    pub depth_bias: f32,
 }
 
 /// Width, height, layers and samples.
@@ -62,7 +64,11 @@ impl Planner<'_, '_> {
                 || state.stencil.is_some_and(|stencil| stencil.write_mask != 0);
             let used = self.use_texture(view, None, Role::Depth, writes)?;
             output.depth = Some(used);
-            fixed.depth = Some((self.stored(view.format, Role::Depth)?, *state));
+            let stored = self.stored(view.format, Role::Depth)?;
+            fixed.depth = Some((stored, *state));
+            let doubles = stored.encoding() == Encoding::Unorm
+                && self.device.identity.workarounds.contains(&Workaround::DepthBiasDoubles);
+            output.depth_bias = draw.rasterizer.depth_bias as f32 * if doubles { 0.5 } else { 1.0 };
             let own = self.extent(view, used)?;
             let color = *extent.get_or_insert(own);
             ensure!(

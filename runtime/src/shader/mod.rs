@@ -33,10 +33,12 @@ pub struct Shader {
 /// Recently used shaders. Equal modules give the same one, and so share their pipelines.
 #[derive(Default)]
 pub struct Shaders {
-    /// Each entry keeps its module alive, so that no other takes the address.
-    by_address: Mutex<Cache<usize, (Arc<Module>, Arc<Shader>)>>,
+    by_address: Mutex<Cache<usize, Pinned>>,
     by_content: Mutex<Cache<Arc<Module>, Arc<Shader>>>,
 }
+
+/// A shader, and the module that it was asked for by, kept so that no other takes that address.
+type Pinned = (Arc<Module>, Arc<Shader>);
 
 impl Shaders {
     const KEPT: usize = 512;

@@ -139,11 +139,12 @@ fn identify(
     let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
     let version = [vk::api_version_major, vk::api_version_minor, vk::api_version_patch];
     let mut workarounds = Vec::new();
-    // Which release lifted the limit is not known, so it is assumed up to the one seen without it.
-    if driver.driver_id == vk::DriverId::MESA_LLVMPIPE
-        && vk::api_version_major(properties.driver_version) < 26
-    {
-        workarounds.push(Workaround::LoopsStopEarly);
+    if driver.driver_id == vk::DriverId::MESA_LLVMPIPE {
+        // Both were seen in release 22 and not in 26. Counting turns is harmless, so it is done for
+        // the releases between; halving a bias is not.
+        let release = vk::api_version_major(properties.driver_version);
+        workarounds.extend((release < 26).then_some(Workaround::LoopsStopEarly));
+        workarounds.extend((release < 23).then_some(Workaround::DepthBiasDoubles));
     }
     Identity {
         name: text(properties.device_name_as_c_str()),

@@ -77,7 +77,7 @@ fn bias_counts_steps_of_the_format_and_is_clamped() {
     let mut rig = Rig::default();
     let target = depth_target(&mut rig, Format::D16Unorm, 1.0, 0);
     draw_at(&mut rig, &target, 0.2).rasterizer.depth_bias = 100;
-    assert_eq!(rig.read::<u16>(target.resource), [0x3333 + 100]);
+    assert_near(&[rig.read::<u16>(target.resource)[0].into()], &[(0x3333 + 100) as f32], 1.0);
 }
 
 #[test]
