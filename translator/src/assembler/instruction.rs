@@ -8,19 +8,12 @@ use crate::{Dimension, Fault, InfoType, Instruction, Mask, Opcode, ReturnType, V
 
 impl Parser<'_> {
     pub(super) fn instruction(&mut self, opcode: Opcode, suffixes: &str) -> Parsed<Instruction> {
-        let mut instruction = Instruction::new(opcode, []);
         if opcode == Opcode::CustomData {
             self.no_suffix(opcode, suffixes)?;
-            instruction.payload = self.words()?;
-            let class = instruction.payload[0];
-            if class == IMMEDIATE_BUFFER_CLASS || class >= 1 << 21 {
-                return Err(
-                    self.error(Fault::Invalid { what: "class of data", value: class }.into())
-                );
-            }
-            return Ok(instruction);
+            return self.words().and_then(|payload| self.custom_data(payload));
         }
 
+        let mut instruction = Instruction::new(opcode, []);
         self.head(&mut instruction, suffixes)?;
         for (position, &role) in opcode.roles().iter().enumerate() {
             if self.at_end_of_line() {
@@ -43,6 +36,30 @@ impl Parser<'_> {
             return Err(self.error(Problem::OperandCount(opcode)));
         }
         Ok(instruction)
+    }
+
+    /// `payload` is a class and then a body.
+    fn custom_data(&self, payload: Box<[u32]>) -> Parsed<Instruction> {
+        match payload[0] {
+            value @ (IMMEDIATE_BUFFER_CLASS | 0x20_0000..) => {
+                Err(self.error(Fault::Invalid { what: "class of data", value }.into()))
+            }
+            _ => Ok(Instruction { payload, ..Instruction::new(Opcode::CustomData, []) }),
+        }
+    }
+
+    /// Data that FXC does not list, and that no device acts on. 3Dmigoto adds its tokens.
+    pub(super) fn undecipherable(&mut self) -> Parsed<Instruction> {
+        self.expect("custom data")?;
+        let mut tokens = Vec::new();
+        while !self.at_end_of_line() {
+            self.eat("0x");
+            let digits = self.name();
+            let token = u32::from_str_radix(digits, 16);
+            tokens.push(token.map_err(|_| self.unexpected("a word in hexadecimal", digits))?);
+        }
+        let class = tokens.first().map_or(0, |token| token >> 11);
+        self.custom_data([class].into_iter().chain(tokens.into_iter().skip(2)).collect())
     }
 
     fn words(&mut self) -> Parsed<Box<[u32]>> {

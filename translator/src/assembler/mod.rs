@@ -128,6 +128,7 @@ impl Parser<'_> {
         match name.as_str() {
             "" => return Err(self.expected("an instruction")),
             "dcl_immediateconstantbuffer" => program.declare(self.immediate_buffer()?),
+            "undecipherable" => program.instructions.push(self.undecipherable()?),
             "printf" | "errorf" => program.instructions.push(self.message(name == "errorf")?),
             _ => {
                 let (opcode, suffixes) =

@@ -36,11 +36,19 @@ fn fxc_listing(path: &Path, shader: &Dxbc) -> Option<String> {
     })
 }
 
+/// What older versions of FXC print otherwise than the last.
+const OLD_QUIRKS: [(&str, &str); 4] = [
+    ("sync_sat", "sync"),
+    ("_aoffimmi", ""),
+    ("discard ", "discard_nz "),
+    ("_ps_sgv constant", "_ps_sgv"),
+];
+
 /// The lines of a program, without comments, blanks, letter case or the values of literals.
 fn skeleton(listing: &str, profile: &str) -> Vec<String> {
     let lines = listing.lines().skip_while(|line| line.trim() != profile).map(|line| {
         let mut code = line.split("//").next().unwrap().to_lowercase();
-        for (quirk, plain) in [("sync_sat", "sync"), ("discard ", "discard_nz ")] {
+        for (quirk, plain) in OLD_QUIRKS {
             code = code.replace(quirk, plain);
         }
         for opening in [" l(", " d(", "-l(", "{ "] {

@@ -1,0 +1,6 @@
+//! What the fuzz targets check, which is what the seeded tests check.
+
+#[path = "../../translator/tests/it/properties.rs"]
+mod properties;
+
+pub use properties::*;
