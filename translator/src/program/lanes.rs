@@ -88,7 +88,7 @@ fn double_lanes(opcode: Opcode, written: Mask, read: ValueType) -> Mask {
 
 impl Dimension {
     /// How many coordinates pick a place, without an array's layer.
-    fn coordinates(self) -> usize {
+    pub(crate) fn coordinates(self) -> usize {
         use Dimension::*;
         match self {
             Unknown => 4,
@@ -99,7 +99,7 @@ impl Dimension {
     }
 
     /// The lanes of an address, with an array's layer.
-    fn address(self) -> Mask {
+    pub(crate) fn address(self) -> Mask {
         use Dimension::*;
         let layered =
             matches!(self, Texture1dArray | Texture2dArray | Texture2dMsArray | TextureCubeArray);

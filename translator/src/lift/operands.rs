@@ -1,0 +1,308 @@
+//! Reads and writes operands: indices, swizzles, masks and modifiers.
+
+use super::Lifter;
+use super::arrays::Array;
+use super::error::{Fault, Result};
+use super::ops::float::saturate;
+use super::registers::Row;
+use super::values::{Lanes, SIGN, Value, ZEROS};
+use super::writer::{Arg, FLOAT, Id, UINT, Writer};
+use crate::{Instruction, Mask, Operand, OperandKind as Kind, Role, ValueType};
+use spirv::{GlslStd450Op as Glsl, Op};
+
+/// An index of an operand.
+#[derive(Clone, Copy)]
+pub enum Index {
+    Fixed(u32),
+    Computed(Id),
+}
+
+impl Arg for Index {
+    fn id(self, w: &Writer) -> Id {
+        match self {
+            Self::Fixed(index) => index.id(w),
+            Self::Computed(id) => id,
+        }
+    }
+}
+
+impl Index {
+    /// The index plus a constant, with wrap-around.
+    pub fn offset(self, w: &Writer, by: u32) -> Self {
+        match self {
+            Self::Fixed(index) => Self::Fixed(index.wrapping_add(by)),
+            Self::Computed(_) if by == 0 => self,
+            Self::Computed(id) => Self::Computed(w.uint(Op::IAdd, id, by)),
+        }
+    }
+
+    /// The index, or `last` if that is less.
+    pub fn at_most(self, w: &Writer, last: u32) -> Id {
+        match self {
+            Self::Fixed(index) => index.min(last).id(w),
+            Self::Computed(id) => w.umin(id, last),
+        }
+    }
+}
+
+/// The components that the `lanes` of an operand read.
+#[inline]
+pub fn components_read(operand: &Operand, lanes: Mask) -> Mask {
+    let swizzle = operand.swizzle();
+    Mask((0..4).fold(0, |mask, lane| mask | (lanes.0 >> lane & 1) << swizzle.get(lane)))
+}
+
+/// The lanes of `operand`, given its register's components.
+#[inline]
+pub fn swizzled(operand: &Operand, components: Lanes) -> Lanes {
+    let swizzle = operand.swizzle();
+    std::array::from_fn(|lane| components[swizzle.get(lane)])
+}
+
+/// What `make` gives for each lane of `mask`.
+#[inline]
+pub fn each_lane(mask: Mask, mut make: impl FnMut(usize) -> Value) -> Lanes {
+    let mut lanes = ZEROS;
+    for lane in mask.lanes() {
+        lanes[lane] = make(lane);
+    }
+    lanes
+}
+
+/// Reading.
+impl Lifter<'_> {
+    /// Some lanes of the source at `position`, as its role reads them.
+    #[inline]
+    pub fn source(&mut self, ins: &Instruction, position: usize, lanes: Mask) -> Result<Lanes> {
+        let ty = match ins.opcode.roles()[position] {
+            Role::Source(ty) => ty,
+            _ => ValueType::Bits,
+        };
+        self.read(&ins.operands[position], ty, lanes)
+    }
+
+    /// The first lane of a source.
+    pub fn scalar(&mut self, ins: &Instruction, position: usize) -> Result<Value> {
+        Ok(self.source(ins, position, Mask(1))?[0])
+    }
+
+    /// The first lane of a source, as an integer.
+    pub fn scalar_bits(&mut self, ins: &Instruction, position: usize) -> Result<Id> {
+        let value = self.scalar(ins, position)?;
+        Ok(self.values.bits(value))
+    }
+
+    fn read(&mut self, operand: &Operand, ty: ValueType, lanes: Mask) -> Result<Lanes> {
+        let mask = components_read(operand, lanes);
+        let mut components = self.fetch(operand, mask)?;
+        if ty != ValueType::Double {
+            self.modify(operand, ty, mask, &mut components);
+        }
+        let mut read = swizzled(operand, components);
+        if ty == ValueType::Double {
+            const HIGH_WORDS: u8 = 0b1010;
+            self.modify(operand, ty, Mask(lanes.0 & HIGH_WORDS), &mut read);
+        }
+        Ok(read)
+    }
+
+    /// Applies the modifiers of `operand` to some of `lanes`.
+    #[inline]
+    pub fn modify(&mut self, operand: &Operand, ty: ValueType, mask: Mask, lanes: &mut Lanes) {
+        if operand.absolute || operand.negate {
+            *lanes = std::array::from_fn(|lane| match mask.has(lane) {
+                true => self.modified(operand, ty, lanes[lane]),
+                false => lanes[lane],
+            });
+        }
+    }
+
+    fn modified(&mut self, operand: &Operand, ty: ValueType, value: Value) -> Value {
+        let (w, values) = (self.w, &mut self.values);
+        let apply = |id, absolute: &dyn Fn(Id) -> Id, negate: &dyn Fn(Id) -> Id| {
+            let id = if operand.absolute { absolute(id) } else { id };
+            if operand.negate { negate(id) } else { id }
+        };
+        match ty {
+            ValueType::Int | ValueType::Uint => {
+                let absolute = |id| w.glsl(Glsl::SAbs, UINT, id);
+                let bits =
+                    apply(values.bits(value), &absolute, &|id| w.unary(Op::SNegate, UINT, id));
+                values.untyped(bits)
+            }
+            ValueType::Double => {
+                let absolute = |id| w.uint(Op::BitwiseAnd, id, !SIGN);
+                let bits =
+                    apply(values.bits(value), &absolute, &|id| w.uint(Op::BitwiseXor, id, SIGN));
+                values.untyped(bits)
+            }
+            ValueType::Float | ValueType::Bits | ValueType::Condition => {
+                let absolute = |id| w.glsl(Glsl::FAbs, FLOAT, id);
+                let negate = |id| w.unary(Op::FNegate, FLOAT, id);
+                let float = apply(values.operand(value), &absolute, &negate);
+                values.normal(float)
+            }
+        }
+    }
+
+    /// Some components of the register that an operand names.
+    #[inline]
+    fn fetch(&mut self, operand: &Operand, mask: Mask) -> Result<Lanes> {
+        match operand.kind {
+            Kind::Temp => {
+                let row = self.temp(operand)?;
+                Ok(self.row(row, mask))
+            }
+            Kind::Immediate32 | Kind::Immediate64 => {
+                Ok(each_lane(mask, |lane| self.values.literal(operand.words[lane])))
+            }
+            Kind::ConstantBuffer => self.read_constants(operand, mask),
+            Kind::ImmediateConstantBuffer => self.read_immediate_constants(operand, mask),
+            Kind::IndexableTemp => {
+                let (array, start) = self.indexable_temp(operand)?;
+                Ok(self.load_element(array, start, mask))
+            }
+            Kind::This => self.read_this(operand, mask),
+            _ => self.read_input(operand, mask),
+        }
+    }
+
+    #[inline]
+    pub fn row(&mut self, row: Row, mask: Mask) -> Lanes {
+        each_lane(mask, |lane| self.registers.get(&mut self.values, row, lane))
+    }
+
+    /// Some lanes of a row that cannot change. `load` fetches those that are not at hand.
+    #[inline]
+    pub fn cached(
+        &mut self,
+        row: Row,
+        mask: Mask,
+        load: impl FnOnce(&mut Self, Mask) -> Result<Lanes>,
+    ) -> Result<Lanes> {
+        let mut missing = Mask(0);
+        let mut lanes = each_lane(mask, |lane| {
+            self.registers.cached(row, lane).unwrap_or_else(|| {
+                missing.0 |= 1 << lane;
+                Value::ZERO
+            })
+        });
+        if missing.0 != 0 {
+            let loaded = load(self, missing)?;
+            for lane in missing.lanes() {
+                lanes[lane] = self.registers.remember(row, lane, loaded[lane]);
+            }
+        }
+        Ok(lanes)
+    }
+
+    /// What `read` gives for the one of `candidates` that `index` equals, or else zeros.
+    pub fn pick(
+        &mut self,
+        index: Index,
+        candidates: impl IntoIterator<Item = u32>,
+        mask: Mask,
+        mut read: impl FnMut(&mut Self, u32) -> Result<Lanes>,
+    ) -> Result<Lanes> {
+        candidates.into_iter().try_fold(ZEROS, |so_far, candidate| {
+            let (lanes, is_meant) =
+                (read(self, candidate)?, self.w.test(Op::IEqual, index, candidate));
+            Ok(each_lane(mask, |lane| self.values.select(is_meant, lanes[lane], so_far[lane])))
+        })
+    }
+
+    #[inline]
+    pub fn index(&mut self, operand: &Operand, position: usize) -> Result<Index> {
+        match operand.relative(position) {
+            None => Ok(Index::Fixed(operand.index(position))),
+            Some(relative) => self.relative_index(relative, operand.index(position)),
+        }
+    }
+
+    fn relative_index(&mut self, relative: &Operand, base: u32) -> Result<Index> {
+        let [value, ..] = self.read(relative, ValueType::Int, Mask(1))?;
+        Ok(Index::Computed(self.values.bits(value)).offset(self.w, base))
+    }
+
+    #[inline]
+    fn temp(&self, operand: &Operand) -> Result<Row> {
+        match operand.index(0) {
+            _ if operand.relatives.is_some() => Err(Fault::Operand(Kind::Temp)),
+            register if register < self.locals.temps => Ok(Row::temp(register)),
+            register => Err(Fault::Undeclared(Kind::Temp, register)),
+        }
+    }
+
+    /// The array of an `x#`, and the first word of the element.
+    fn indexable_temp(&mut self, operand: &Operand) -> Result<(Array, Index)> {
+        let register = operand.index(0);
+        let declared = self.locals.indexable_temps.iter().find(|(of, _)| *of == register);
+        let &(_, array) = declared.ok_or(Fault::Undeclared(operand.kind, register))?;
+        let start = match self.index(operand, 1)? {
+            Index::Fixed(index) if index < array.length => Index::Fixed(index * array.width),
+            Index::Fixed(index) => return Err(Fault::OutOfRange(operand.kind, index)),
+            Index::Computed(index) => Index::Computed(array.start(self.w, index)),
+        };
+        Ok((array, start))
+    }
+
+    fn word_of(&self, array: Array, start: Index, lane: usize) -> Id {
+        array.pointer(self.w, start.offset(self.w, lane as u32).id(self.w))
+    }
+
+    /// Components of the element that starts at a word. Those that it lacks are zero.
+    pub fn load_element(&mut self, array: Array, start: Index, mask: Mask) -> Lanes {
+        each_lane(Mask(mask.0 & Mask::first(array.width as usize).0), |lane| {
+            self.values.untyped(self.w.load(UINT, self.word_of(array, start, lane)))
+        })
+    }
+
+    fn read_immediate_constants(&mut self, operand: &Operand, mask: Mask) -> Result<Lanes> {
+        let (w, elements) = (self.w, self.globals.immediate_constants);
+        Ok(match self.index(operand, 0)? {
+            Index::Fixed(index) => {
+                let element = elements.get(index as usize).unwrap_or(&[0; 4]);
+                each_lane(mask, |lane| self.values.literal(element[lane]))
+            }
+            Index::Computed(index) => {
+                let table = *self.immediate_table.get_or_insert_with(|| Array::table(w, elements));
+                self.load_element(table, Index::Computed(table.start(w, index)), mask)
+            }
+        })
+    }
+}
+
+/// Writing.
+impl Lifter<'_> {
+    /// Writes the destination at `position`, saturating if the instruction says so.
+    #[inline]
+    pub fn result(&mut self, ins: &Instruction, position: usize, mut lanes: Lanes) -> Result {
+        let destination = &ins.operands[position];
+        if ins.saturate {
+            lanes = each_lane(destination.mask(), |lane| saturate(&mut self.values, lanes[lane]));
+        }
+        self.write(destination, lanes)
+    }
+
+    pub fn write(&mut self, operand: &Operand, lanes: Lanes) -> Result {
+        match operand.kind {
+            Kind::Null => {}
+            Kind::Temp => self.set_row(self.temp(operand)?, operand.mask(), lanes),
+            Kind::IndexableTemp => {
+                let (array, start) = self.indexable_temp(operand)?;
+                for lane in operand.mask().lanes().filter(|&lane| lane < array.width as usize) {
+                    self.w.store(self.word_of(array, start, lane), self.values.bits(lanes[lane]));
+                }
+            }
+            _ => self.write_output(operand, lanes)?,
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn set_row(&mut self, row: Row, mask: Mask, lanes: Lanes) {
+        for lane in mask.lanes() {
+            self.registers.set(row, lane, lanes[lane]);
+        }
+    }
+}

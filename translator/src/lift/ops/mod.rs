@@ -1,0 +1,243 @@
+//! The rule for each opcode.
+
+mod atomic;
+mod convert;
+mod derivative;
+mod double;
+pub mod float;
+mod integer;
+mod memory;
+mod query;
+mod sample;
+mod texel;
+
+pub use derivative::Hoisted;
+
+use super::Lifter;
+use super::bindings::{Target, View};
+use super::error::{Fault, Limit, Result};
+use super::operands::each_lane;
+use super::values::{Lanes, Value, Values, ZEROS};
+use crate::{Family, Instruction, Mask, Opcode, Role};
+
+/// One lane of each source of an instruction, in order.
+type Sources = [Value; 4];
+
+impl Lifter<'_> {
+    pub fn lift_instruction(&mut self, number: usize, ins: &Instruction) -> Result {
+        self.begin_instruction(number, ins)?;
+        if let Some(row) = self.hoisted.row(number) {
+            let lanes = self.row(row, ins.operands[0].mask());
+            return self.result(ins, 0, lanes);
+        }
+        match ins.opcode {
+            Opcode::Dp2 => self.dot(ins, 2),
+            Opcode::Dp3 => self.dot(ins, 3),
+            Opcode::Dp4 => self.dot(ins, 4),
+            Opcode::Sincos => self.lanewise_pair(ins, float::sine_or_cosine),
+            Opcode::Swapc => self.lanewise_pair(ins, swap),
+            Opcode::Imul | Opcode::Umul | Opcode::Udiv | Opcode::Uaddc | Opcode::Usubb => {
+                self.lanewise_pair(ins, integer::half)
+            }
+            Opcode::Mov => {
+                let lanes = self.source(ins, 1, ins.operands[0].mask())?;
+                self.result(ins, 0, lanes)
+            }
+            Opcode::CheckAccessFullyMapped => self.write_fully_mapped(ins, 0),
+            opcode => match opcode.family() {
+                Family::Float => self.lanewise(ins, float::arithmetic),
+                Family::Integer => self.lanewise(ins, integer::arithmetic),
+                Family::Bitwise => self.lanewise(ins, integer::bitwise),
+                Family::Compare => self.lanewise(ins, compare),
+                Family::Convert => self.lanewise(ins, convert::convert),
+                Family::Move => self.lanewise(ins, select),
+                Family::Double => self.lift_double(ins),
+                Family::Derivative => self.derivative(ins).and_then(|to| self.result(ins, 0, to)),
+                Family::Interpolate => self.evaluate(ins).and_then(|to| self.result(ins, 0, to)),
+                Family::Sample | Family::Load | Family::Store | Family::Atomic | Family::Query => {
+                    self.lift_access(ins)
+                }
+                Family::Flow => self.lift_flow(ins),
+                Family::Geometry => self.lift_geometry(ins),
+                Family::Sync => self.sync(ins.barrier),
+                // Without a debug layer, Direct3D passes over these too.
+                Family::Debug => Ok(()),
+                Family::Phase | Family::Declaration => Err(Fault::NotExecutable),
+            },
+        }
+    }
+
+    #[inline]
+    fn begin_instruction(&mut self, number: usize, ins: &Instruction) -> Result {
+        self.at = Some(number);
+        if ins.operands.len() != ins.opcode.roles().len() {
+            return Err(Fault::OperandCount(ins.opcode.roles().len()));
+        }
+        if self.options.lines && !self.flow.ended {
+            self.w.line(number);
+        }
+        Limit::IDS.check(self.w.id_count())
+    }
+
+    /// Some lanes of every source from `first` on, regrouped by lane.
+    #[inline]
+    fn sources(&mut self, ins: &Instruction, first: usize, mask: Mask) -> Result<[Sources; 4]> {
+        let mut by_lane = [ZEROS; 4];
+        for position in first..ins.operands.len() {
+            for (sources, value) in by_lane.iter_mut().zip(self.source(ins, position, mask)?) {
+                sources[position - first] = value;
+            }
+        }
+        Ok(by_lane)
+    }
+
+    fn lanewise(
+        &mut self,
+        ins: &Instruction,
+        rule: fn(&mut Values, Opcode, Sources) -> Value,
+    ) -> Result {
+        let mask = ins.operands[0].mask();
+        let sources = self.sources(ins, 1, mask)?;
+        let lanes = each_lane(mask, |lane| rule(&mut self.values, ins.opcode, sources[lane]));
+        self.result(ins, 0, lanes)
+    }
+
+    /// An instruction with two destinations. `rule` is told which of them it is computing.
+    fn lanewise_pair(
+        &mut self,
+        ins: &Instruction,
+        rule: fn(&mut Values, Opcode, usize, Sources) -> Value,
+    ) -> Result {
+        let sources = self.sources(ins, 2, ins.operands[0].mask() | ins.operands[1].mask())?;
+        for which in 0..2 {
+            let mask = ins.operands[which].mask();
+            let lanes =
+                each_lane(mask, |lane| rule(&mut self.values, ins.opcode, which, sources[lane]));
+            self.result(ins, which, lanes)?;
+        }
+        Ok(())
+    }
+
+    fn dot(&mut self, ins: &Instruction, length: usize) -> Result {
+        let sources = self.sources(ins, 1, Mask::first(length))?;
+        let sum = float::dot(&mut self.values, &sources[..length]);
+        self.result(ins, 0, [sum; 4])
+    }
+
+    /// Nothing here is a tiled resource, so every access is to mapped memory.
+    fn write_fully_mapped(&mut self, ins: &Instruction, position: usize) -> Result {
+        let mapped = self.values.literal(u32::MAX);
+        self.write(&ins.operands[position], [mapped; 4])
+    }
+}
+
+/// An instruction that uses a resource, with the view that it names.
+#[derive(Clone, Copy)]
+struct Access<'a> {
+    ins: &'a Instruction,
+    /// The opcode without any tiled-resource feedback.
+    opcode: Opcode,
+    view: View,
+    /// The positions of the first source and of the view.
+    first_source: usize,
+    view_at: usize,
+}
+
+impl Access<'_> {
+    /// The components of the view's element that reach the destination.
+    fn components(&self) -> Mask {
+        super::operands::components_read(
+            &self.ins.operands[self.view_at],
+            self.ins.operands[0].mask(),
+        )
+    }
+
+    /// The lanes of the destination, given those components.
+    fn swizzled(&self, components: Lanes) -> Lanes {
+        super::operands::swizzled(&self.ins.operands[self.view_at], components)
+    }
+}
+
+fn position_of(ins: &Instruction, wanted: fn(&Role) -> bool) -> Option<usize> {
+    ins.opcode.roles().iter().position(wanted)
+}
+
+fn view_position(ins: &Instruction) -> usize {
+    position_of(ins, |role| matches!(role, Role::Resource | Role::Memory))
+        .expect("an instruction of these families names a resource")
+}
+
+/// Instructions that use a resource.
+impl Lifter<'_> {
+    fn lift_access(&mut self, ins: &Instruction) -> Result {
+        let view = self.target(ins, view_position(ins))?;
+        let sampler = position_of(ins, |role| *role == Role::Sampler);
+        let sampler = sampler.map(|position| self.target(ins, position)).transpose()?;
+        self.for_slot(ins, view, &mut |lifter, view| match sampler {
+            None => lifter.access_slots(ins, view, None),
+            Some(sampler) => lifter.for_slot(ins, sampler, &mut |lifter, sampler| {
+                lifter.access_slots(ins, view, Some(sampler))
+            }),
+        })
+    }
+
+    fn access<'i>(&mut self, ins: &'i Instruction, view: Target) -> Result<Access<'i>> {
+        Ok(Access {
+            ins,
+            opcode: ins.opcode.without_feedback(),
+            view: self.view(view)?,
+            first_source: position_of(ins, |role| matches!(role, Role::Source(_))).unwrap_or(0),
+            view_at: view_position(ins),
+        })
+    }
+
+    fn access_slots(&mut self, ins: &Instruction, view: Target, sampler: Option<Target>) -> Result {
+        if matches!(ins.opcode, Opcode::ImmAtomicAlloc | Opcode::ImmAtomicConsume) {
+            return self.count(ins, view);
+        }
+        let access = self.access(ins, view)?;
+        let lanes = match (access.opcode, sampler) {
+            (_, Some(sampler)) => self.sample(access, sampler)?,
+            (Opcode::Ld | Opcode::LdMs | Opcode::LdUavTyped, _) => self.load_texel(access)?,
+            (Opcode::LdRaw | Opcode::LdStructured, _) => self.load_words(access)?,
+            (Opcode::StoreUavTyped, _) => return self.store_texel(access),
+            (Opcode::StoreRaw | Opcode::StoreStructured, _) => return self.store_words(access),
+            (opcode, _) if opcode.family() == Family::Atomic => return self.atomic(access),
+            _ => self.query(access)?,
+        };
+        self.result(ins, 0, lanes)?;
+        if access.opcode == ins.opcode { Ok(()) } else { self.write_fully_mapped(ins, 1) }
+    }
+}
+
+fn compare(values: &mut Values, opcode: Opcode, [a, b, ..]: Sources) -> Value {
+    use spirv::Op;
+    let truth = match opcode {
+        Opcode::Eq => float::compare(values, Op::FOrdEqual, a, b),
+        Opcode::Ne => float::compare(values, Op::FUnordNotEqual, a, b),
+        Opcode::Lt => float::compare(values, Op::FOrdLessThan, a, b),
+        Opcode::Ge => float::compare(values, Op::FOrdGreaterThanEqual, a, b),
+        _ => {
+            let op = match opcode {
+                Opcode::Ieq => Op::IEqual,
+                Opcode::Ine => Op::INotEqual,
+                Opcode::Ilt => Op::SLessThan,
+                Opcode::Ige => Op::SGreaterThanEqual,
+                Opcode::Ult => Op::ULessThan,
+                Opcode::Uge => Op::UGreaterThanEqual,
+                _ => unreachable!("{opcode} is no comparison"),
+            };
+            values.w.test(op, values.bits(a), values.bits(b))
+        }
+    };
+    values.mask(truth)
+}
+
+fn select(values: &mut Values, _: Opcode, [condition, then, otherwise, _]: Sources) -> Value {
+    let truth = values.truth(condition);
+    values.select(truth, then, otherwise)
+}
+
+fn swap(values: &mut Values, opcode: Opcode, which: usize, [test, a, b, _]: Sources) -> Value {
+    select(values, opcode, if which == 0 { [test, b, a, test] } else { [test, a, b, test] })
+}
