@@ -42,12 +42,16 @@ impl Console {
         }
     }
 
+    /// Names an error on standard error. The exit code still tells when that cannot be written.
+    pub fn complain(message: &str) {
+        writeln!(io::stderr(), "error: {message}").ok();
+    }
+
     /// Reports an error that ends the command.
     pub fn fail(self, error: &impl Display) -> Verdict {
         let message = error.to_string();
         let message = message.trim_start_matches("error: ").trim_end();
-        // The exit code still tells when neither stream can be written.
-        writeln!(io::stderr(), "error: {message}").ok();
+        Self::complain(message);
         self.report(Verdict::Error, &serde_json::json!({ "error": message }), "").ok();
         Verdict::Error
     }
@@ -72,12 +76,15 @@ impl Writer {
         Self { inputs: inputs.into_iter().filter_map(|path| fs::canonicalize(path).ok()).collect() }
     }
 
+    /// The file that `path` leads to, unless that is an input.
+    pub fn check(&self, path: &Path) -> Result<PathBuf, WriteError> {
+        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if self.inputs.contains(&real) { Err(WriteError::Input(path.to_owned())) } else { Ok(real) }
+    }
+
     /// Replaces `path` in one step, so that a full disk or Ctrl-C leaves the old file whole.
     pub fn write(&self, path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), WriteError> {
-        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        if self.inputs.contains(&real) {
-            return Err(WriteError::Input(path.to_owned()));
-        }
+        let real = self.check(path)?;
         replace(&real, bytes.as_ref()).map_err(|error| WriteError::Io(path.to_owned(), error))
     }
 }

@@ -153,7 +153,7 @@ impl Args {
 }
 
 /// The cases that a path stands for, or a report of why it stands for none.
-fn cases_at(path: &Path) -> Vec<Result<PathBuf, CaseReport>> {
+pub fn cases_at(path: &Path) -> Vec<Result<PathBuf, CaseReport>> {
     let name = path.display().to_string();
     let error = match case::find(path) {
         Ok(cases) if !cases.is_empty() => return cases.into_iter().map(Ok).collect(),

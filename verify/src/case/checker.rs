@@ -111,7 +111,7 @@ impl Checker<'_> {
 }
 
 /// The channels that a run is expected to leave as they were.
-fn unchanged(run: &casefile::Run) -> Channels {
+pub fn unchanged(run: &casefile::Run) -> Channels {
     if run.empty { Channels::ALL } else { run.unchanged }
 }
 

@@ -18,6 +18,7 @@ mod quantity;
 mod reference;
 
 pub use find::{FindError, find, is_case_file};
+pub(crate) use {checker::unchanged, entrant::choose};
 
 use crate::{
     Verdict,
@@ -51,7 +52,7 @@ pub enum Ports {
 
 /// Why a side could not be checked.
 #[derive(Debug, thiserror::Error)]
-enum Error {
+pub(crate) enum Error {
     #[error(transparent)]
     Case(#[from] casefile::Error),
     #[error(transparent)]
@@ -66,7 +67,7 @@ enum Error {
 
 impl Error {
     /// The optional file whose absence this is.
-    fn absent_file(&self) -> Option<String> {
+    pub fn absent_file(&self) -> Option<String> {
         match self {
             Self::Case(casefile::Error::Skipped(path)) => {
                 Some(format!("{} is absent", path.display()))

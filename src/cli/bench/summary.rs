@@ -1,0 +1,134 @@
+//! What `bench` prints.
+
+use dxparity::report::terminal::printable;
+use serde::Serialize;
+use std::fmt::{self, Display, Formatter};
+use verify::{
+    Verdict,
+    bench::{self, Change, Comparable, Comparison, Platform, Record, Times},
+};
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub platform: Platform,
+    pub baseline: Option<Against>,
+    /// The file that the results were saved in.
+    pub saved: Option<String>,
+    pub ports: Vec<Entry>,
+    pub skipped: Vec<String>,
+    pub errors: Vec<String>,
+}
+
+/// The baseline that the results were held against.
+#[derive(Serialize)]
+pub struct Against {
+    pub platform: Platform,
+    pub comparable: Comparable,
+}
+
+#[derive(Serialize)]
+pub struct Entry {
+    #[serde(flatten)]
+    pub record: Record,
+    #[serde(flatten)]
+    pub comparison: Comparison,
+}
+
+impl Summary {
+    pub fn new(platform: Platform) -> Self {
+        let (ports, skipped, errors) = Default::default();
+        Self { platform, baseline: None, saved: None, ports, skipped, errors }
+    }
+
+    pub fn add(&mut self, measured: bench::Measured) -> Result<(), String> {
+        let mut names = measured.records.iter().map(|record| &record.case);
+        if let Some(name) = names.find(|&name| self.ports.iter().any(|it| it.record.case == *name))
+        {
+            return Err(format!("another case is called `{name}` too; give each its own `name`"));
+        }
+        let entry = |record| Entry { record, comparison: bench::Comparison::default() };
+        self.ports.extend(measured.records.into_iter().map(entry));
+        self.skipped.extend(measured.skipped);
+        Ok(())
+    }
+
+    /// Without a baseline, a port can only be held against its original.
+    pub fn verdict(&self) -> Verdict {
+        let of_port = |entry: &Entry| match self.baseline {
+            Some(_) => entry.comparison.changes.iter().map(Change::verdict).max(),
+            None => Some(entry.record.verdict()).filter(|_| self.saved.is_none()),
+        };
+        let error = self.errors.first().map(|_| Verdict::Error);
+        self.ports.iter().filter_map(of_port).chain(error).max().unwrap_or(Verdict::Equal)
+    }
+
+    fn conclusion(&self) -> &str {
+        match (self.verdict(), &self.baseline, &self.saved) {
+            (Verdict::Error, ..) => "error: not every case was benched, and nothing was saved",
+            (Verdict::Equal, Some(_), _) => "equal: no worse than the baseline",
+            (Verdict::Different, Some(_), _) => "different: changed from the baseline",
+            (Verdict::Inconclusive, Some(_), _) => "inconclusive: not all could be compared",
+            (_, None, Some(_)) => "measured",
+            (Verdict::Equal, None, None) => "equal: the ports match their originals",
+            (Verdict::Different, None, None) => "different: a port differs from its original",
+            (Verdict::Inconclusive, None, None) => "inconclusive: `dxparity check` says why",
+        }
+    }
+}
+
+impl Display for Summary {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let mut lines: Vec<_> = self.ports.iter().flat_map(Entry::lines).collect();
+        lines.extend(self.skipped.iter().map(|why| format!("skipped: {why}")));
+        lines.extend(self.baseline.as_ref().and_then(Against::caveat));
+        lines.extend(self.saved.iter().map(|path| format!("saved the baseline {path}")));
+        let Platform { device, driver, .. } = &self.platform;
+        lines.push(format!("{} (on {device}, {driver})", self.conclusion()));
+        lines.iter().try_for_each(|line| writeln!(f, "{}", printable(line)))
+    }
+}
+
+impl Against {
+    fn caveat(&self) -> Option<String> {
+        let Platform { device, driver, architecture, processors, dxparity } = &self.platform;
+        match self.comparable {
+            Comparable::Times => None,
+            Comparable::Pictures => Some(format!(
+                "the baseline is from another number of processors ({}): times are not compared",
+                processors.unwrap_or_default()
+            )),
+            Comparable::Verdicts => Some(format!(
+                "the baseline is from another driver, device or dxparity ({device}, {driver}, \
+                 {architecture}, dxparity {dxparity}): only verdicts are compared"
+            )),
+        }
+    }
+}
+
+impl Entry {
+    fn lines(&self) -> Vec<String> {
+        let Record { case, name, original, port, ratio, rounds, runs, .. } = &self.record;
+        let times = |side: &str, Times { compile_ms, draw_ms }: &Times| {
+            format!("  {side:<9}compile {compile_ms:>7.1} ms   draw {draw_ms:>9.3} ms")
+        };
+        let errors = runs.iter().flat_map(|run| &run.errors);
+        let error = match errors.max_by(|a, b| a.1.max.0.total_cmp(&b.1.max.0)) {
+            Some((output, worst)) => {
+                format!("up to {} in {output}, RMSE {}", worst.max, worst.rmse)
+            }
+            None => "none".into(),
+        };
+        let factor =
+            self.comparison.factor.map(|it| format!("; {:.2} times the baseline", it.median));
+        let mut lines = vec![
+            format!("{case}, port {name}"),
+            times("original", original),
+            times("port", port),
+            format!("  ratio    {ratio} over {rounds} rounds{}", factor.unwrap_or_default()),
+            format!("  error    {error}; the check's verdict is {}", self.record.verdict()),
+        ];
+        lines.extend(self.comparison.changes.iter().map(|change| format!("  ! {change}")));
+        lines.push(String::new());
+        lines
+    }
+}

@@ -1,0 +1,95 @@
+//! Times a port against its original on a machine that may be busy.
+//!
+//! The sides take turns, so that both meet the same conditions. Of a few turns the fastest counts,
+//! since a disturbance only ever adds time. The median over many such rounds removes the rest.
+
+use super::{Interval, Times};
+use crate::engine::{self, Engine, Request};
+use casefile::Setup;
+use runtime::Timing;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+/// Who draws when, within a round. Neither side is earlier on average.
+const TURNS: [usize; 8] = [0, 1, 1, 0, 1, 0, 0, 1];
+/// Timing ends once the ratio's interval is this narrow.
+const NARROW: f64 = 0.03;
+/// Fewer rounds would all fall within one passing state of the machine.
+const FEWEST_ROUNDS: usize = 20;
+/// Stands in for a time that the device's clock cannot resolve, so that ratios stay finite.
+const SHORTEST: Duration = Duration::from_nanos(1);
+
+/// One side, with its pipelines built.
+pub struct Contender {
+    /// A setup for each run.
+    pub setups: Vec<Arc<Setup>>,
+    compile: Duration,
+}
+
+impl Contender {
+    pub fn warm_up(engine: &Engine, setups: Vec<Arc<Setup>>) -> Result<Self, engine::Error> {
+        let mut compile = Duration::ZERO;
+        for setup in &setups {
+            let (first, later) = (time(engine, setup)?, time(engine, setup)?);
+            // lavapipe compiles a pipeline when it first draws with it.
+            if !first.compile.is_zero() {
+                compile += first.compile + first.device.saturating_sub(later.device);
+            }
+        }
+        Ok(Self { setups, compile })
+    }
+}
+
+/// The times of the original and of the port.
+pub struct Race {
+    pub times: [Times; 2],
+    pub ratio: Interval,
+    pub rounds: usize,
+}
+
+/// Times rounds until the ratio is known closely, or until time is up and it is known at all.
+pub fn race(
+    engine: &Engine,
+    sides: [&Contender; 2],
+    time_limit: Duration,
+) -> Result<Race, engine::Error> {
+    let start = Instant::now();
+    let mut rounds = Vec::new();
+    loop {
+        rounds.push(round(engine, sides)?);
+        let ratios = rounds.iter().map(|[original, port]| port.div_duration_f64(*original));
+        let Some(ratio) = Interval::of(ratios) else { continue };
+        if rounds.len() >= FEWEST_ROUNDS && ratio.width() <= NARROW || start.elapsed() > time_limit
+        {
+            let times = [0, 1].map(|side| {
+                rounds.sort_by_key(|round| round[side]);
+                let (compile, draw) = (sides[side].compile, rounds[rounds.len() / 2][side]);
+                Times { compile_ms: milliseconds(compile), draw_ms: milliseconds(draw) }
+            });
+            return Ok(Race { times, ratio, rounds: rounds.len() });
+        }
+    }
+}
+
+/// For each side, the sum over all runs of its fastest turn.
+fn round(engine: &Engine, sides: [&Contender; 2]) -> Result<[Duration; 2], engine::Error> {
+    let mut sums = [SHORTEST; 2];
+    for run in 0..sides[0].setups.len() {
+        let mut fastest = [Duration::MAX; 2];
+        for side in TURNS {
+            fastest[side] = fastest[side].min(time(engine, &sides[side].setups[run])?.device);
+        }
+        sums = [0, 1].map(|side| sums[side] + fastest[side]);
+    }
+    Ok(sums)
+}
+
+fn time(engine: &Engine, setup: &Setup) -> Result<Timing, engine::Error> {
+    Ok(engine.run_timed(&[Request::new(&setup.scene, Vec::new())])?.1)
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}
