@@ -141,7 +141,7 @@ pub struct Descriptor {
     pub binding: u32,
     /// The slot that feeds it; for an array, the first of `count` slots in a row.
     pub register: Register,
-    /// The array length, or 1.
+    /// The array length, or 1; 0 for an array without bound.
     pub count: u32,
     /// What Vulkan must bind there.
     pub kind: DescriptorKind,

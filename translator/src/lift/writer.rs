@@ -128,6 +128,8 @@ fn extension(capability: Capability) -> Option<&'static str> {
     }
 }
 
+type Operands = smallvec::SmallVec<[u32; 8]>;
+
 /// A module under construction.
 pub struct Writer {
     next: Cell<u32>,
@@ -146,7 +148,7 @@ pub struct Writer {
     code: Section,
     /// Declarations of two operands, which are most of them.
     pairs: RefCell<FxHashMap<(Op, u32, u32), Id>>,
-    others: RefCell<FxHashMap<(Op, smallvec::SmallVec<[u32; 8]>), Id>>,
+    others: RefCell<FxHashMap<(Op, Operands), Id>>,
 }
 
 impl Writer {

@@ -176,8 +176,10 @@ impl Lifter<'_> {
     pub(super) fn element(&mut self, slot: Slot, kind: Kind, ty: Id) -> Result<Element> {
         let (w, declared): (_, Declared) = (self.w, self.bindings.declared[slot.declared]);
         let (first, last) = (declared.slots.first, declared.slots.last);
+        let is_array = first != last && self.options.bound.is_none();
         let (number, count, index) = match slot.number {
-            Index::Fixed(number) if first == last || self.options.bound.is_some() => {
+            // FXC lets a constant index run past its range, to the slots that follow.
+            Index::Fixed(number) if !is_array || !(first..=last).contains(&number) => {
                 (number, 1, None)
             }
             number => {

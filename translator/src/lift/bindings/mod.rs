@@ -198,13 +198,8 @@ impl Lifter<'_> {
             self.bindings.imply(Declared { slots, object: implied()? })?
         };
         let Slots { first, last, .. } = self.bindings.declared[declared].slots;
-        let number = match number {
-            Index::Fixed(number) if !(first..=last).contains(&number) => {
-                return Err(Fault::OutOfRange(operand.kind, number));
-            }
-            _ if first == last => Index::Fixed(first),
-            number => number,
-        };
+        let is_settled = first == last && matches!(number, Index::Computed(_));
+        let number = if is_settled { Index::Fixed(first) } else { number };
         Ok(Slot { declared, number, non_uniform: operand.non_uniform })
     }
 
