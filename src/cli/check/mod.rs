@@ -1,11 +1,10 @@
 //! `dxparity check`.
 
-mod files;
 mod folders;
 mod pair;
 mod progress;
 
-use super::{Outcome, devices::DeviceArgs, output::Console};
+use super::{Outcome, devices::DeviceArgs, output::Console, reports::ReportArgs};
 use dxparity::report::terminal::Summary;
 use progress::Progress;
 use std::path::{Path, PathBuf};
@@ -55,7 +54,7 @@ pub struct Args {
     #[command(flatten)]
     device: DeviceArgs,
     #[command(flatten)]
-    files: files::FileArgs,
+    reports: ReportArgs,
     #[command(flatten)]
     pair: pair::PairArgs,
 }
@@ -71,7 +70,7 @@ impl Args {
     pub fn run(self, console: Console) -> Outcome {
         let subject = self.subject()?;
         let engine = Engine::new(self.device.open()?);
-        let mut progress = Progress::new(self.files.open()?);
+        let mut progress = Progress::new(self.reports.start());
         let mut unpaired = Vec::new();
         match subject {
             Subject::Cases(cases) => self.check_cases(&engine, cases, &mut progress)?,
@@ -83,10 +82,10 @@ impl Args {
                 unpaired = folders::check(&self, originals, ports, &mut progress)?;
             }
         }
-        let (cases, files) = progress.finish();
+        let (cases, reports) = progress.finish();
         let device = engine.device().identity().clone();
         let report = Report { command: own_command(), device, seed: self.seed, cases, unpaired };
-        let written = files.finish(&report);
+        let written = reports.finish(&report);
         let verdict = report.verdict();
         // The result is worth having even when its files could not be written.
         if written.is_err() && !console.json {
@@ -142,7 +141,11 @@ impl Args {
         cases: Vec<Result<PathBuf, CaseReport>>,
         progress: &mut Progress,
     ) -> Fallible<()> {
-        let options = case::Options { ports: self.ports(), pictures: self.files.wants_pictures() };
+        let options = case::Options {
+            ports: self.ports(),
+            pictures: self.reports.wants_pictures(),
+            mutants: self.mutants.then_some(self.seed),
+        };
         progress.expect(cases.len());
         cases.into_iter().try_for_each(|found| {
             progress.add(
@@ -168,9 +171,12 @@ fn own_command() -> String {
     let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
-        if word == "--out" {
+        let is_place = |option: &str| ["--out", "--junit", "--markdown"].contains(&option);
+        if is_place(&word) {
             words.next();
-        } else if word != "--json" && !word.starts_with("--out=") {
+        } else if word != "--json"
+            && !word.split_once('=').is_some_and(|(option, _)| is_place(option))
+        {
             kept.push(word);
         }
     }

@@ -1,21 +1,22 @@
 //! Takes in the cases of a check as they finish.
 
-use super::{Fallible, files::Files};
+use super::Fallible;
+use crate::cli::reports::Reports;
 use dxparity::report::terminal;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use std::io::{self, Write};
 use verify::report::CaseReport;
 
 /// The cases so far. Their pictures are written and freed at once, so that any number fits in memory.
-pub struct Progress {
+pub struct Progress<'a> {
     cases: Vec<CaseReport>,
-    files: Files,
+    reports: Reports<'a>,
     bar: ProgressBar,
 }
 
-impl Progress {
-    pub fn new(files: Files) -> Self {
-        Self { cases: Vec::new(), files, bar: ProgressBar::hidden() }
+impl<'a> Progress<'a> {
+    pub fn new(reports: Reports<'a>) -> Self {
+        Self { cases: Vec::new(), reports, bar: ProgressBar::hidden() }
     }
 
     /// Shows a bar on standard error, if that is a terminal and there are several cases.
@@ -28,17 +29,16 @@ impl Progress {
     }
 
     pub fn add(&mut self, mut case: CaseReport) -> Fallible<()> {
+        self.reports.add(self.cases.len(), &mut case)?;
         // The exit code still tells when standard error cannot be written.
         self.bar.suspend(|| write!(io::stderr(), "{}", terminal::Errors(&case))).ok();
-        self.files.add(&case)?;
-        case.drop_pictures();
         self.cases.push(case);
         self.bar.inc(1);
         Ok(())
     }
 
-    pub fn finish(self) -> (Vec<CaseReport>, Files) {
+    pub fn finish(self) -> (Vec<CaseReport>, Reports<'a>) {
         self.bar.finish_and_clear();
-        (self.cases, self.files)
+        (self.cases, self.reports)
     }
 }

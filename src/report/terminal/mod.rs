@@ -10,7 +10,7 @@ use page::{Page, count};
 use std::{cmp::Reverse, fmt};
 use verify::{
     Verdict,
-    report::{CaseReport, Report},
+    report::{CaseReport, Mutant, Mutants, Report},
 };
 
 /// With more cases than this, one that is equal gets a single line.
@@ -93,6 +93,9 @@ fn details(page: &mut Page, case: &CaseReport, is_alone: bool) -> fmt::Result {
         };
         page.line(format_args!("{name:width$} = {}{note}", measurement.value))?;
     }
+    if let Some(mutants) = &case.mutants {
+        strength(page, mutants)?;
+    }
     let labels =
         case.labels.iter().map(|(name, label)| format!("{name}={}", serde_json::json!(label)));
     page.list("labels", labels)?;
@@ -100,6 +103,23 @@ fn details(page: &mut Page, case: &CaseReport, is_alone: bool) -> fmt::Result {
     page.list("stand-ins", stand_ins.map(|(name, _)| name.clone()))?;
     if !is_alone && case.verdict != Verdict::Equal && !case.command.is_empty() {
         page.line(format_args!("again: {}", case.command))?;
+    }
+    Ok(())
+}
+
+fn strength(page: &mut Page, Mutants { planted, missed }: &Mutants) -> fmt::Result {
+    if *planted == 0 {
+        return page.line("mutants: none; faults can be planted only in bytecode or HLSL");
+    }
+    page.line(format_args!("mutants: {} of {planted} caught", planted - missed.len()))?;
+    let page = &mut page.indented();
+    for of_shader in missed.chunk_by(|a, b| a.shader == b.shader) {
+        page.line(format_args!("missed in {}:", of_shader[0].shader))?;
+        for Mutant { kind, instruction, before, after, .. } in of_shader {
+            page.indented().line(format_args!(
+                "{kind} at instruction {instruction}: `{after}` for `{before}`"
+            ))?;
+        }
     }
     Ok(())
 }

@@ -63,6 +63,7 @@ fn difference(page: &mut Page, first: &RunReport, others: &[&RunReport]) -> fmt:
     }
     let page = &mut page.indented();
     first.conclusion.reasons.iter().try_for_each(|reason| page.hanging(reason))?;
+    page.block(&first.explanation)?;
     output::differences(page, &first.conclusion.outputs)
 }
 
@@ -76,6 +77,8 @@ fn agreement(page: &mut Page, port: &PortReport) -> fmt::Result {
         }
     }
     output::agreements(page, port.runs.iter().flat_map(|run| &run.conclusion.outputs))?;
+
+    port.runs.iter().try_for_each(|run| page.block(&run.explanation))?;
 
     let [full, identities, empty] =
         [Evidence::Full, Evidence::RgbIdentity, Evidence::Empty].map(|kind| {

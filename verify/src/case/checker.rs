@@ -11,7 +11,8 @@ use super::{
 use crate::{
     Verdict,
     engine::Engine,
-    judge::{self, Observed, Trial},
+    explain::{Explanation, explain},
+    judge::{self, Conclusion, Observed, Ruling, Trial},
     report::{CaseReport, Input, PortReport, RunReport},
 };
 use casefile::{Case, Channels, Setup, Side, Sides};
@@ -74,21 +75,29 @@ impl Checker<'_> {
     }
 
     pub fn observe(self, run: usize, side: Side) -> Result<Observed, Error> {
-        let setup = self.case.resolve(run, side)?;
+        self.observe_setup(self.case.resolve(run, side)?)
+    }
+
+    pub fn observe_setup(self, setup: Setup) -> Result<Observed, Error> {
         Ok(judge::observe(self.engine, [setup], &self.terms())?.remove(0))
     }
 
     /// Judges two sides in a run.
-    pub fn compare(self, run: usize, trial: Trial) -> Result<RunReport, Error> {
-        let run = &self.case.runs[run];
+    pub fn rule(self, run: usize, trial: Trial) -> Result<(Ruling, Conclusion), Error> {
         let ruling = judge::judge(self.engine, &[trial], &self.terms())?.remove(0);
-        let conclusion = judge::conclude([&ruling], unchanged(run) != Channels::NONE);
-        Ok(RunReport {
+        let expect_empty = unchanged(&self.case.runs[run]) != Channels::NONE;
+        let conclusion = judge::conclude([&ruling], expect_empty);
+        Ok((ruling, conclusion))
+    }
+
+    pub fn run_report(self, run: usize, ruling: Ruling, conclusion: Conclusion) -> RunReport {
+        let run = &self.case.runs[run];
+        RunReport {
             description: run.description.clone(),
             mark: run.mark,
             pictures: if self.options.pictures { ruling.outputs } else { Vec::new() },
             ..RunReport::new(&run.name, conclusion)
-        })
+        }
     }
 
     fn try_port(
@@ -100,7 +109,13 @@ impl Checker<'_> {
         let port = &self.observe(run, entrant.side)?;
         entrant.describe(&port.setup, &original.setup);
         let trial = Trial { original, port };
-        let report = self.compare(run, trial)?;
+        let (ruling, conclusion) = self.rule(run, trial)?;
+        let explanation = if entrant.wants_explanation(conclusion.verdict) {
+            explain(self.engine, &trial, &ruling)
+        } else {
+            Explanation::default()
+        };
+        let report = RunReport { explanation, ..self.run_report(run, ruling, conclusion) };
         let taken = measurements::take(self, run, entrant.side, trial, |it| entrant.is_among(it))?;
         Ok((report, taken))
     }

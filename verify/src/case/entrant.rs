@@ -1,6 +1,6 @@
 //! The ports that take part in a check, and the verdict of each.
 
-use super::{Error, Ports};
+use super::{Error, Ports, shaders_of};
 use crate::{
     Verdict,
     report::{Evidence, Input, PortReport, ShaderReport},
@@ -76,6 +76,14 @@ impl Entrant {
         error.is_none() && skipped.is_none() && (self.is_thorough || !is_caught)
     }
 
+    /// Whether its next run is explained. Nobody needs to be told why a wrong port differs.
+    pub fn wants_explanation(&self, verdict: Verdict) -> bool {
+        let mut earlier = self.report.runs.iter().map(|run| run.conclusion.verdict);
+        let is_first_difference = verdict == Verdict::Different && !earlier.any(|it| it == verdict);
+        self.report.expected == Verdict::Equal
+            && (is_first_difference || self.report.runs.is_empty())
+    }
+
     /// Whether a measurement on `sides` is taken on this port.
     pub fn is_among(&self, sides: Sides) -> bool {
         match sides {
@@ -87,8 +95,8 @@ impl Entrant {
     /// Notes the files and shaders of one of its runs.
     pub fn describe(&mut self, own: &Setup, original: &Setup) {
         self.inputs.extend(own.files.iter().map(Input::from));
-        let mut seen: BTreeSet<_> = shaders(original).map(Arc::as_ptr).collect();
-        for shader in shaders(own).filter(|shader| seen.insert(Arc::as_ptr(shader))) {
+        let mut seen: BTreeSet<_> = shaders_of(original).map(Arc::as_ptr).collect();
+        for shader in shaders_of(own).filter(|shader| seen.insert(Arc::as_ptr(shader))) {
             let shader = ShaderReport::from(&**shader);
             if !self.report.shaders.contains(&shader) {
                 self.report.shaders.push(shader);
@@ -125,8 +133,4 @@ impl Entrant {
 fn only_identities(port: &PortReport) -> bool {
     let has = |evidence| port.runs.iter().any(|run| run.evidence == evidence);
     has(Evidence::RgbIdentity) && !has(Evidence::Full)
-}
-
-fn shaders(setup: &Setup) -> impl Iterator<Item = &Arc<shaders::Shader>> {
-    setup.scene.passes.iter().flat_map(|pass| pass.stages()).map(|bound| &bound.shader)
 }

@@ -13,6 +13,7 @@ mod checker;
 mod entrant;
 mod find;
 mod measurements;
+mod mutants;
 mod pictures;
 mod quantity;
 mod reference;
@@ -25,8 +26,8 @@ use crate::{
     engine::{self, Engine},
     report::{CaseReport, Input, command_line},
 };
-use casefile::Case;
-use std::path::Path;
+use casefile::{Case, Setup};
+use std::{path::Path, sync::Arc};
 
 /// How a case is checked.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +36,8 @@ pub struct Options {
     pub ports: Ports,
     /// Whether the report keeps pictures, and has histograms.
     pub pictures: bool,
+    /// A seed, to plant faults in the original and list those that the case would miss.
+    pub mutants: Option<u64>,
 }
 
 /// A choice among a case's ports.
@@ -57,6 +60,8 @@ pub(crate) enum Error {
     Case(#[from] casefile::Error),
     #[error(transparent)]
     Engine(#[from] engine::Error),
+    #[error(transparent)]
+    Shader(#[from] shaders::Error),
     #[error(transparent)]
     Read(#[from] shaders::ReadError),
     #[error("--port takes a port, and the original is none; `dxparity run` runs it alone")]
@@ -105,7 +110,14 @@ fn fill(
         report.inputs.insert(Input::read(&source)?);
     }
     let entrants = entrant::choose(&mut case, &options.ports)?;
-    checker::Checker { engine, case: &case, options }.check(entrants, report)
+    let checker = checker::Checker { engine, case: &case, options };
+    checker.check(entrants, report)?;
+    report.mutants = options.mutants.map(|seed| mutants::check(checker, seed)).transpose()?;
+    Ok(())
+}
+
+fn shaders_of(setup: &Setup) -> impl Iterator<Item = &Arc<shaders::Shader>> {
+    setup.scene.passes.iter().flat_map(|pass| pass.stages()).map(|bound| &bound.shader)
 }
 
 fn command(path: &Path, options: &Options) -> String {
@@ -116,6 +128,9 @@ fn command(path: &Path, options: &Options) -> String {
         Ports::Picked(ports) => {
             words.extend(ports.iter().flat_map(|port| ["--port".into(), port.clone()]));
         }
+    }
+    if let Some(seed) = options.mutants {
+        words.extend(["--mutants".into(), format!("--seed={seed}")]);
     }
     command_line(words)
 }

@@ -24,10 +24,11 @@ impl References {
             let Some(reference) = &output.reference else { continue };
             let image = Plane::of_texture(&output.name, index, &reference.texture, None);
             let original = &narrowed(original, index, reference);
-            let run = checker.compare(run, Trial { original, port: &Observed::fixed(image) })?;
+            let trial = Trial { original, port: &Observed::fixed(image) };
+            let (ruling, conclusion) = checker.rule(run, trial)?;
             let name = format!("reference {}", reference.path.display());
             let port = self.0.entry(name.clone()).or_insert(PortReport::new(name, Vec::new()));
-            album.file(run, port);
+            album.file(checker.run_report(run, ruling, conclusion), port);
         }
         Ok(())
     }

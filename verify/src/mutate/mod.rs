@@ -5,6 +5,9 @@
 
 mod operands;
 mod operations;
+mod planted;
+
+pub use planted::{Planted, plant};
 
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;

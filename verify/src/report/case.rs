@@ -1,6 +1,6 @@
 //! The result of one case.
 
-use super::{MeasurementReport, PortReport};
+use super::{MeasurementReport, Mutants, PortReport};
 use crate::Verdict;
 use casefile::{Label, Mark};
 use schemars::JsonSchema;
@@ -38,6 +38,8 @@ pub struct CaseReport {
     pub ports: Vec<PortReport>,
     /// The case's named measurements.
     pub measurements: BTreeMap<String, MeasurementReport>,
+    /// How strong the check is, if that was asked.
+    pub mutants: Option<Mutants>,
 }
 
 /// A file that was read.
@@ -80,6 +82,7 @@ impl CaseReport {
             inputs: BTreeSet::new(),
             ports: Vec::new(),
             measurements: BTreeMap::new(),
+            mutants: None,
         }
     }
 

@@ -6,11 +6,13 @@
 mod case;
 mod command;
 mod measurement;
+mod mutants;
 mod port;
 
 pub use case::{CaseReport, Input};
 pub use command::command_line;
 pub use measurement::{Figure, MeasurementReport, Reading};
+pub use mutants::{Mutant, Mutants};
 pub use port::{Evidence, PortReport, RunReport, ShaderReport};
 
 use crate::Verdict;

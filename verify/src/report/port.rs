@@ -2,6 +2,7 @@
 
 use crate::{
     Verdict,
+    explain::Explanation,
     judge::{Compared, Conclusion},
 };
 use casefile::Mark;
@@ -101,16 +102,27 @@ pub struct RunReport {
     /// The verdict, its reasons, and the figures and tolerance of each output.
     #[serde(flatten)]
     pub conclusion: Conclusion,
+    /// Why the sides differ, for a port's first run that does; else what is worth knowing of its first run.
+    #[serde(default, skip_serializing_if = "Explanation::is_empty")]
+    pub explanation: Explanation,
     /// Both sides of each output, with masks. Kept only on request, and not for every run.
     #[serde(skip)]
     pub pictures: Vec<Compared>,
 }
 
 impl RunReport {
-    /// A run with no description, mark or pictures.
+    /// A run with no description, mark, explanation or pictures.
     pub fn new(name: impl Into<String>, conclusion: Conclusion) -> Self {
         let (name, evidence) = (name.into(), Evidence::of(&conclusion));
-        Self { name, description: None, mark: None, evidence, conclusion, pictures: Vec::new() }
+        Self {
+            name,
+            description: None,
+            mark: None,
+            evidence,
+            conclusion,
+            explanation: Explanation::default(),
+            pictures: Vec::new(),
+        }
     }
 }
 
