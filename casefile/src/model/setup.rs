@@ -1,8 +1,8 @@
 //! One side of one run, ready to execute.
 
-use crate::stub::Shader;
 use crate::{Channels, Records};
 use d3d11::{ResourceId, Scene, Semantic, Texture};
+use shaders::Shader;
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 /// One side of one run, ready to execute.

@@ -1,5 +1,14 @@
 //! Typed records: what the bytes of a buffer mean.
 
+mod component;
+mod field_type;
+mod packing;
+
+pub use component::{Component, Encoding};
+pub(crate) use field_type::FieldType;
+pub(crate) use packing::{Packer, Packing};
+
+use crate::formula::{BoundFormula, Inputs};
 use d3d11::{Bytes, Format};
 use std::sync::Arc;
 
@@ -33,6 +42,17 @@ pub struct Layout {
     pub fields: Vec<Field>,
 }
 
+impl Layout {
+    /// The field with a name.
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|field| field.name.as_str())
+    }
+}
+
 /// A named part of a record.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
@@ -46,64 +66,42 @@ pub struct Field {
     pub components: Vec<Component>,
 }
 
-/// One number of a record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Component {
-    /// Its first bit, counted from the start of the record.
-    pub first_bit: usize,
-    /// How many bits it has.
-    pub bits: u32,
-    /// What they mean.
-    pub encoding: Encoding,
-}
-
-/// What the bits of a component mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "snake_case")]
-#[allow(missing_docs, reason = "the variants are DXGI's suffixes")]
-pub enum Encoding {
-    Float,
-    Unorm,
-    Snorm,
-    Uint,
-    Sint,
-}
-
-#[allow(unused)]
-impl Component {
-    /// Its bits in a record.
-    pub fn get(self, record: &[u8]) -> u64 {
-        todo!()
-    }
-    /// Writes its bits into a record.
-    pub fn set(self, record: &mut [u8], bits: u64) {
-        todo!()
-    }
-    /// The number that some bits stand for.
-    pub fn decode(self, bits: u64) -> f64 {
-        todo!()
-    }
-    /// The bits nearest to a number, or `None` if the format cannot hold it.
-    pub fn encode(self, value: f64) -> Option<u64> {
-        todo!()
-    }
-    /// The number that it holds in a record.
-    pub fn read(self, record: &[u8]) -> f64 {
-        self.decode(self.get(record))
-    }
-}
-
 /// A formula of a record's fields that is true or false.
 #[derive(Clone, Debug)]
 pub struct Condition {
     /// The formula as written.
     pub text: String,
+    /// The buffer whose records it is about.
+    pub buffer: String,
+    pub(crate) formula: BoundFormula,
 }
 
-#[allow(unused)]
 impl Condition {
     /// Whether it is true of a record.
     pub fn holds(&self, record: &[u8]) -> crate::Result<bool> {
-        todo!()
+        self.formula.holds(Inputs { record, variables: &[] })
+    }
+}
+
+/// The component that a letter of a swizzle stands for.
+pub(crate) fn lane(letter: char) -> Option<usize> {
+    "xyzw".find(letter).or("rgba".find(letter))
+}
+
+/// Splits `name.x` or `name[5]` into the name and the component.
+pub(crate) fn split_component(text: &str) -> Option<(&str, usize)> {
+    if let Some((name, index)) = text.strip_suffix(']').and_then(|text| text.rsplit_once('[')) {
+        return Some((name, index.parse().ok()?));
+    }
+    let (name, letter) = text.rsplit_once('.')?;
+    Some((name, lane(letter.parse::<char>().ok()?.to_ascii_lowercase())?))
+}
+
+/// The inverse of [`split_component`], for something with `count` components.
+pub(crate) fn component_name(name: &str, index: usize, count: usize) -> String {
+    match count {
+        1 => name.to_owned(),
+        ..=4 => format!("{name}.{}", &"xyzw"[index..=index]),
+        _ => format!("{name}[{index}]"),
     }
 }

@@ -1,3 +1,0 @@
-//! Stands in until the loader lands.
-
-pub use shaders::Shader;

@@ -1,0 +1,24 @@
+//! Every table and key of a case file.
+//!
+//! Nearly all keys are optional here, since any table may be laid over another that completes it.
+
+mod case;
+mod checks;
+mod pass;
+mod resources;
+mod words;
+
+pub use case::*;
+pub use checks::*;
+pub use pass::*;
+pub use resources::*;
+pub use words::*;
+
+use crate::{document::Node, formula::Formula};
+
+/// Whatever may stand where a number goes, or nothing.
+type Numbers = Option<Formula>;
+
+fn has_any(table: &Node, keys: &[&str]) -> bool {
+    keys.iter().any(|key| table.get(key).is_some())
+}
