@@ -1,6 +1,8 @@
 //! The crate's tests, in one binary.
 
 mod containers;
+mod lifting;
 mod listings;
+mod properties;
 mod public;
 mod samples;

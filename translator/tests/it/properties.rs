@@ -46,13 +46,16 @@ pub fn lifted(shader: &Dxbc) -> Option<Vec<u32>> {
 
 /// Whatever the lifter accepts is valid. Returns whether it was accepted.
 pub fn lifts_validly(shader: &Dxbc) -> bool {
-    let Some(words) = lifted(shader) else { return false };
+    lifted(shader).inspect(|words| assert_valid(words, shader)).is_some()
+}
+
+/// Asserts that spirv-val accepts what was lifted from `shader`.
+pub fn assert_valid(words: &[u32], shader: &Dxbc) {
     let mut validator = Command::new("spirv-val");
     validator.args(["--target-env", "vulkan1.3", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
     let mut validator = validator.spawn().expect("spirv-val is installed");
-    let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+    let bytes: Vec<u8> = words.iter().copied().flat_map(u32::to_le_bytes).collect();
     validator.stdin.take().unwrap().write_all(&bytes).unwrap();
     let output = validator.wait_with_output().unwrap();
     assert!(output.status.success(), "{}\n{shader}", String::from_utf8_lossy(&output.stderr));
-    true
 }

@@ -134,3 +134,11 @@ fn a_listing_without_comments_gets_signatures_for_all_that_it_declares() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs outside fixtures"]
+fn each_lifts_to_a_valid_module() {
+    for (path, shader) in shaders() {
+        assert!(crate::properties::lifts_validly(&shader), "{} was refused", path.display());
+    }
+}
