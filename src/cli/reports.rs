@@ -29,8 +29,16 @@ impl ReportArgs {
         self.out.is_some() && !self.private
     }
 
-    pub fn start(&self) -> Reports<'_> {
-        Reports { args: self, folder: Folder::default() }
+    pub fn start(&self) -> Result<Reports<'_>, String> {
+        let pictures = self.out.as_ref().map(|folder| folder.join(Folder::PICTURES));
+        match pictures.filter(|pictures| self.private && pictures.exists()) {
+            Some(pictures) => Err(format!(
+                "{} is left from an earlier report, so the folder would not be private; \
+                 delete it, or choose another --out",
+                pictures.display()
+            )),
+            None => Ok(Reports { args: self, folder: Folder::default() }),
+        }
     }
 }
 
@@ -41,7 +49,7 @@ pub struct Reports<'a> {
 }
 
 impl Reports<'_> {
-    /// Takes the case at `index` in the report as soon as it is checked, and before it is printed:
+    /// Takes the case at `index` in the report as soon as it is checked:
     /// writes and frees its pictures, and under `--private` removes what may not be shared.
     pub fn add(&self, index: usize, case: &mut CaseReport) -> Result<(), WriteError> {
         if self.args.private {

@@ -1,8 +1,8 @@
 //! The envelope of every JSON document.
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize};
-use verify::Verdict;
+use verify::{Verdict, report::Report};
 
 /// A versioned JSON document with a verdict.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -21,4 +21,26 @@ impl<T> Document<T> {
     pub fn new(verdict: Verdict, body: T) -> Self {
         Self { version: 1, verdict, body }
     }
+}
+
+/// The JSON Schema of what `check --json` prints and `--out` writes as `report.json`.
+pub fn schema() -> Schema {
+    let mut schema = SchemaSettings::draft2020_12()
+        .for_serialize()
+        .into_generator()
+        .into_root_schema_for::<Document<CheckResult>>();
+    schema.insert("title".into(), "dxparity report".into());
+    schema
+}
+
+/// A report, or the error that kept one from being made.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only gives the schema its shape")]
+enum CheckResult {
+    Report(Report),
+    Error {
+        /// What went wrong.
+        error: String,
+    },
 }

@@ -18,6 +18,9 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// The subfolder that holds all image files.
+    pub const PICTURES: &str = "pictures";
+
     /// The image files of the case at `index` in the report. Cases may come in any order.
     pub fn add_case(&self, index: usize, case: &CaseReport) -> Vec<File> {
         let mut files = Vec::new();
@@ -34,8 +37,8 @@ impl Folder {
                         Tone::fitting(comparison.scalar, &[comparison.original, comparison.port]);
                     self.gallery.add(place, port, compared, tone);
                     if deserves_files(compared) {
-                        let stem =
-                            format!("{folder}/{}", file_name(output, &compared.finding.name));
+                        let name = file_name(output, &compared.finding.name);
+                        let stem = format!("{}/{folder}/{name}", Self::PICTURES);
                         let named = |(name, bytes)| (format!("{stem}.{name}"), bytes);
                         files.extend(picture_files(&comparison, tone).into_iter().map(named));
                     }

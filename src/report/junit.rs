@@ -2,7 +2,7 @@
 
 use super::{
     markup::{Element, element},
-    outline::{Standing, headline, problems},
+    outline::{Standing, explanations, headline, problems},
 };
 use verify::{
     Verdict,
@@ -43,7 +43,12 @@ fn test(case: &CaseReport) -> Element {
         element(kind)
             .attribute("type", Standing::of_case(case))
             .attribute("message", headline(case))
-            .text(format_args!("{}\n\n{}", problems(case).join("\n"), case.command))
+            .text(format_args!(
+                "{}\n{}\n{}",
+                problems(case).join("\n"),
+                explanations(case),
+                case.command
+            ))
     });
     element("testcase")
         .attribute("classname", "dxparity")

@@ -1,10 +1,13 @@
 //! A Markdown summary, for a CI job's page or a pull request.
 
-use super::outline::{Standing, by_gravity, headline, tally};
+use super::outline::{Standing, by_gravity, explanations, headline, tally};
+use super::terminal::printable;
 use verify::report::Report;
 
-/// Keeps the summary within what code hosts accept as a comment.
-const MOST_ROWS: usize = 150;
+// These keep the summary within what code hosts accept as a comment.
+const MOST_ROWS: usize = 100;
+const MOST_EXPLANATIONS: usize = 5;
+const LONGEST_LINE: usize = 240;
 
 /// The verdict, and a table of cases with failures first.
 pub fn markdown(report: &Report) -> String {
@@ -15,16 +18,30 @@ pub fn markdown(report: &Report) -> String {
     for (_, case) in by_gravity(report).into_iter().take(MOST_ROWS) {
         let standing = Standing::of_case(case);
         let bold = if standing.is_failure() { "**" } else { "" };
-        let (name, finding) = (escape(&case.name), escape(&headline(case)));
+        let (name, finding) = (escape(&case.name), escape(&one_line(&headline(case))));
         text += &format!("| {bold}{standing}{bold} | {name} | {finding} |\n");
     }
     if report.cases.len() > MOST_ROWS {
         text += &format!("\n{} more cases are not listed.\n", report.cases.len() - MOST_ROWS);
     }
+    let explained = by_gravity(report).into_iter().map(|(_, case)| (case, explanations(case)));
+    for (case, lines) in explained.filter(|(_, it)| !it.is_empty()).take(MOST_EXPLANATIONS) {
+        text += &format!("\n### {}\n\n", escape(&case.name));
+        // Nothing in an indented block can end it, as a fence could.
+        text.extend(lines.lines().map(|line| format!("    {}\n", one_line(line))));
+    }
     if !report.unpaired.is_empty() {
         text += &format!("\nFiles with no partner: {}.\n", report.unpaired.len());
     }
     text + &format!("\nTo repeat it: {}\n", escape(&report.command))
+}
+
+fn one_line(text: &str) -> String {
+    let mut line = printable(text);
+    if let Some((end, _)) = line.char_indices().nth(LONGEST_LINE) {
+        line.replace_range(end.., "…");
+    }
+    line
 }
 
 fn escape(text: &str) -> String {

@@ -11,7 +11,7 @@ mod pictures;
 mod private;
 pub mod terminal;
 
-pub use document::Document;
+pub use document::{Document, schema};
 pub use folder::Folder;
 pub use junit::junit;
 pub use markdown::markdown;

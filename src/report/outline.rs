@@ -63,6 +63,18 @@ pub fn problems(case: &CaseReport) -> Vec<String> {
     own.chain(ports.into_iter().map(named)).collect()
 }
 
+/// Why the ports differ that should not, as whole lines.
+pub fn explanations(case: &CaseReport) -> String {
+    let ports = case.ports.iter().filter(|port| Standing(port.effect()).is_failure());
+    let runs = ports.flat_map(|port| port.runs.iter().map(move |run| (port, run)));
+    let explained = runs.filter(|(_, run)| {
+        run.conclusion.verdict == Verdict::Different && !run.explanation.is_empty()
+    });
+    explained
+        .map(|(port, run)| format!("{}, {}:\n{}", port.name, run.name, run.explanation))
+        .collect()
+}
+
 /// One line on a case.
 pub fn headline(case: &CaseReport) -> String {
     if let Some(problem) = problems(case).first() {

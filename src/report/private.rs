@@ -1,11 +1,84 @@
 //! Reports that can be shared without a game's data.
+//!
+//! The patterns here name every field, so that a new one does not compile until it is judged.
 
-use verify::report::CaseReport;
+use verify::{
+    explain::{Code, Computed, Explanation},
+    report::{CaseReport, Mutant, PortReport, RunReport, ShaderReport},
+};
 
-/// Removes pictures, and everything that quotes a shader's code or constants.
+/// Stands for code.
+const WITHHELD: &str = "withheld";
+/// Stands for an error's message, which may quote code.
+const ERROR: &str = "could not be checked; the message is withheld, and went to standard error";
+
+/// Removes pictures, and everything that quotes a shader's code, constants or reflection.
 pub fn redact(case: &mut CaseReport) {
-    case.drop_pictures();
-    for port in &mut case.ports {
-        port.shaders.iter_mut().for_each(|shader| shader.warnings.clear());
+    let CaseReport {
+        error,
+        ports,
+        mutants,
+        name: _,
+        description: _,
+        verdict: _,
+        skipped: _,
+        reasons: _,
+        command: _,
+        labels: _,
+        marks: _,
+        inputs: _,
+        measurements: _,
+    } = case;
+    redact_error(error);
+    ports.iter_mut().for_each(redact_port);
+    for mutant in mutants.iter_mut().flat_map(|mutants| &mut mutants.missed) {
+        let Mutant { before, after, shader: _, kind: _, instruction: _ } = mutant;
+        (*before, *after) = (WITHHELD.into(), WITHHELD.into());
     }
+}
+
+fn redact_error(error: &mut Option<String>) {
+    error.iter_mut().for_each(|message| *message = ERROR.into());
+}
+
+fn redact_port(port: &mut PortReport) {
+    let PortReport {
+        error,
+        shaders,
+        runs,
+        name: _,
+        description: _,
+        verdict: _,
+        expected: _,
+        skipped: _,
+        reasons: _,
+    } = port;
+    redact_error(error);
+    for ShaderReport { bindings, warnings, name: _, stage: _, language: _ } in shaders {
+        bindings.rows.clear();
+        warnings.clear();
+    }
+    runs.iter_mut().for_each(redact_run);
+}
+
+fn redact_run(run: &mut RunReport) {
+    let RunReport {
+        explanation,
+        pictures,
+        listings,
+        name: _,
+        description: _,
+        mark: _,
+        evidence: _,
+        conclusion: _,
+    } = run;
+    pictures.clear();
+    listings.clear();
+    // Where the sides part is kept: the stage, and the numbers of the instructions or lines.
+    let Explanation { location, mut suspects, .. } = std::mem::take(explanation);
+    let sides = suspects.iter_mut().flat_map(|it| it.original.iter_mut().chain(&mut it.port));
+    for Computed { code: Code { text, shader: _, instruction: _, source: _ }, value } in sides {
+        (*text, *value) = (WITHHELD.into(), None);
+    }
+    *explanation = Explanation { location, suspects, ..Explanation::default() };
 }

@@ -70,7 +70,7 @@ impl Args {
     pub fn run(self, console: Console) -> Outcome {
         let subject = self.subject()?;
         let engine = Engine::new(self.device.open()?);
-        let mut progress = Progress::new(self.reports.start());
+        let mut progress = Progress::new(self.reports.start()?);
         let mut unpaired = Vec::new();
         match subject {
             Subject::Cases(cases) => self.check_cases(&engine, cases, &mut progress)?,

@@ -29,9 +29,9 @@ impl<'a> Progress<'a> {
     }
 
     pub fn add(&mut self, mut case: CaseReport) -> Fallible<()> {
-        self.reports.add(self.cases.len(), &mut case)?;
         // The exit code still tells when standard error cannot be written.
         self.bar.suspend(|| write!(io::stderr(), "{}", terminal::Errors(&case))).ok();
+        self.reports.add(self.cases.len(), &mut case)?;
         self.cases.push(case);
         self.bar.inc(1);
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::{
     Picture, Pictures, Place, figures,
+    listing::listings,
     parts::{badge, command, description, facts, fold, notes, row, table, tag},
     picture_id,
 };
@@ -13,7 +14,7 @@ use casefile::Label;
 use std::cmp::Reverse;
 use verify::{
     Verdict,
-    report::{CaseReport, Evidence, PortReport, RunReport, ShaderReport},
+    report::{CaseReport, Evidence, Mutant, Mutants, PortReport, RunReport, ShaderReport},
 };
 
 pub fn section(index: usize, case: &CaseReport, pictures: &Pictures) -> Element {
@@ -30,6 +31,7 @@ pub fn section(index: usize, case: &CaseReport, pictures: &Pictures) -> Element 
         .children((!case.command.is_empty()).then(|| command(&case.command)))
         .children(ports)
         .children(titled("Measurements", !case.measurements.is_empty(), || measurements(case)))
+        .children(case.mutants.as_ref().map(mutants))
         .children(titled("Labels", case.labels.len() + case.marks.len() > 0, || labels(case)))
         .children(titled("Inputs", !case.inputs.is_empty(), || inputs(case)))
 }
@@ -58,7 +60,12 @@ fn port(place: Place, port: &PortReport, pictures: &Pictures) -> Element {
         .children(description(port.description.as_deref()))
         .children(notes(port.error.iter().chain(&port.skipped).chain(&port.reasons)))
         .children(runs)
-        .children(port.shaders.iter().map(shader))
+        .children(
+            port.shaders
+                .iter()
+                .filter(|it| it.bindings.rows.len() + it.warnings.len() > 0)
+                .map(shader),
+        )
 }
 
 fn shader(shader: &ShaderReport) -> Element {
@@ -90,8 +97,15 @@ fn run(place: Place, run: &RunReport, pictures: &Pictures) -> Element {
         .child(summary)
         .children(description(run.description.as_deref()))
         .children(notes(&run.conclusion.reasons))
+        .children(explanation(run))
         .children(viewers)
+        .children(listings(run))
         .children(figures::outputs(&run.conclusion.outputs))
+}
+
+fn explanation(run: &RunReport) -> Option<Element> {
+    let text = || element("pre").class("note why").text(run.explanation.to_string().trim_end());
+    (!run.explanation.is_empty()).then(text)
 }
 
 /// An empty section that `viewer.js` fills when it is opened.
@@ -118,6 +132,16 @@ fn measurements(case: &CaseReport) -> Element {
         })
     });
     table(&["Name", "Run", "Side", "Value", "Expected"], rows)
+}
+
+fn mutants(Mutants { planted, missed }: &Mutants) -> Element {
+    let title = format!("Mutants: {} of {planted} caught", planted - missed.len());
+    let rows = missed.iter().map(|Mutant { shader, kind, instruction, before, after }| {
+        row([shader, &instruction.to_string(), &kind.to_string(), before, after])
+    });
+    let titles = ["Missed in", "Instruction", "Fault", "As it is", "With the fault"];
+    let missed = (!missed.is_empty()).then(|| table(&titles, rows));
+    element("section").child(element("h3").text(title)).children(missed)
 }
 
 fn labels(case: &CaseReport) -> Element {

@@ -6,6 +6,7 @@
 mod case;
 mod figures;
 mod gallery;
+mod listing;
 mod parts;
 
 pub use gallery::{Gallery, Place};

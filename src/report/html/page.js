@@ -21,9 +21,9 @@ function openPictures() {
     section.viewer ??= Viewer.open(section);
     for (const viewer of section.querySelectorAll(".viewer")) viewer.dispatchEvent(new Event("shown"));
   }
-  for (const line of main.querySelectorAll(".listing[open] .suspect[data-first]")) {
-    const box = line.closest(".scroll");
-    box.scrollTop ||= line.offsetTop - box.clientHeight / 2;
+  for (const box of main.querySelectorAll(".listing[open] .scroll")) {
+    const line = box.querySelector(".likeliest") ?? box.querySelector("mark");
+    if (line) box.scrollTop ||= line.offsetTop - box.clientHeight / 2;
   }
 }
 

@@ -13,7 +13,7 @@ use crate::{
     engine::Engine,
     explain::{Explanation, explain},
     judge::{self, Conclusion, Observed, Ruling, Trial},
-    report::{CaseReport, Input, PortReport, RunReport},
+    report::{CaseReport, Input, Listing, PortReport, RunReport},
 };
 use casefile::{Case, Channels, Setup, Side, Sides};
 use d3d11::Pass;
@@ -115,7 +115,10 @@ impl Checker<'_> {
         } else {
             Explanation::default()
         };
-        let report = RunReport { explanation, ..self.run_report(run, ruling, conclusion) };
+        let is_listed = self.options.pictures && !explanation.is_empty();
+        let listings = if is_listed { Listing::of(&trial) } else { Vec::new() };
+        let report =
+            RunReport { explanation, listings, ..self.run_report(run, ruling, conclusion) };
         let taken = measurements::take(self, run, entrant.side, trial, |it| entrant.is_among(it))?;
         Ok((report, taken))
     }

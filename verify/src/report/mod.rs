@@ -5,12 +5,14 @@
 
 mod case;
 mod command;
+mod listing;
 mod measurement;
 mod mutants;
 mod port;
 
 pub use case::{CaseReport, Input};
 pub use command::command_line;
+pub use listing::Listing;
 pub use measurement::{Figure, MeasurementReport, Reading};
 pub use mutants::{Mutant, Mutants};
 pub use port::{Evidence, PortReport, RunReport, ShaderReport};

@@ -1,5 +1,6 @@
 //! The result of one port, run by run.
 
+use super::Listing;
 use crate::{
     Verdict,
     explain::Explanation,
@@ -108,6 +109,9 @@ pub struct RunReport {
     /// Both sides of each output, with masks. Kept only on request, and not for every run.
     #[serde(skip)]
     pub pictures: Vec<Compared>,
+    /// The bytecode that the explanation points into. Kept only with pictures.
+    #[serde(skip)]
+    pub listings: Vec<Listing>,
 }
 
 impl RunReport {
@@ -122,6 +126,7 @@ impl RunReport {
             conclusion,
             explanation: Explanation::default(),
             pictures: Vec::new(),
+            listings: Vec::new(),
         }
     }
 }
