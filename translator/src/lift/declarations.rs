@@ -9,6 +9,7 @@ use crate::{
     Phase, Program, TessellatorOutput,
 };
 use d3d11::Stage;
+use rustc_hash::FxHashMap;
 use spirv::StorageClass;
 
 /// A `g#`.
@@ -26,6 +27,8 @@ pub struct Globals<'a> {
     pub most_temps: u32,
     pub immediate_constants: &'a [[u32; 4]],
     pub shared: Vec<Shared>,
+    /// The tables of each interface, and the bodies of each table.
+    members: FxHashMap<(OperandKind, u32), &'a [u32]>,
     pub early_depth_stencil: bool,
     pub rasterizer_ordered: bool,
     /// The pixel shader runs once for each sample.
@@ -59,6 +62,11 @@ impl<'a> Globals<'a> {
         Ok(globals)
     }
 
+    /// The tables of an `fp#`, or the bodies of an `ft#`.
+    pub fn members(&self, (kind, id): (OperandKind, u32)) -> Result<&'a [u32]> {
+        self.members.get(&(kind, id)).copied().ok_or(Fault::Undeclared(kind, id))
+    }
+
     fn take(&mut self, w: &Writer, stage: Stage, declaration: &'a Declaration) -> Result {
         use Declaration as D;
         match *declaration {
@@ -69,6 +77,12 @@ impl<'a> Globals<'a> {
             }
             D::SharedStructured { register, stride, count } if stage == Stage::Compute => {
                 self.share(w, register, stride.saturating_mul(count), Some(stride_words(stride)?))?;
+            }
+            D::Interface { id, ref tables, .. } => {
+                self.members.insert((OperandKind::Interface, id), tables);
+            }
+            D::FunctionTable { id, ref bodies } => {
+                self.members.insert((OperandKind::FunctionTable, id), bodies);
             }
             D::GlobalFlags(flags) => self.early_depth_stencil |= flags.early_depth_stencil(),
             D::Uav { flags, .. } => self.rasterizer_ordered |= flags.rasterizer_ordered,

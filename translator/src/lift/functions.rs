@@ -4,7 +4,7 @@ use super::Lifter;
 use super::error::{Fault, Limit, Result};
 use super::flow::Flow;
 use super::writer::{Id, VOID};
-use crate::{Declaration, Instruction, Opcode, Operand, OperandKind};
+use crate::{Instruction, Opcode, Operand, OperandKind};
 use d3d11::Stage;
 use rustc_hash::FxHashMap;
 use spirv::Op;
@@ -144,35 +144,22 @@ impl Lifter<'_> {
 
     /// `fcall`: calls a body from the table of the class instance that the interface is bound to.
     pub fn call_interface(&mut self, ins: &Instruction) -> Result {
-        let (interface, program) = (&ins.operands[0], self.program);
+        let interface = &ins.operands[0];
         if interface.kind != OperandKind::Interface {
             return Err(Fault::Operand(interface.kind));
         }
-        let tables = program.declarations().find_map(|declaration| match declaration {
-            Declaration::Interface { id, tables, .. } if *id == interface.index(0) => Some(tables),
-            _ => None,
-        });
-        let tables = tables.ok_or(Fault::Undeclared(interface.kind, interface.index(0)))?;
-        Limit::BINDINGS.check(tables.len())?;
-        let body_in = |table: u32| {
-            let bodies = program.declarations().find_map(|declaration| match declaration {
-                Declaration::FunctionTable { id, bodies } if *id == table => Some(bodies),
-                _ => None,
-            });
-            let bodies = bodies.ok_or(Fault::Undeclared(OperandKind::FunctionTable, table))?;
-            let body = bodies.get(ins.call_site() as usize).copied();
-            body.ok_or(Fault::OutOfRange(OperandKind::FunctionTable, ins.call_site()))
-        };
+        let tables = self.globals.members((interface.kind, interface.index(0)))?;
+        Limit::CASES.check(tables.len())?;
         // The elements of an array of interfaces take the slots from its id on.
         let slot = self.index(interface, 1)?.offset(self.w, interface.index(0));
         let chosen = self.instance_table(slot)?;
         let positions: Vec<u32> = (0..tables.len() as u32).collect();
-        self.choose(chosen, &positions, &mut |lifter, position| match position {
-            Some(position) => {
-                let body = body_in(tables[position as usize])?;
-                lifter.call_subroutine((OperandKind::FunctionBody, body))
-            }
-            None => Ok(()),
+        self.choose(chosen, &positions, &mut |lifter, position| {
+            let Some(position) = position else { return Ok(()) };
+            let (table, site) = (OperandKind::FunctionTable, ins.call_site());
+            let bodies = lifter.globals.members((table, tables[position as usize]))?;
+            let body = bodies.get(site as usize).ok_or(Fault::OutOfRange(table, site))?;
+            lifter.call_subroutine((OperandKind::FunctionBody, *body))
         })
     }
 }
