@@ -22,7 +22,7 @@ pub use compile::NameHints;
 pub use error::{Cause, Error};
 pub use host::{ReadError, ToolError, cache_folder, cached, decode_text, read_bytes, read_text};
 pub use interface::*;
-pub use link::{lower, lower_with};
+pub use link::{lower, lower_with, moved_inputs};
 pub use shader::Shader;
 pub use source::{Binds, Clip, Language, Source};
 pub use spirv::{ValidateError, validate};

@@ -166,6 +166,13 @@ impl Shader {
         &self.compiled.files
     }
 
+    /// The text of one of its [`files`](Self::files), read again, with its source's edits.
+    pub fn text_of(&self, file: &str) -> Option<String> {
+        let at = self.files().iter().position(|own| own.display().to_string() == file)?;
+        let edits = if at == 0 { &self.source()?.edits[..] } else { &[] };
+        compile::edited(crate::read_text(&self.files()[at]).ok()?, edits).ok()
+    }
+
     /// What the compiler or assembler warned of.
     pub fn warnings(&self) -> &[String] {
         &self.compiled.warnings

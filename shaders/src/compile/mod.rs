@@ -132,7 +132,7 @@ fn words(bytes: &[u8]) -> Result<Vec<u32>, Cause> {
     Ok(words.iter().copied().map(read).collect())
 }
 
-fn edited(text: String, edits: &[(String, String)]) -> Result<String, Cause> {
+pub(crate) fn edited(text: String, edits: &[(String, String)]) -> Result<String, Cause> {
     edits.iter().try_fold(text, |text, (old, new)| match text.matches(old).count() {
         1 => Ok(text.replacen(old, new, 1)),
         count => Err(Cause::Edit { text: old.clone(), count }),

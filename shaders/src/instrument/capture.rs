@@ -32,6 +32,8 @@ pub enum Place {
     Layer,
     /// The viewport index.
     Viewport,
+    /// The depth that a pixel shader writes.
+    Depth,
     /// A location.
     Location(u32),
 }
@@ -63,7 +65,7 @@ fn record_index(editor: &mut Editor, panel: Panel) -> Value {
     editor.binary(Op::IAdd, earlier, vertex)
 }
 
-fn load_outputs(editor: &mut Editor) -> Vec<(CapturedWord, Value)> {
+pub fn load_outputs(editor: &mut Editor) -> Vec<(CapturedWord, Value)> {
     let mut outputs = Vec::new();
     for variable in editor.variables_in(StorageClass::Output) {
         let ty = editor.pointee(variable).unwrap_or_default();
@@ -95,6 +97,7 @@ fn split(
             (Some(BuiltIn::Position), _) => (Place::Position, 0),
             (Some(BuiltIn::ClipDistance), _) => (Place::Clip(index / 4), index % 4),
             (Some(BuiltIn::CullDistance), _) => (Place::Cull(index / 4), index % 4),
+            (Some(BuiltIn::FragDepth), _) => (Place::Depth, 0),
             (Some(BuiltIn::Layer), _) => (Place::Layer, 0),
             (Some(BuiltIn::ViewportIndex), _) => (Place::Viewport, 0),
             (None, Some(location)) => (Place::Location(location + index), first),

@@ -8,13 +8,15 @@ mod buffers;
 mod capture;
 mod controls;
 mod extremes;
+mod literals;
 mod loops;
 mod nudge;
 mod trace;
 
 pub use capture::{CapturedWord, Place};
 pub use controls::{Controls, Nudge};
-pub use trace::{Event, Site, SiteKind, Watch, read_log};
+pub use literals::{UsedLiteral, literals};
+pub use trace::{Argument, Event, Site, SiteKind, Watch, read_log};
 
 use crate::spirv::Editor;
 use controls::Panel;

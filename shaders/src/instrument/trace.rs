@@ -1,23 +1,29 @@
 //! Logs the values that one invocation computes or compares.
 
 use super::{
-    LOG,
+    CapturedWord, LOG,
     arithmetic::arguments,
+    capture::load_outputs,
     controls::{Control, Panel},
+    literals::{Lines, operation},
 };
+use crate::SystemValue;
 use crate::spirv::{Editor, Element, FLOAT, UINT, Value, ids};
 use d3d11::{Scalar, Stage};
 use rspirv::{
-    dr::{Instruction, Operand},
-    spirv::{BuiltIn, Decoration, GlslStd450Op as Glsl, Op, Scope, StorageClass, Word},
+    dr::{Block, Function, Instruction, Operand},
+    spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op, Scope, StorageClass, Word},
 };
+use rustc_hash::FxHashMap;
 
 /// What a trace logs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Watch {
-    /// The inputs that have a location, and a pixel's position.
+    /// The inputs, with their slopes in a pixel shader. The shader's own code does not run.
     Inputs,
-    /// The inputs, and each result that is computed rather than moved.
+    /// The inputs, their slopes, and what is read through a sampler.
+    Samples,
+    /// The inputs, the outputs, and each result that is computed rather than moved.
     Results,
     /// Both operands of each comparison.
     Comparisons,
@@ -41,12 +47,27 @@ pub struct Site {
 pub enum SiteKind {
     /// An input, from this location and component on.
     Input(u32, u32),
-    /// `FragCoord`, whose w is 1/w.
-    Position,
+    /// A pixel's system value. Its position is `FragCoord`, whose w is 1/w.
+    System(SystemValue),
+    /// How the input just logged changes across the quad: along x, along y, and along both.
+    Slopes,
+    /// A value that was only loaded or moved, which the next result is computed from.
+    Operand,
     /// The result of the instruction or function with this name.
-    Result(String),
+    Result(String, Vec<Argument>),
+    /// An output, as the shader returns.
+    Output(CapturedWord),
     /// The lanes of a comparison's left operand, and then of its right.
     Comparison,
+}
+
+/// What a result is computed from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Argument {
+    /// What the site of this number logged last.
+    Logged(usize),
+    /// The lanes of a constant.
+    Literal(Scalar, Vec<u32>),
 }
 
 /// A [`Site`] and the words that it logged once.
@@ -78,16 +99,47 @@ pub fn trace(editor: &mut Editor, panel: Panel, watch: Watch) -> Vec<Site> {
         cursor: editor.private_word(),
         end: editor.private_word(),
         sites: Vec::new(),
-        source: None,
+        results: FxHashMap::default(),
+        lines: Lines::default(),
     };
+    if watch == Watch::Inputs {
+        empty_entry_point(editor);
+    }
     editor.rewrite(|editor, _, instruction| tracer.instruction(editor, watch, instruction));
-    tracer.source = None;
+    tracer.lines = Lines::default();
+    if watch == Watch::Results {
+        editor.at_each_exit(|editor| {
+            for (word, value) in load_outputs(editor) {
+                tracer.log(editor, SiteKind::Output(word), &[value]);
+            }
+        });
+    }
     tracer.open(editor, panel);
     if watch != Watch::Comparisons {
-        tracer.inputs(editor);
+        tracer.inputs(editor, watch != Watch::Results);
     }
     editor.prepend();
     tracer.sites
+}
+
+/// Gives the entry point a function that only returns, so that the driver compiles no other.
+fn empty_entry_point(editor: &mut Editor) {
+    let (old, new, label) = (editor.entry(), editor.id(), editor.id());
+    let plain = |op, id| Instruction::new(op, None, id, Vec::new());
+    let module = &mut editor.module;
+    let mut definitions = module.functions.iter().filter_map(|function| function.def.clone());
+    let def = definitions.find(|def| def.result_id == Some(old));
+    module.functions.push(Function {
+        def: def.map(|def| Instruction { result_id: Some(new), ..def }),
+        parameters: Vec::new(),
+        blocks: vec![Block {
+            label: Some(plain(Op::Label, Some(label))),
+            instructions: vec![plain(Op::Return, None)],
+        }],
+        end: Some(plain(Op::FunctionEnd, None)),
+    });
+    module.entry_points[0].operands[1] = Operand::IdRef(new);
+    module.execution_modes.iter_mut().for_each(|mode| mode.operands[0] = Operand::IdRef(new));
 }
 
 struct Tracer {
@@ -95,7 +147,9 @@ struct Tracer {
     cursor: Word,
     end: Word,
     sites: Vec<Site>,
-    source: Option<(String, u32)>,
+    /// The site of each result that is logged.
+    results: FxHashMap<Word, usize>,
+    lines: Lines,
 }
 
 impl Tracer {
@@ -143,52 +197,74 @@ impl Tracer {
         editor.store(self.end, end);
     }
 
-    fn inputs(&mut self, editor: &mut Editor) {
-        if editor.stage() == Stage::Pixel {
-            let position = editor.built_in(BuiltIn::FragCoord, FLOAT, 4);
-            self.log(editor, SiteKind::Position, &[position]);
-        }
+    fn inputs(&mut self, editor: &mut Editor, with_slopes: bool) {
+        let is_pixel = editor.stage() == Stage::Pixel;
         for variable in editor.variables_in(StorageClass::Input) {
             let number = |wanted| editor.number(variable, wanted);
-            let (Some(location), component) =
-                (number(Decoration::Location), number(Decoration::Component))
-            else {
-                continue;
+            let (location, component) =
+                (number(Decoration::Location), number(Decoration::Component));
+            let system = match editor.built_in_of(variable).filter(|_| is_pixel) {
+                Some(BuiltIn::FragCoord) => Some(SystemValue::Position),
+                Some(BuiltIn::FrontFacing) => Some(SystemValue::IsFrontFace),
+                Some(BuiltIn::PrimitiveId) => Some(SystemValue::PrimitiveId),
+                Some(BuiltIn::SampleId) => Some(SystemValue::SampleIndex),
+                Some(BuiltIn::Layer) => Some(SystemValue::RenderTargetArrayIndex),
+                _ if location.is_none() => continue,
+                _ => None,
             };
+            let varies = with_slopes && is_pixel && !editor.has(variable, Decoration::Flat);
             let loaded = editor.load(variable);
-            for (location, leaf) in (location..).zip(editor.leaves(loaded)) {
-                self.log(editor, SiteKind::Input(location, component.unwrap_or(0)), &[leaf]);
+            for (location, leaf) in (location.unwrap_or(0)..).zip(editor.leaves(loaded)) {
+                let user = SiteKind::Input(location, component.unwrap_or(0));
+                self.log(editor, system.map_or(user, SiteKind::System), &[leaf]);
+                if varies && leaf.element == FLOAT {
+                    editor.require(Capability::DerivativeControl);
+                    let [x, y] =
+                        [Op::DPdxFine, Op::DPdyFine].map(|op| editor.apply(op, FLOAT, &[leaf]));
+                    let both = editor.apply(Op::DPdyFine, FLOAT, &[x]);
+                    self.log(editor, SiteKind::Slopes, &[x, y, both]);
+                }
             }
         }
     }
 
     fn instruction(&mut self, editor: &mut Editor, watch: Watch, instruction: Instruction) {
-        match (instruction.class.opcode, &instruction.operands[..]) {
-            (Op::NoLine, _) => self.source = None,
-            (Op::Line, &[Operand::IdRef(file), Operand::LiteralBit32(line), _]) => {
-                let name =
-                    editor.module.debug_string_source.iter().find(|it| it.result_id == Some(file));
-                self.source =
-                    name.map(|it| (it.operands[0].unwrap_literal_string().to_owned(), line));
-            }
-            _ => {}
-        }
-        let function = editor.glsl_function(&instruction);
+        self.lines.follow(editor, &instruction);
         if watch == Watch::Comparisons {
-            for operands in compared(editor, &instruction, function) {
+            for operands in compared(editor, &instruction, editor.glsl_function(&instruction)) {
                 self.log(editor, SiteKind::Comparison, &operands);
             }
         }
-        let result = instruction.result_id.and_then(|id| editor.value(id));
-        let result =
-            result.filter(|_| watch == Watch::Results && computes(instruction.class.opcode));
-        let name = result.map(|_| {
-            function.map_or_else(|| instruction.class.opname.to_owned(), |it| format!("{it:?}"))
-        });
+        let name = instruction.class.opname;
+        let is_watched = match watch {
+            Watch::Results => computes(instruction.class.opcode),
+            Watch::Samples => name.starts_with("ImageSample") || name.ends_with("Gather"),
+            Watch::Inputs | Watch::Comparisons => false,
+        };
+        let Some(result) = instruction.result_id.filter(|&id| is_watched && is_plain(editor, id))
+        else {
+            return editor.code.push(instruction);
+        };
+        let given = if watch == Watch::Results { arguments(&instruction) } else { Vec::new() };
+        let given = given.into_iter().filter_map(|id| self.argument(editor, id)).collect();
+        let kind = SiteKind::Result(operation(editor, &instruction), given);
         editor.code.push(instruction);
-        if let Some((result, name)) = result.zip(name) {
-            self.log(editor, SiteKind::Result(name), &[result]);
+        self.results.insert(result, self.sites.len());
+        let leaves = editor.leaves(result);
+        self.log(editor, kind, &leaves);
+    }
+
+    /// Logs an operand, unless it is known without that or is no number.
+    fn argument(&mut self, editor: &mut Editor, id: Word) -> Option<Argument> {
+        if let Some(&site) = self.results.get(&id) {
+            return Some(Argument::Logged(site));
         }
+        if let Some((scalar, words)) = super::literals::lanes(editor, id) {
+            return Some(Argument::Literal(scalar, words));
+        }
+        let leaves = is_plain(editor, id).then(|| editor.leaves(id))?;
+        self.log(editor, SiteKind::Operand, &leaves);
+        Some(Argument::Logged(self.sites.len() - 1))
     }
 
     fn log(&mut self, editor: &mut Editor, kind: SiteKind, values: &[Value]) {
@@ -197,7 +273,7 @@ impl Tracer {
             Element::Number(scalar) => scalar,
             Element::Bool => Scalar::Uint,
         };
-        self.sites.push(Site { kind, scalar, words, source: self.source.clone() });
+        self.sites.push(Site { kind, scalar, words, source: self.lines.current.clone() });
         let (cursor, end) = (editor.load_word(self.cursor), editor.load_word(self.end));
         let next = editor.binary_with(Op::IAdd, cursor, words + 1);
         editor.store(self.cursor, next);
@@ -212,6 +288,14 @@ impl Tracer {
     }
 }
 
+/// Whether it is a scalar or vector that instruments understand, or a matrix of 32-bit floats.
+fn is_plain(editor: &Editor, id: Word) -> bool {
+    let ty = editor.type_of(id).and_then(|ty| editor.global(ty));
+    let column = ty.filter(|ty| ty.class.opcode == Op::TypeMatrix).map(|ty| &ty.operands[0]);
+    editor.value(id).is_some()
+        || column.is_some_and(|it| editor.lanes(it.unwrap_id_ref()).is_some())
+}
+
 fn computes(op: Op) -> bool {
     !matches!(
         op,
@@ -220,6 +304,7 @@ fn computes(op: Op) -> bool {
             | Op::Undef
             | Op::Bitcast
             | Op::CopyObject
+            | Op::Transpose
             | Op::FunctionCall
             | Op::VectorShuffle
             | Op::CompositeConstruct

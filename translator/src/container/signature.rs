@@ -92,7 +92,7 @@ const KNOWN_BY_NAME: [(&str, SignatureValue); 7] = [
 
 impl SignatureValue {
     /// The register of its own that holds it where it is not in a `v#` or `o#`.
-    pub(crate) fn own_register(self) -> Option<OperandKind> {
+    pub fn own_register(self) -> Option<OperandKind> {
         Some(match self {
             Self::PrimitiveId => OperandKind::PrimitiveId,
             Self::Depth => OperandKind::Depth,

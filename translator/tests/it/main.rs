@@ -1,6 +1,7 @@
 //! The crate's tests, in one binary.
 
 mod containers;
+mod damage;
 mod lifting;
 mod listings;
 mod properties;

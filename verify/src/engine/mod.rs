@@ -4,7 +4,7 @@ mod prepare;
 mod vertices;
 
 pub use shaders::instrument::{
-    CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Watch,
+    Argument, CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Watch,
 };
 pub use vertices::Vertices;
 

@@ -83,8 +83,10 @@ pub struct Suspect {
 pub struct Computed {
     /// The code.
     pub code: Code,
-    /// The value; none if the code did not run in the traced invocation.
-    pub value: Option<Value>,
+    /// The value.
+    pub value: Value,
+    /// The values that the code was given.
+    pub received: Vec<Value>,
 }
 
 /// A float constant of the port that is close to one of the original's, but not the same.
@@ -124,6 +126,11 @@ impl Explanation {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
+
+    /// Removes everything that quotes a shader's code or constants.
+    pub fn redact(&mut self) {
+        *self = Self { location: self.location.take(), ..Self::default() };
+    }
 }
 
 impl Display for Explanation {
@@ -137,9 +144,10 @@ impl Display for Explanation {
             let sides = [("original", &suspect.original), ("port", &suspect.port)];
             let mut label = format!("{rank}.");
             for (side, computed) in sides {
-                let Some(Computed { code, value }) = computed else { continue };
-                let value = value.map(|value| format!(" gives {value}")).unwrap_or_default();
-                writeln!(f, "  {:2} {side:8}  {code}{value}", std::mem::take(&mut label))?;
+                let Some(Computed { code, value, received }) = computed else { continue };
+                writeln!(f, "  {:2} {side:8}  {code}", std::mem::take(&mut label))?;
+                let from = if received.is_empty() { "" } else { " from " };
+                writeln!(f, "{:15}gives {value}{from}{}", "", decimals(received))?;
             }
         }
         self.near_misses.iter().take(NEAR_MISSES_SHOWN).try_for_each(|it| writeln!(f, "{it}"))?;
@@ -186,18 +194,24 @@ impl Display for NearMiss {
 
 impl Display for NanOrigin {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let plain =
-            |value: &Value| value.to_string().split(' ').next().unwrap_or_default().to_owned();
         let side = if self.in_port { "port" } else { "original" };
         write!(f, "In the {side}, {}: `{}`{}", self.effect, self.operation, self.code.at())?;
-        match Vec::from_iter(self.received.iter().map(plain)).join(" and ") {
-            received if received.is_empty() => write!(f, " made the NaN")?,
-            received => write!(f, " received {received}")?,
+        match &self.received[..] {
+            [] => write!(f, " made the NaN")?,
+            received => write!(f, " received {}", decimals(received))?,
         }
-        let inputs = self.inputs.iter().map(|(name, value)| format!("{name} = {}", plain(value)));
+        let inputs =
+            self.inputs.iter().map(|(name, value)| format!("{name} = {}", value.decimal()));
         if !self.inputs.is_empty() {
             write!(f, ", from {}", Vec::from_iter(inputs).join(", "))?;
         }
         write!(f, " (at {}).", self.invocation)
     }
+}
+
+/// The first few values, with commas between them.
+fn decimals(values: &[Value]) -> String {
+    const SHOWN: usize = 4;
+    let shown = values.iter().take(SHOWN).map(|value| value.decimal());
+    Vec::from_iter(shown.chain((values.len() > SHOWN).then(|| "…".into()))).join(", ")
 }

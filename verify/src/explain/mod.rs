@@ -1,13 +1,51 @@
 //! Traces a difference to the instruction at fault.
+//!
+//! `passes` finds the first pass and sample that differ. `inquiry` finds the invocation behind that
+//! sample and has each side's `shading` make a `trace` of it, and `align` finds where those part.
 
+mod align;
+mod constants;
 mod explanation;
+mod inquiry;
+mod nan;
+mod passes;
+mod quote;
+mod records;
+mod shading;
+mod state;
+mod threads;
+mod trace;
 
 pub use explanation::*;
 
-use crate::engine::Engine;
+use crate::engine::{self, Engine};
 use crate::judge::{Ruling, Trial};
 
-/// Explains a judged trial. Where the sides agree, that is only their near-miss constants and NaNs.
-pub fn explain(_engine: &Engine, _trial: &Trial, _ruling: &Ruling) -> Explanation {
-    Explanation::default()
+/// Why a difference was not followed to its end.
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error(transparent)]
+    Engine(#[from] engine::Error),
+    #[error(transparent)]
+    Interpreter(#[from] interpreter::Error),
+    #[error("no pass writes that output on both sides")]
+    NoWriter,
+    #[error("one side has no {0} shader")]
+    NoStage(d3d11::Stage),
+    #[error("what a draw writes to a buffer is not traced")]
+    BufferOfDraw,
+}
+
+/// Explains a judged trial. Where the sides agree, that is only their near-miss constants, and
+/// nothing is run. What cannot be traced gets a note, so that the verdict never depends on this.
+pub fn explain(engine: &Engine, trial: &Trial, ruling: &Ruling) -> Explanation {
+    let near_misses = constants::near_misses(&trial.original.setup, &trial.port.setup);
+    let mut explanation = Explanation { near_misses, ..Explanation::default() };
+    let Some(worst) = ruling.worst().filter(|_| ruling.differs()) else { return explanation };
+    let followed = passes::first_difference(engine, trial, worst)
+        .and_then(|difference| inquiry::inquire(engine, trial, &difference, &mut explanation));
+    if let Err(error) = followed {
+        explanation.notes.push(format!("The difference was not traced further: {error}."));
+    }
+    explanation
 }

@@ -1,0 +1,177 @@
+//! The trace of bytecode, from the interpreter.
+
+use super::{Site, Trace, float, recorder::Recorder, ulp};
+use crate::explain::shading::Shading;
+use d3d11::Scalar;
+use interpreter::{Error, Inputs, Quad, REGISTERS, Step};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rustc_hash::FxHashSet;
+use translator::{Dxbc, Family, Opcode, Role};
+
+/// The runs with rounding errors that each value's slack is measured by.
+const NOISY_RUNS: u64 = 6;
+
+/// How far apart rounding may put the two sides' interpolated inputs, and their filtered texels.
+const INPUT_LEEWAY: f32 = 1e-3;
+const TEXEL_LEEWAY: f32 = 1.0 / 256.0;
+
+/// What an invocation starts from.
+#[derive(Clone)]
+pub enum Entry {
+    Vertex(Box<Inputs>),
+    /// A quad, the pixel of it that is traced, and that pixel's [`Trace::depth`].
+    Pixel {
+        quad: Box<Quad>,
+        traced: u32,
+        depth: Option<[f32; 2]>,
+    },
+    /// A group, and the flattened thread of it that is traced.
+    Thread([u32; 3], u32),
+}
+
+/// An invocation that can be run again and again.
+#[derive(Clone)]
+pub struct Run<'a> {
+    pub shading: &'a Shading<'a>,
+    pub dxbc: &'a Dxbc,
+    pub entry: Entry,
+    /// What the device read through samplers, in order. Its filtering is not the interpreter's.
+    pub samples: Vec<Vec<u32>>,
+}
+
+impl Run<'_> {
+    /// The trace, with no slack yet.
+    pub fn trace(&mut self) -> Result<Trace, Error> {
+        let mut trace = self.record(|_| {})?;
+        // Reads are paired by their order, which holds only if the device went the same way.
+        if !self.samples.is_empty() && trace.1 != self.samples.len() {
+            self.samples.clear();
+            trace = self.record(|_| {})?;
+        }
+        Ok(trace.0)
+    }
+
+    /// Takes the other side's inputs and texels where they are nearly its own, so that rounding in
+    /// an earlier stage does not make every value differ.
+    pub fn borrow_from(&mut self, other: &Trace) {
+        let Entry::Pixel { quad, traced, .. } = &mut self.entry else { return };
+        let given = |wanted: &dyn Fn(&Site) -> bool, own: f32, leeway: f32| {
+            let nodes = other.nodes.iter().filter(|node| wanted(&node.site));
+            let gaps = nodes.filter_map(|node| float(node.value)).map(|it| (it, (it - own).abs()));
+            let close = gaps.filter(|&(_, gap)| gap <= leeway * own.abs().max(1.0));
+            close.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(own, |(theirs, _)| theirs)
+        };
+        let inputs = self.dxbc.signatures.inputs.iter();
+        for element in inputs.filter(|it| it.scalar == Scalar::Float) {
+            let register = element.register as usize;
+            for (lane, at) in element.mask.lanes().enumerate().filter(|_| register < REGISTERS) {
+                let site = Site::Input((element.semantic(), lane));
+                let own = f32::from_bits(quad.pixels[*traced as usize].registers[register][at]);
+                let theirs = given(&|it| *it == site, own, INPUT_LEEWAY);
+                for pixel in quad.pixels.iter_mut().filter(|_| own != theirs && !own.is_nan()) {
+                    let bits = &mut pixel.registers[register][at];
+                    *bits = (f32::from_bits(*bits) - own + theirs).to_bits();
+                }
+            }
+        }
+        let is_read =
+            |site: &Site| matches!(site, Site::Operation(name, _) if name.starts_with("Image"));
+        for bits in self.samples.iter_mut().flatten().filter(|it| f32::from_bits(**it).is_normal())
+        {
+            *bits = given(&is_read, f32::from_bits(*bits), TEXEL_LEEWAY).to_bits();
+        }
+    }
+
+    /// Gives each value the spread that rounding errors cause in it. Values that the other side has
+    /// bit for bit carry no error onward.
+    pub fn measure_slack(&self, trace: &mut Trace, shared: &FxHashSet<u32>) -> Result<(), Error> {
+        for seed in 0..NOISY_RUNS {
+            let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+            let (noisy, _) = self.record(|step| perturb(step, shared, &mut random))?;
+            let pairs = trace.nodes.iter_mut().zip(&noisy.nodes);
+            for (node, noisy) in pairs.take_while(|(node, noisy)| node.site == noisy.site) {
+                let [a, b] = [node.value, noisy.value].map(|it| f32::from_bits(it.bits));
+                if node.value.scalar == Scalar::Float && (a - b).is_finite() {
+                    node.slack = node.slack.max(2.0 * (a - b).abs());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs once, with `change` applied to each step. Also counts the reads through a sampler.
+    fn record(&self, mut change: impl FnMut(&mut Step)) -> Result<(Trace, usize), Error> {
+        let mut recorder = Recorder::new(self.dxbc);
+        let (lane, inputs) = match &self.entry {
+            Entry::Vertex(inputs) => (0, Some(&**inputs)),
+            Entry::Pixel { quad, traced, depth } => {
+                recorder.trace.depth = *depth;
+                (*traced, Some(&quad.pixels[*traced as usize]))
+            }
+            Entry::Thread(_, lane) => (*lane, None),
+        };
+        inputs.into_iter().for_each(|inputs| recorder.inputs(inputs));
+        let mut reads = 0;
+        let observer = &mut |step: &mut Step| {
+            if step.lane != lane || step.helper {
+                return;
+            }
+            if step.opcode.family() == Family::Sample && step.opcode != Opcode::Lod {
+                self.samples.get(reads).into_iter().for_each(|texel| self.substitute(step, texel));
+                reads += 1;
+            }
+            change(step);
+            recorder.step(step);
+        };
+        let discarded = self.shading.interpret(self.dxbc, |interpreter| match &self.entry {
+            Entry::Vertex(inputs) => interpreter.vertex(inputs, observer).map(|_| false),
+            Entry::Pixel { quad, .. } => {
+                interpreter.quad(quad, observer).map(|all| all[lane as usize].discarded)
+            }
+            Entry::Thread(group, _) => interpreter.group(*group, observer).map(|()| false),
+        });
+        match discarded {
+            Err(Error::StepLimit { .. }) => recorder.trace.is_cut = true,
+            Ok(false) if !recorder.trace.is_cut => recorder.outputs(),
+            other => drop(other?),
+        }
+        Ok((recorder.trace, reads))
+    }
+
+    fn substitute(&self, step: &mut Step, texel: &[u32]) {
+        let instruction = &self.dxbc.program.instructions[step.instruction as usize];
+        let resource = instruction.roles().find(|(role, _)| *role == Role::Resource);
+        if let Some((_, resource)) = resource.filter(|_| !instruction.saturate) {
+            let picked = resource.swizzle().components();
+            step.results_mut()[0].vector.bits = picked.map(|at| texel[at.min(texel.len() - 1)]);
+        }
+    }
+}
+
+/// Moves the results of float arithmetic by as much as another way of computing them might.
+fn perturb(step: &mut Step, shared: &FxHashSet<u32>, random: &mut Xoshiro256PlusPlus) {
+    use Opcode::*;
+    let source = |position: usize, lane: usize| step.sources()[position].vector.floats()[lane];
+    let product = |lane| (source(0, lane) * source(1, lane)).abs();
+    // The ULP by which a result may be off, and the least size that they are ULP of.
+    let (ulps, sizes): (f32, [f32; 4]) = match step.opcode {
+        Add | Mul => (1.0, [0.0; 4]),
+        Mad => (1.0, std::array::from_fn(product)),
+        Dp2 | Dp3 | Dp4 => (1.0, [step.sources()[0].mask.lanes().map(product).sum(); 4]),
+        Div | Rcp | Rsq | Sqrt => (2.0, [0.0; 4]),
+        Exp => (6.0, [0.0; 4]),
+        Log | Sincos => (4.0, [0.5; 4]),
+        _ => return,
+    };
+    for result in step.results_mut() {
+        for lane in result.mask.lanes() {
+            let bits = &mut result.vector.bits[lane];
+            let value = f32::from_bits(*bits);
+            let error = ulps * ulp(value.abs().max(sizes[lane]));
+            if !shared.contains(&(*bits & !(1 << 31))) {
+                *bits = (value + if random.random() { error } else { -error }).to_bits();
+            }
+        }
+    }
+}

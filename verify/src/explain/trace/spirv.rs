@@ -1,0 +1,120 @@
+//! The trace of a GLSL, WGSL or SPIR-V shader, from what it logged on the device.
+
+use super::{Lane, MAX_NODES, Operand, Origin, Site, Trace, float, ulp};
+use crate::engine::{self, Argument, CapturedWord, Event, Place, SiteKind};
+use crate::explain::shading::Shading;
+use d3d11::{Scalar, Semantic};
+use diff::Value;
+use rustc_hash::FxHashMap;
+use shaders::SystemValue;
+use std::sync::Arc;
+
+/// Parts of the names of operations in which any lane of a result depends on every lane given.
+const MIXING: [&str; 10] = [
+    "Matrix",
+    "Image",
+    "Cross",
+    "Normalize",
+    "Reflect",
+    "Refract",
+    "FaceForward",
+    "Outer",
+    "Unpack",
+    "Atomic",
+];
+
+/// `ulps` is the slack of each float.
+pub fn from_log(shading: &Shading, sites: &[engine::Site], events: &[Event], ulps: f32) -> Trace {
+    let mut trace = Trace::default();
+    let mut last_logged: Vec<Vec<Operand>> = vec![Vec::new(); sites.len()];
+    // Loads and moves are not logged, so a value that went through one is known by its bits.
+    let mut latest = FxHashMap::default();
+    for &(number, words) in events {
+        let site = &sites[number];
+        let values = words.iter().map(|&bits| Value { scalar: site.scalar, bits });
+        let recognised = |value: Value| Operand {
+            value,
+            origin: latest.get(&value.bits).map_or(Origin::Unknown, |&node| Origin::Node(node)),
+        };
+        let first = trace.nodes.len();
+        match &site.kind {
+            SiteKind::Input(..) | SiteKind::System(_) => {
+                if site.kind == SiteKind::System(SystemValue::Position) {
+                    trace.depth = Some([words[2], words[3]].map(f32::from_bits));
+                }
+                for (lane, value) in values.enumerate() {
+                    if let Some((varying, lane)) = shading.input(&site.kind, lane) {
+                        trace.push_input((varying.semantic.clone(), lane), value);
+                    }
+                }
+            }
+            SiteKind::Operand => last_logged[number] = values.map(recognised).collect(),
+            &SiteKind::Output(word) => {
+                trace.outputs.extend(output(shading, word).zip(values.map(recognised).next()));
+            }
+            SiteKind::Result(name, arguments) => {
+                let given: Vec<_> = arguments.iter().map(|it| lanes(it, &last_logged)).collect();
+                let made = Arc::new(Site::Operation(name.clone(), site.source.clone()));
+                let result = |(lane, value)| {
+                    let node = trace.push(&made, value, operands(name, &given, lane, words.len()));
+                    trace.nodes[node].slack = float(value).map_or(0.0, |it| ulps * ulp(it));
+                    if ["Equal", "Than"].iter().any(|test| name.contains(test)) {
+                        trace.effects.push(node);
+                    }
+                    Operand { value, origin: Origin::Node(node) }
+                };
+                last_logged[number] = values.enumerate().map(result).collect();
+            }
+            SiteKind::Slopes | SiteKind::Comparison => {}
+        }
+        latest.extend((first..trace.nodes.len()).map(|node| (trace.nodes[node].value.bits, node)));
+        if trace.nodes.len() >= MAX_NODES {
+            trace.is_cut = true;
+            break;
+        }
+    }
+    trace
+}
+
+fn lanes(argument: &Argument, last_logged: &[Vec<Operand>]) -> Vec<Operand> {
+    let literal =
+        |scalar: Scalar, bits| Operand { value: Value { scalar, bits }, origin: Origin::Literal };
+    match argument {
+        Argument::Logged(site) => last_logged[*site].clone(),
+        Argument::Literal(scalar, words) => words.iter().map(|&it| literal(*scalar, it)).collect(),
+    }
+}
+
+/// What one lane of a result of `width` lanes is computed from.
+fn operands(name: &str, given: &[Vec<Operand>], lane: usize, width: usize) -> Vec<Operand> {
+    let mixes = MIXING.iter().any(|part| name.contains(part)) && name != "MatrixTimesScalar";
+    let mut operands = Vec::new();
+    for lanes in given {
+        operands.extend_from_slice(match lanes.len() == width && !mixes {
+            true => &lanes[lane..=lane],
+            false => lanes,
+        });
+    }
+    if let ("Select", [condition, yes, no]) = (name, &mut operands[..]) {
+        (if condition.value.bits == 0 { yes } else { no }).origin = Origin::Unknown;
+    }
+    operands
+}
+
+fn output(shading: &Shading, CapturedWord { place, component, .. }: CapturedWord) -> Option<Lane> {
+    let semantic = match place {
+        Place::Position => Semantic::new("SV_Position", 0),
+        Place::Clip(index) => Semantic::new("SV_ClipDistance", index),
+        Place::Cull(index) => Semantic::new("SV_CullDistance", index),
+        Place::Layer => Semantic::new("SV_RenderTargetArrayIndex", 0),
+        Place::Viewport => Semantic::new("SV_ViewportArrayIndex", 0),
+        Place::Depth => Semantic::new("SV_Depth", 0),
+        Place::Location(location) => {
+            let mut outputs = shading.shader().interface().outputs.iter();
+            let own = outputs
+                .find(|it| it.location == Some(location) && it.mask >> component & 1 != 0)?;
+            return Some((own.semantic.clone(), (component - own.component()) as usize));
+        }
+    };
+    Some((semantic, component as usize))
+}
