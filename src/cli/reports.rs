@@ -3,7 +3,7 @@
 use super::output::{WriteError, Writer};
 use dxparity::report::{File, Folder, junit, markdown, redact};
 use std::path::PathBuf;
-use verify::report::{CaseReport, Report};
+use verify::report::{CaseReport, Report, command_line};
 
 /// Where a report goes besides standard output.
 #[derive(clap::Args, Clone)]
@@ -88,4 +88,21 @@ impl ReportArgs {
 
 fn inputs(case: &CaseReport) -> impl Iterator<Item = &str> {
     case.inputs.iter().map(|input| input.path.as_str())
+}
+
+/// This command, less the options that only say where its results go.
+pub fn own_command() -> String {
+    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut kept = Vec::new();
+    while let Some(word) = words.next() {
+        let is_place = |option: &str| ["--out", "--junit", "--markdown"].contains(&option);
+        if is_place(&word) {
+            words.next();
+        } else if word != "--json"
+            && !word.split_once('=').is_some_and(|(option, _)| is_place(option))
+        {
+            kept.push(word);
+        }
+    }
+    command_line(kept)
 }

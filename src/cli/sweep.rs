@@ -1,13 +1,212 @@
 //! `dxparity sweep`.
 
-use super::{Outcome, output::Console};
+use super::{
+    Outcome,
+    devices::DeviceArgs,
+    output::{Console, Writer},
+    reports::{ReportArgs, Reports, own_command},
+};
+use dxparity::report::{Document, terminal::SweepSummary};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::{
+    error::Error,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
+use verify::{
+    case::Ports,
+    engine::Engine,
+    sweep::{self, Effort, Monitor, Options, Shard, SweepReport},
+};
 
-/// sweep
+type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
+
+/// Property-test a case over the ranges of its inputs
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  dxparity sweep corpus/dust                        the sweeps that the case declares
+  dxparity sweep corpus/dust --port clamped         where one port differs, and its simplest failure
+  dxparity sweep corpus/dust --vary opacity=0..1 --only vary
+  dxparity sweep corpus/plane --shard 2/8 --json > 2.json
+  dxparity sweep --merge 1.json 2.json ...          one report from those of all shards
+
+A DOMAIN is `all` (up to 16 bits), `special`, `1,2,3`, `0..6.28` or `log:1..1e6`.
+Ctrl-C stops early, and keeps what was found.")]
+pub struct Args {
+    /// A case file, or its folder
+    #[arg(required_unless_present = "merge")]
+    case: Option<PathBuf>,
+    /// Sweep only this port, whatever the case expects of it. Several files make one port
+    #[arg(long, value_name = "NAME|FILE")]
+    port: Vec<String>,
+    /// Also sweep the ports that run on request
+    #[arg(long, conflicts_with = "port")]
+    all_ports: bool,
+    /// Make only the sweep with this name
+    #[arg(long, value_name = "SWEEP")]
+    only: Vec<String>,
+    /// Give a field or value a domain. One that the case does not sweep joins a new sweep, `vary`
+    #[arg(long, value_name = "NAME=DOMAIN")]
+    vary: Vec<String>,
+    /// Vary the variables of `vary` all at once, as well as one at a time
+    #[arg(long, requires = "vary")]
+    together: bool,
+    /// The run that `vary` starts from [default: the first that uses its variables]
+    #[arg(long, requires = "vary")]
+    run: Option<String>,
+    /// The seed of the random trials
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// The random trials of each sweep [default: 2048, or as many as --time allows]
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
+    trials: Option<u64>,
+    /// Stop making trials after this long, such as 90, 30s, 5m or 1h
+    #[arg(long, value_parser = duration)]
+    time: Option<Duration>,
+    /// Screen trials on targets of at most this width and height
+    #[arg(long, default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=16384))]
+    size: u32,
+    /// Screen trials at the case's own size
+    #[arg(long, conflicts_with = "size")]
+    full_size: bool,
+    /// Compare vertex outputs alone, which is far faster
+    #[arg(long, conflicts_with_all = ["size", "full_size"])]
+    vertices_only: bool,
+    /// Make only part I of N of the trials
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Where failures are saved, and looked for [default: `failures` beside the case]
+    #[arg(long, value_name = "DIR")]
+    failures: Option<PathBuf>,
+    /// Join the --json reports of all shards instead of sweeping
+    #[arg(long, value_name = "REPORT", num_args = 1.., conflicts_with_all = ["case", "shard", "vary", "port", "only"])]
+    merge: Vec<PathBuf>,
+    #[command(flatten)]
+    device: DeviceArgs,
+    #[command(flatten)]
+    reports: ReportArgs,
+}
 
 impl Args {
-    pub fn run(self, _: Console) -> Outcome {
-        Err("`sweep` is not implemented".into())
+    pub fn run(self, console: Console) -> Outcome {
+        let files = self.reports.start()?;
+        let mut report = match &self.case {
+            Some(case) => self.sweep(case)?,
+            None => {
+                SweepReport::merge(self.merge.iter().map(|it| read(it)).collect::<Fallible<_>>()?)?
+            }
+        };
+        report.command = own_command();
+        if self.reports.private {
+            let claims = report.sweeps.iter_mut().flat_map(|sweep| &mut sweep.claims);
+            claims
+                .filter_map(|it| it.failure.as_mut())
+                .for_each(|it| it.evidence.explanation = Default::default());
+        }
+        let written = self.write(files, &report);
+        // The result is worth having even when its files could not be written.
+        if written.is_err() && !console.json {
+            console.print(SweepSummary(&report))?;
+        }
+        written?;
+        console.report(report.verdict(), &report, SweepSummary(&report))
+    }
+
+    fn sweep(&self, case: &Path) -> Fallible<SweepReport> {
+        let options = Options {
+            ports: Ports::new(&self.port, self.all_ports),
+            only: self.only.clone(),
+            vary: self.vary.clone(),
+            together: self.together,
+            run: self.run.clone(),
+            effort: match (self.vertices_only, self.full_size) {
+                (true, _) => Effort::Vertices,
+                (_, true) => Effort::Full,
+                _ => Effort::Reduced(self.size),
+            },
+            seed: self.seed,
+            trials: self.trials,
+            time: self.time,
+            shard: self.shard.unwrap_or(Shard::WHOLE),
+            failures: self.failures.clone(),
+        };
+        let engine = Engine::new(self.device.open()?);
+        let progress = Progress::start(self.time.is_some() && self.trials.is_none())?;
+        let report = sweep::run(&engine, case, &options, &progress);
+        progress.bar.finish_and_clear();
+        Ok(report?)
+    }
+
+    fn write(&self, files: Reports, report: &SweepReport) -> Fallible<()> {
+        let inputs = report.inputs.iter().map(|input| Path::new(&input.path));
+        let writer = Writer::protecting(inputs.chain(self.merge.iter().map(PathBuf::as_path)));
+        // A merged report names the files that its shards wrote.
+        for saved in
+            report.failures().filter_map(|it| it.saved.as_ref()).filter(|_| self.merge.is_empty())
+        {
+            writer.write(&saved.path, &saved.text)?;
+        }
+        let mut common = report.to_report();
+        let merged = self.merge.iter().map(|path| verify::report::Input::read(path));
+        common.cases[0].inputs.extend(merged.collect::<Result<Vec<_>, _>>()?);
+        files.add(0, &mut common.cases[0])?;
+        files.finish(&common)?;
+        if let Some(folder) = &self.reports.out {
+            let json = serde_json::to_string_pretty(&Document::new(report.verdict(), report))?;
+            writer.write(&folder.join("sweep.json"), json + "\n")?;
+        }
+        Ok(())
+    }
+}
+
+fn read(path: &Path) -> Fallible<SweepReport> {
+    let document = serde_json::from_str::<Document<SweepReport>>(&shaders::read_text(path)?);
+    let foreign = |error| format!("{} is not a report of `sweep --json`: {error}", path.display());
+    Ok(document.map_err(foreign)?.body)
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
+    let seconds = units
+        .iter()
+        .find_map(|(unit, scale)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * scale));
+    let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("write a time such as 90, 30s, 5m or 1h")
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// A bar on standard error, if that is a terminal.
+struct Progress {
+    bar: ProgressBar,
+}
+
+impl Progress {
+    fn start(is_open_ended: bool) -> Fallible<Self> {
+        // A second Ctrl-C does not wait, and ends with the code that shells give the signal.
+        ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(130);
+            }
+        })?;
+        let template = match is_open_ended {
+            true => "{spinner} {human_pos} trials in {elapsed}",
+            false => "{wide_bar} {human_pos}/{human_len} trials, {eta} left",
+        };
+        Ok(Self {
+            bar: ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?),
+        })
+    }
+}
+
+impl Monitor for Progress {
+    fn advance(&self, done: u64, planned: u64) {
+        self.bar.set_length(planned);
+        self.bar.set_position(done);
+    }
+
+    fn is_interrupted(&self) -> bool {
+        INTERRUPTED.load(Ordering::Relaxed)
     }
 }

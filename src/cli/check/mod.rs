@@ -4,14 +4,16 @@ mod folders;
 mod pair;
 mod progress;
 
-use super::{Outcome, devices::DeviceArgs, output::Console, reports::ReportArgs};
+use super::{
+    Outcome, devices::DeviceArgs, output::Console, reports::ReportArgs, reports::own_command,
+};
 use dxparity::report::terminal::Summary;
 use progress::Progress;
 use std::path::{Path, PathBuf};
 use verify::{
     case::{self, Ports},
     engine::Engine,
-    report::{CaseReport, Report, command_line},
+    report::{CaseReport, Report},
 };
 
 /// A result with any error that ends the command.
@@ -128,11 +130,7 @@ impl Args {
     }
 
     fn ports(&self) -> Ports {
-        match (self.all_ports, &self.port[..]) {
-            (true, _) => Ports::All,
-            (false, []) => Ports::Usual,
-            (false, picked) => Ports::Picked(picked.to_vec()),
-        }
+        Ports::new(&self.port, self.all_ports)
     }
 
     fn check_cases(
@@ -164,21 +162,4 @@ pub fn cases_at(path: &Path) -> Vec<Result<PathBuf, CaseReport>> {
         Err(error) => error.to_string(),
     };
     vec![Err(CaseReport::failed(name, error))]
-}
-
-/// This command, less the options that only say where its results go.
-fn own_command() -> String {
-    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    let mut kept = Vec::new();
-    while let Some(word) = words.next() {
-        let is_place = |option: &str| ["--out", "--junit", "--markdown"].contains(&option);
-        if is_place(&word) {
-            words.next();
-        } else if word != "--json"
-            && !word.split_once('=').is_some_and(|(option, _)| is_place(option))
-        {
-            kept.push(word);
-        }
-    }
-    command_line(kept)
 }

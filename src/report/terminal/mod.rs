@@ -3,8 +3,10 @@
 mod output;
 mod page;
 mod port;
+mod sweep;
 
 pub use page::printable;
+pub use sweep::SweepSummary;
 
 use page::{Page, count};
 use std::{cmp::Reverse, fmt};

@@ -18,6 +18,7 @@ mod pictures;
 mod quantity;
 mod reference;
 
+pub(crate) use entrant::{Entrant, choose as choose_ports};
 pub use find::{FindError, find, is_case_file};
 pub(crate) use {checker::unchanged, entrant::choose};
 
@@ -51,6 +52,17 @@ pub enum Ports {
     /// Ports by name, and shader files that together make one more. The verdict is theirs alone,
     /// whatever the case expects of them.
     Picked(Vec<String>),
+}
+
+impl Ports {
+    /// The choice that `--port` and `--all-ports` make.
+    pub fn new(picked: &[String], all: bool) -> Self {
+        match (all, picked) {
+            (true, _) => Self::All,
+            (false, []) => Self::Usual,
+            (false, picked) => Self::Picked(picked.to_vec()),
+        }
+    }
 }
 
 /// Why a side could not be checked.

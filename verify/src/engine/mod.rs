@@ -6,6 +6,7 @@ mod vertices;
 pub use shaders::instrument::{
     Argument, CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Watch,
 };
+pub(crate) use vertices::Span;
 pub use vertices::Vertices;
 
 use d3d11::{Bytes, Module, ResourceId, Scene, Stage};

@@ -46,7 +46,7 @@ impl Vertices {
 }
 
 /// The values that Vulkan's `VertexIndex` and `InstanceIndex` take in a draw.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Span {
     pub first: [u32; 2],
     pub vertices: u32,

@@ -1,0 +1,157 @@
+//! From a trial that breaks a claim to a small saved case, and back.
+
+use super::{
+    Error, Failure, Monitor, SavedCase, Sweeper,
+    shrink::Shrinker,
+    sweeper::{Claim, Scale},
+};
+use crate::{Verdict, case::is_case_file, report::RunReport};
+use casefile::{Case, Overrides};
+use proptest::test_runner::{Config, TestCaseError, TestRunner};
+use std::{
+    cell::RefCell,
+    path::{Path, PathBuf},
+};
+
+const MAX_SHRINK_STEPS: u32 = 400;
+
+fn is_broken(report: &RunReport) -> bool {
+    report.conclusion.verdict == Verdict::Different
+}
+
+impl Sweeper<'_> {
+    /// Shrinks a trial that broke a claim, and confirms it by draws of its own.
+    pub(super) fn pursue(
+        &self,
+        claim: &Claim,
+        trial: Overrides,
+        folder: &Path,
+        monitor: &dyn Monitor,
+    ) -> Result<Failure, Error> {
+        let tree = Shrinker::new(self.space.clone(), self.space.point(&trial));
+        let failing = RefCell::new(vec![trial]);
+        let config = Config {
+            max_shrink_iters: MAX_SHRINK_STEPS,
+            failure_persistence: None,
+            ..Config::default()
+        };
+        // A trial that cannot run, such as one with too few vertices, is not the failure in hand.
+        let test = |trial| match (!monitor.is_interrupted())
+            .then(|| self.examine(claim, &trial, Scale::Swept))
+        {
+            Some(Ok(report)) if is_broken(&report) => {
+                failing.borrow_mut().push(trial);
+                Err(TestCaseError::fail(report.name))
+            }
+            _ => Ok(()),
+        };
+        TestRunner::new(config).run_one(tree, test).ok();
+
+        // The simplest failure is often the faintest, and may not show at another size.
+        let failing = failing.into_inner();
+        let mut back = 0;
+        loop {
+            let index = (failing.len() - 1).saturating_sub(back);
+            let trial = &failing[index];
+            let evidence = self.examine(claim, trial, Scale::Full)?;
+            if is_broken(&evidence) {
+                let saved =
+                    (!claim.is_wrong).then(|| self.save(claim, trial, folder)).transpose()?;
+                return Ok(self.failure(trial, evidence, true, saved));
+            } else if index == 0 {
+                return Ok(self.failure(
+                    trial,
+                    self.examine(claim, trial, Scale::Swept)?,
+                    false,
+                    None,
+                ));
+            }
+            back = back * 2 + 1;
+        }
+    }
+
+    /// The trials that earlier sweeps saved, as far as they lie in today's domains.
+    pub(super) fn saved(&self, folder: &Path) -> Result<Vec<(PathBuf, Overrides)>, Error> {
+        let entries = std::fs::read_dir(self.own_folder(folder)).into_iter().flatten().flatten();
+        let mut paths: Vec<_> =
+            entries.map(|entry| entry.path()).filter(|it| is_case_file(it)).collect();
+        paths.sort();
+        let mut saved = Vec::new();
+        for path in paths {
+            let focus = Case::load(&path).and_then(|case| case.focus());
+            let focus = focus.map_err(|error| Error::Saved(path.clone(), Box::new(error)))?;
+            let is_swept = |trial: &Overrides| {
+                let point = self.space.point(trial);
+                self.space.contains(&point)
+                    && self.space.overrides(&point).buffers.len() >= trial.buffers.len()
+            };
+            saved.extend(
+                focus
+                    .filter(is_swept)
+                    .map(|trial| (path, self.space.overrides(&self.space.point(&trial)))),
+            );
+        }
+        Ok(saved)
+    }
+
+    /// The failure that a saved trial still shows.
+    pub(super) fn replay(
+        &self,
+        claim: &Claim,
+        path: &Path,
+        trial: &Overrides,
+    ) -> Result<Option<Failure>, Error> {
+        let evidence = self.examine(claim, trial, Scale::Full)?;
+        if !is_broken(&evidence) {
+            return Ok(None);
+        }
+        // The file may have been saved for another side, which `check` would then replay.
+        let folder = path.ancestors().nth(2).unwrap_or(path);
+        let saved = (!claim.is_wrong).then(|| self.save(claim, trial, folder)).transpose()?;
+        Ok(Some(Failure { replayed: true, ..self.failure(trial, evidence, true, saved) }))
+    }
+
+    fn failure(
+        &self,
+        trial: &Overrides,
+        evidence: RunReport,
+        confirmed: bool,
+        saved: Option<SavedCase>,
+    ) -> Failure {
+        let (space, point) = (&self.space, self.space.point(trial));
+        let records = space
+            .buffers()
+            .map(|store| (space.stores[store].name.clone(), space.count(&point, store)));
+        Failure {
+            settings: space.settings(&point),
+            records: records.collect(),
+            confirmed,
+            replayed: false,
+            evidence,
+            saved,
+        }
+    }
+
+    /// A file is named after its text, so that it never replaces another failure.
+    fn save(&self, claim: &Claim, trial: &Overrides, folder: &Path) -> Result<SavedCase, Error> {
+        let (folder, property) = (self.own_folder(folder), &claim.property);
+        let text =
+            self.case.save_focus(&folder, self.sweep.run, claim.side, trial, Some(property))?;
+        let name = format!(
+            "{}-{}-{:08x}",
+            self.name(claim.side),
+            property.name,
+            crc32fast::hash(text.as_bytes())
+        );
+        Ok(SavedCase { path: folder.join(file_name(&name) + ".toml"), text })
+    }
+
+    fn own_folder(&self, folder: &Path) -> PathBuf {
+        folder.join(file_name(&self.sweep.name))
+    }
+}
+
+/// A name that is safe on every file system.
+fn file_name(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
+}

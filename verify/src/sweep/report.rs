@@ -1,0 +1,270 @@
+//! The result of a sweep.
+
+use super::{DomainMap, Shard};
+use crate::{
+    Verdict,
+    judge::Conclusion,
+    report::{CaseReport, Input, PortReport, Report, RunReport},
+};
+use casefile::{Component, Encoding, Property};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    path::PathBuf,
+};
+
+/// The result of `dxparity sweep`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SweepReport {
+    /// A command that gives this report again.
+    pub command: String,
+    /// The case's name.
+    pub case: String,
+    /// The device and driver.
+    pub device: runtime::Identity,
+    /// The seed of the random trials.
+    pub seed: u64,
+    /// The random trials that each sweep was to make over all shards; `null` if time decided.
+    pub random_trials: Option<u64>,
+    /// The part of the trials that was made.
+    pub shard: Shard,
+    /// The files that were read.
+    pub inputs: BTreeSet<Input>,
+    /// The ports that took no part, and why.
+    pub skipped: BTreeMap<String, String>,
+    /// Each sweep.
+    pub sweeps: Vec<SweepResult>,
+}
+
+/// The result of one sweep.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SweepResult {
+    /// The sweep's name.
+    pub name: String,
+    /// The run that it started from.
+    pub run: String,
+    /// The size that targets were reduced to, if they were.
+    pub size: Option<[u32; 2]>,
+    /// Whether only vertex outputs were compared.
+    pub vertices_only: bool,
+    /// The trials that were made.
+    pub trials: u64,
+    /// Whether those were all that were planned.
+    pub complete: bool,
+    /// Each property, for each side that it is about.
+    pub claims: Vec<ClaimReport>,
+    /// A map for each variable and port.
+    pub maps: Vec<DomainMap>,
+}
+
+/// One property of one side.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ClaimReport {
+    /// The property's name.
+    pub property: String,
+    /// The port's name, or `original`.
+    pub side: String,
+    /// Whether the side is a wrong port. It then has no say in the verdict, and stops once caught.
+    pub wrong: bool,
+    /// `equal` if the property held.
+    pub verdict: Verdict,
+    /// Why it is inconclusive.
+    pub reason: Option<String>,
+    /// The trials that could have broken it.
+    pub tried: u64,
+    /// The trials that could not be judged: a loop was cut off, or most of the picture is unstable.
+    pub unsettled: u64,
+    /// The simplest failure that was found.
+    pub failure: Option<Failure>,
+}
+
+/// A trial that breaks a property.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Failure {
+    /// The variables that are not as the run has them.
+    pub settings: Vec<Setting>,
+    /// The records of each buffer that varies.
+    pub records: BTreeMap<String, usize>,
+    /// Whether it fails in a draw of its own, at the case's own size.
+    pub confirmed: bool,
+    /// Whether an earlier sweep had saved it.
+    pub replayed: bool,
+    /// What was seen.
+    pub evidence: RunReport,
+    /// A case that shows it. Writing the file is left to the caller.
+    pub saved: Option<SavedCase>,
+}
+
+/// A case file that replays a failure.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SavedCase {
+    /// Where it belongs.
+    pub path: PathBuf,
+    /// Its text.
+    #[serde(skip)]
+    pub text: String,
+}
+
+/// The value of a variable in a trial.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Setting {
+    /// The variable.
+    pub variable: String,
+    /// The record, if it lives in several.
+    pub record: Option<usize>,
+    /// The value.
+    #[serde(flatten)]
+    pub value: Number,
+}
+
+/// A value of a variable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Number {
+    /// Its bits in its own format, such as `0x3C01`.
+    pub bits: String,
+    /// The number that they stand for.
+    pub decimal: String,
+}
+
+impl Number {
+    pub(super) fn new(component: Component, bits: u64) -> Self {
+        let value = component.decode(bits);
+        let decimal = match (component.encoding, component.bits) {
+            (Encoding::Uint | Encoding::Sint, _) => value.to_string(),
+            (_, 64) => format!("{value:?}"),
+            _ => format!("{:?}", value as f32),
+        };
+        let decimal = decimal.strip_suffix(".0").unwrap_or(&decimal).to_owned();
+        Self { bits: format!("0x{bits:00$X}", component.bits.div_ceil(4) as usize), decimal }
+    }
+}
+
+impl fmt::Display for Failure {
+    /// The trial, in one line.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const SHOWN: usize = 8;
+        let mut parts: Vec<_> = self
+            .settings
+            .iter()
+            .take(SHOWN)
+            .map(|Setting { variable, record, value }| {
+                let record =
+                    record.map(|record| format!(" in record {record}")).unwrap_or_default();
+                format!("{variable} = {} ({}){record}", value.decimal, value.bits)
+            })
+            .collect();
+        match self.settings.len() {
+            0 => return f.write_str("the run's own values"),
+            count => parts.extend((count > SHOWN).then(|| format!("{} more", count - SHOWN))),
+        }
+        let records = self.records.iter().map(|(buffer, &count)| {
+            format!("{count} record{} of {buffer}", if count == 1 { "" } else { "s" })
+        });
+        parts.extend(records);
+        f.write_str(&parts.join(", "))
+    }
+}
+
+impl ClaimReport {
+    pub(super) fn new(property: &Property, side: String, wrong: bool) -> Self {
+        let (property, verdict) = (property.name.clone(), Verdict::Inconclusive);
+        Self { property, side, wrong, verdict, reason: None, tried: 0, unsettled: 0, failure: None }
+    }
+
+    /// What keeps it from counting as held. A single shard need not have put it to the test.
+    fn objection(&self, complete: bool, is_whole: bool) -> Option<String> {
+        Some(if self.failure.is_some() {
+            "it fails at the reduced size but not at the case's own; sweep with --full-size".into()
+        } else if !complete {
+            "the sweep was stopped before its end".into()
+        } else if self.unsettled > self.tried {
+            format!(
+                "{} trials could not be judged: loops were cut off, or rounding decides most of the picture",
+                self.unsettled
+            )
+        } else if self.tried == 0 && is_whole {
+            "no trial put it to the test".into()
+        } else {
+            return None;
+        })
+    }
+}
+
+impl SweepReport {
+    /// The gravest verdict of the original and the right ports; inconclusive if nothing was claimed.
+    pub fn verdict(&self) -> Verdict {
+        let claims =
+            self.sweeps.iter().flat_map(|sweep| &sweep.claims).filter(|claim| !claim.wrong);
+        claims.map(|claim| claim.verdict).max().unwrap_or(Verdict::Inconclusive)
+    }
+
+    /// Every failure.
+    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
+        self.sweeps
+            .iter()
+            .flat_map(|sweep| &sweep.claims)
+            .filter_map(|claim| claim.failure.as_ref())
+    }
+
+    /// Gives each claim its verdict.
+    pub(super) fn conclude(mut self) -> Self {
+        for sweep in &mut self.sweeps {
+            for claim in &mut sweep.claims {
+                let has_failed = claim.failure.as_ref().is_some_and(|failure| failure.confirmed);
+                claim.reason =
+                    claim.objection(sweep.complete, self.shard.count == 1).filter(|_| !has_failed);
+                claim.verdict = match (has_failed, &claim.reason) {
+                    (true, _) => Verdict::Different,
+                    (_, Some(_)) => Verdict::Inconclusive,
+                    _ => Verdict::Equal,
+                };
+            }
+        }
+        self
+    }
+
+    /// The same as the report of a check, with a run for each claim. The original counts as a port.
+    pub fn to_report(&self) -> Report {
+        let mut case = CaseReport::new(&self.case);
+        (case.verdict, case.command, case.inputs) =
+            (self.verdict(), self.command.clone(), self.inputs.clone());
+        for sweep in &self.sweeps {
+            for claim in
+                sweep.claims.iter().filter(|it| !it.wrong || it.verdict == Verdict::Different)
+            {
+                let at = case.ports.iter().position(|port| port.name == claim.side).unwrap_or_else(
+                    || {
+                        case.ports.push(PortReport {
+                            verdict: Verdict::Equal,
+                            ..PortReport::new(&claim.side, Vec::new())
+                        });
+                        case.ports.len() - 1
+                    },
+                );
+                let port = &mut case.ports[at];
+                port.expected = if claim.wrong { Verdict::Different } else { Verdict::Equal };
+                port.verdict = port.verdict.max(claim.verdict);
+                port.runs.push(claim.to_run(&sweep.name));
+            }
+        }
+        let (command, device) = (self.command.clone(), self.device.clone());
+        Report { command, device, seed: self.seed, cases: vec![case], unpaired: Vec::new() }
+    }
+}
+
+impl ClaimReport {
+    fn to_run(&self, sweep: &str) -> RunReport {
+        let (verdict, reasons) = (self.verdict, self.reason.iter().cloned().collect());
+        let (mut run, description) = match &self.failure {
+            Some(failure) if failure.confirmed => (failure.evidence.clone(), failure.to_string()),
+            _ => (
+                RunReport::new("", Conclusion { verdict, reasons, outputs: Vec::new() }),
+                format!("{} trials", self.tried),
+            ),
+        };
+        (run.name, run.description) = (format!("{sweep}: {}", self.property), Some(description));
+        run
+    }
+}

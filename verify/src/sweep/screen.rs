@@ -1,0 +1,138 @@
+//! The quick pass over many trials, which clears most of them and leaves the rest as suspects.
+
+use super::{
+    Error, Sweeper,
+    look::Look,
+    space::Source,
+    sweeper::{Claim, Scale, restricted},
+};
+use crate::judge::{self, Observed, Trial};
+use casefile::{Setup, Side, Tolerance};
+use std::ops::Range;
+
+/// What a value may be off by without being measured, where the case states no tolerance. Two
+/// constants that a listing prints alike can be as close as eight times this.
+const SCREEN_ULPS: u32 = 16;
+/// The bytes of targets in flight, which should stay in the processor's cache.
+const GROUP_BYTES: usize = 4 << 20;
+
+/// What the quick pass saw in each trial.
+pub struct Screened {
+    /// For each side.
+    pub looks: Vec<Vec<Look>>,
+    /// For each claim of equality.
+    pub suspects: Vec<Vec<bool>>,
+}
+
+/// States the screen's tolerance wherever the case states none, so that nothing is measured.
+pub fn loosen(setup: &mut Setup) {
+    let outputs =
+        setup.outputs.iter_mut().flat_map(|it| [&mut it.tolerance, &mut it.alpha_tolerance]);
+    for tolerance in outputs.chain(setup.vertex_outputs.iter_mut().map(|it| &mut it.tolerance)) {
+        tolerance.get_or_insert(Tolerance { ulps: SCREEN_ULPS, ..Tolerance::default() });
+    }
+}
+
+impl Sweeper<'_> {
+    /// `sides` start with the original, and include those of the claims.
+    pub(super) fn screen(
+        &self,
+        source: &Source,
+        sides: &[Side],
+        equalities: &[&Claim],
+    ) -> Result<Screened, Error> {
+        let count = source.count();
+        let place = |claim: &Claim| sides.iter().position(|&side| side == claim.side).unwrap_or(0);
+        let mut looks = vec![vec![Look::default(); count]; sides.len()];
+        let mut suspects = vec![vec![false; count]; equalities.len()];
+        let packed = if self.packs { self.pack(source, sides)? } else { None };
+        if let Some(packed) = &packed {
+            for (looks, side) in looks.iter_mut().zip(packed) {
+                *looks = side.survives.iter().map(|&survives| Look::drawn(survives)).collect();
+            }
+            for (suspects, claim) in suspects.iter_mut().zip(equalities) {
+                *suspects = self.vertex_suspects(&packed[0], &packed[place(claim)])?;
+            }
+            if self.effort == super::Effort::Vertices {
+                return Ok(Screened { looks, suspects });
+            }
+        }
+        let setup = |side: usize, trial| match &packed {
+            Some(packed) => Ok(self.unpack(&packed[side], trial)),
+            None => {
+                let mut setup =
+                    self.setup(sides[side], &self.space.trial(source, trial), Scale::Swept)?;
+                loosen(&mut setup);
+                Ok(Some(setup))
+            }
+        };
+
+        let mut group = 0..0;
+        while group.end < count {
+            let observed = self.observe_group(&mut group, count, sides.len(), setup)?;
+            for (trial, sides) in group.clone().zip(observed.chunks(sides.len())) {
+                for (looks, side) in looks.iter_mut().zip(sides) {
+                    looks[trial] = side.as_ref().map(Look::of).unwrap_or_default();
+                }
+                for (suspects, claim) in suspects.iter_mut().zip(equalities) {
+                    let (port, channels) = (place(claim), claim.property.channels);
+                    suspects[trial] = suspects[trial]
+                        || match (&sides[0], &sides[port]) {
+                            (Some(original), Some(port)) => {
+                                self.disagree(&restricted(original, channels), port)?
+                            }
+                            _ => {
+                                looks[0][trial].changes(channels)
+                                    || looks[port][trial].changes(channels)
+                            }
+                        };
+                }
+            }
+        }
+        Ok(Screened { looks, suspects })
+    }
+
+    /// Moves `group` on to the next trials, and runs each side of each that has a setup.
+    fn observe_group(
+        &self,
+        group: &mut Range<usize>,
+        count: usize,
+        sides: usize,
+        setup: impl Fn(usize, usize) -> Result<Option<Setup>, Error>,
+    ) -> Result<Vec<Option<Observed>>, Error> {
+        let (mut setups, mut bytes) = (Vec::new(), 0);
+        group.start = group.end;
+        while group.end < count && bytes < GROUP_BYTES {
+            for side in 0..sides {
+                let setup = setup(side, group.end)?;
+                bytes += setup.as_ref().map_or(0, output_bytes);
+                setups.push(setup);
+            }
+            group.end += 1;
+        }
+        // Side by side, so that the pipeline seldom changes.
+        let mut order: Vec<_> =
+            (0..setups.len()).filter(|&index| setups[index].is_some()).collect();
+        order.sort_by_key(|index| index % sides);
+        let mut observed = vec![None; setups.len()];
+        let queued = order.iter().filter_map(|&index| setups[index].take());
+        for (&index, side) in
+            order.iter().zip(judge::observe(self.engine, queued, &judge::Options::default())?)
+        {
+            observed[index] = Some(side);
+        }
+        Ok(observed)
+    }
+
+    fn disagree(&self, original: &Observed, port: &Observed) -> Result<bool, Error> {
+        if original.cut_off || port.cut_off {
+            return Ok(false);
+        }
+        Ok(judge::judge(self.engine, &[Trial { original, port }], &judge::Options::default())?[0]
+            .differs())
+    }
+}
+
+fn output_bytes(setup: &Setup) -> usize {
+    setup.outputs.iter().map(|it| setup.scene.resources[it.resource.0].contents.byte_len()).sum()
+}
