@@ -1,6 +1,6 @@
 //! Watching instructions as they run.
 
-use crate::Vector;
+use crate::{Undefined, Vector};
 use d3d11::Register;
 use translator::{Family, Mask, Opcode, Role, ValueType};
 
@@ -29,6 +29,8 @@ pub struct Step {
     pub lane: u32,
     /// Whether the pixel is uncovered or discarded, and runs only for its neighbours' derivatives.
     pub helper: bool,
+    /// Why the invocation's path is undefined, once it has branched or indexed on such a value.
+    pub derailed: Option<Undefined>,
     /// The instruction number.
     pub instruction: u32,
     /// Its opcode.
@@ -79,6 +81,7 @@ impl Step {
         Self {
             lane: 0,
             helper: false,
+            derailed: None,
             instruction: 0,
             opcode: Opcode::Nop,
             branch: None,

@@ -160,6 +160,12 @@ impl Role {
             (_, R16G16B16A16Float | R11G11B10Float) if written => [wide; 2],
             // lavapipe stores −1 as the lowest code, which Direct3D never writes.
             (Self::Target, _) if format.encoding() == Encoding::Snorm => [wide; 2],
+            // lavapipe 22.3 stores NaN as 1, where Direct3D stores 0.
+            (Self::Storage | Self::WrittenBuffer, _)
+                if matches!(format.encoding(), Encoding::Unorm | Encoding::Snorm) =>
+            {
+                [wide; 2]
+            }
             // lavapipe decodes a block for every tap, and hardware decoders differ.
             _ if format.is_compressed() => [format.decompressed(); 2],
             (_, A8Unorm | B8G8R8X8Unorm | B4G4R4A4Unorm) => [R8G8B8A8Unorm; 2],

@@ -3,7 +3,7 @@
 use super::{Outcome, output::Console};
 use runtime::{Adapter, Device, Options};
 use std::fmt::Write;
-use verify::Verdict;
+use verify::{Verdict, engine::Engine, selftest};
 
 /// Picks the device that runs shaders.
 #[derive(clap::Args, Clone)]
@@ -29,12 +29,21 @@ impl DeviceArgs {
   dxparity devices
   dxparity devices --self-test --device nvidia")]
 pub struct Args {
+    /// Run a table of Direct3D's answers on the device, and name each one that it misses
+    #[arg(long)]
+    self_test: bool,
     #[command(flatten)]
     device: DeviceArgs,
 }
 
 impl Args {
     pub fn run(self, console: Console) -> Outcome {
+        if self.self_test {
+            let engine = Engine::new(self.device.open()?);
+            let (device, test) = (engine.device().identity(), selftest::on_vulkan(&engine)?);
+            let body = serde_json::json!({ "device": device, "self_test": test });
+            return console.report(test.verdict(), &body, format_args!("{device}\n{test}"));
+        }
         let devices = runtime::adapters()?;
         let mut text = String::new();
         for (number, adapter) in devices.iter().enumerate() {

@@ -129,6 +129,7 @@ impl<'a> Run<'a> {
             _ => alu::evaluate(op.opcode, sources, results),
         }
         self.finish_results(op);
+        self.step.derailed = lane.derailed;
         self.observer.observe(self.step);
 
         // Both destinations are found before either is written, as one may index the other.

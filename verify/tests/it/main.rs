@@ -1,6 +1,8 @@
 //! Tests that need a Vulkan driver, in one binary so that it links once.
 
+mod differential;
 mod pipeline;
+mod table;
 
 use dxparity_verify::engine::Engine;
 use runtime::{Device, Options};

@@ -76,7 +76,7 @@ fn wide(values: &mut Values, opcode: Opcode, [a, b, c]: [Pair; 3]) -> Pair {
         Opcode::Dmul => w.exact(w.binary(Op::FMul, ty, join(values, a), join(values, b))),
         Opcode::Ddiv => w.exact(w.binary(Op::FDiv, ty, join(values, a), join(values, b))),
         Opcode::Drcp => w.exact(w.binary(Op::FDiv, ty, 1f64, join(values, a))),
-        Opcode::Dfma => w.exact(w.glsl3(Glsl::Fma, ty, [a, b, c].map(|pair| join(values, pair)))),
+        Opcode::Dfma => super::fused::multiply_add(w, [a, b, c].map(|pair| join(values, pair))),
         Opcode::Dmin => w.glsl2(Glsl::NMin, ty, join(values, a), join(values, b)),
         Opcode::Dmax => w.glsl2(Glsl::NMax, ty, join(values, a), join(values, b)),
         Opcode::Ftod => w.unary(Op::FConvert, ty, values.operand(a[0])),

@@ -5,6 +5,7 @@ mod convert;
 mod derivative;
 mod double;
 pub mod float;
+mod fused;
 mod integer;
 mod memory;
 mod query;

@@ -9,7 +9,7 @@ use crate::lift::operands::{Index, each_lane};
 use crate::lift::values::{Lanes, Value};
 use crate::lift::writer::{Arg, FLOAT, Id, UINT, vector};
 use crate::{Dimension, InfoType, Opcode};
-use spirv::Op;
+use spirv::{GlslStd450Op as Glsl, Op};
 
 /// The standard sample patterns, in sixteenths of a pixel. That of `n` samples starts at `n`.
 #[rustfmt::skip]
@@ -63,8 +63,8 @@ impl Lifter<'_> {
         if image.has_mips() {
             mips = w.query(Op::ImageQueryLevels, UINT, &[loaded.0]);
             exists = w.test(Op::ULessThan, mip, mips);
-            sizes =
-                w.query(Op::ImageQuerySizeLod, ty, &[loaded.0, w.select(UINT, exists, mip, 0).0]);
+            // lavapipe 22.3 gives every invocation the size of the mip that the first asked for.
+            sizes = w.query(Op::ImageQuerySizeLod, ty, &[loaded.0, 0.id(w).0]);
         } else {
             sizes = w.query(Op::ImageQuerySize, ty, &[loaded.0]);
             // An empty slot has no width, and no mip.
@@ -80,7 +80,12 @@ impl Lifter<'_> {
                 3 => self.info(ty, mips),
                 _ if lane >= count => Value::ZERO,
                 _ => {
-                    self.info(ty, w.select(UINT, exists, w.component(UINT, sizes, count, lane), 0))
+                    let mut size = w.component(UINT, sizes, count, lane);
+                    if image.has_mips() && lane < image.extent_count() {
+                        size =
+                            w.glsl2(Glsl::UMax, UINT, w.uint(Op::ShiftRightLogical, size, mip), 1);
+                    }
+                    self.info(ty, w.select(UINT, exists, size, 0))
                 }
             }
         }))
