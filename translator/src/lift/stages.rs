@@ -6,7 +6,7 @@ use super::error::{Fault, Limit, Result};
 use super::flow::Condition;
 use super::functions::Exit;
 use super::registers::Row;
-use super::writer::{Arg, UINT};
+use super::writer::{Arg, Id, UINT};
 use crate::{
     Declaration, Domain, InputPrimitive, Instruction, Opcode, OperandKind, OutputTopology,
     Partitioning, Phase, PhaseKind, TessellatorOutput,
@@ -266,7 +266,7 @@ impl Lifter<'_> {
         Ok(())
     }
 
-    fn emitted(&mut self) -> super::writer::Id {
+    fn emitted(&mut self) -> Id {
         let count = self.registers.get(&mut self.values, Row::EMITTED, 0);
         self.values.bits(count)
     }

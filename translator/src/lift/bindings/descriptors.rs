@@ -1,6 +1,6 @@
 //! The variable, set and binding of each slot in use.
 
-use super::{Declared, Slot, slot_count};
+use super::{Slot, slot_count};
 use crate::lift::Lifter;
 use crate::lift::error::{Limit, Result};
 use crate::lift::operands::Index;
@@ -174,7 +174,7 @@ impl Descriptors {
 impl Lifter<'_> {
     /// A range is one array of descriptors, unless the options say which slots are bound.
     pub(super) fn element(&mut self, slot: Slot, kind: Kind, ty: Id) -> Result<Element> {
-        let (w, declared): (_, Declared) = (self.w, self.bindings.declared[slot.declared]);
+        let (w, declared) = (self.w, self.bindings.declared[slot.declared]);
         let (first, last) = (declared.slots.first, declared.slots.last);
         let is_array = first != last && self.options.bound.is_none();
         let (number, count, index) = match slot.number {

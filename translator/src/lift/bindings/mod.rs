@@ -16,8 +16,7 @@ use super::error::{Fault, Limit, Result};
 use super::operands::Index;
 use super::values::ZEROS;
 use crate::{
-    Declaration, Dimension, Instruction, Layout, Operand, OperandKind, Program, ReturnType, Role,
-    Slots,
+    Declaration, Dimension, Instruction, Layout, Operand, OperandKind, Program, ReturnType, Slots,
 };
 use d3d11::{Register, RegisterClass};
 use descriptors::Descriptors;
@@ -148,7 +147,7 @@ fn stated_layout(ins: &Instruction) -> Result<Layout> {
 impl Lifter<'_> {
     /// What the resource or sampler operand at `position` names.
     pub fn target(&mut self, ins: &Instruction, position: usize) -> Result<Target> {
-        let (operand, role): (_, Role) = (&ins.operands[position], ins.opcode.roles()[position]);
+        let (operand, role) = (&ins.operands[position], ins.opcode.roles()[position]);
         if !role.accepts(operand.kind) {
             return Err(Fault::Operand(operand.kind));
         }

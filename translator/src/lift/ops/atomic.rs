@@ -1,6 +1,6 @@
 //! Atomics, and the counters of append and consume buffers.
 
-use super::Access;
+use super::access::Access;
 use crate::lift::Lifter;
 use crate::lift::bindings::{Image, Target, View};
 use crate::lift::error::{Fault, Result};

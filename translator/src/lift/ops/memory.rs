@@ -1,13 +1,13 @@
 //! Raw and structured access to buffers and shared memory, and `sync`.
 
-use super::Access;
+use super::access::Access;
 use crate::lift::Lifter;
 use crate::lift::bindings::View;
 use crate::lift::error::{Fault, Result};
 use crate::lift::operands::{Index, each_lane};
 use crate::lift::values::{Lanes, Value};
 use crate::lift::writer::{Arg, Id, UINT};
-use crate::{Barrier, Mask, Opcode};
+use crate::{Barrier, Opcode};
 use d3d11::Stage;
 use spirv::{MemoryAccess, MemorySemantics as Semantics, Op, Scope};
 
@@ -71,7 +71,7 @@ impl Lifter<'_> {
 
     pub(super) fn store_words(&mut self, access: Access) -> Result {
         let (ins, start) = (access.ins, self.accessed_address(access)?);
-        let mask: Mask = ins.operands[0].mask();
+        let mask = ins.operands[0].mask();
         let data = self.source(ins, ins.operands.len() - 1, mask)?;
         for lane in mask.lanes() {
             let pointer = self.word_pointer(access.view, start.offset(self.w, lane as u32));

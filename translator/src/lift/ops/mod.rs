@@ -1,5 +1,6 @@
 //! The rule for each opcode.
 
+mod access;
 mod atomic;
 mod convert;
 mod derivative;
@@ -15,11 +16,11 @@ mod texel;
 pub use derivative::Hoisted;
 
 use super::Lifter;
-use super::bindings::{Target, View};
 use super::error::{Fault, Limit, Result};
 use super::operands::each_lane;
-use super::values::{Lanes, Value, Values, ZEROS};
-use crate::{Family, Instruction, Mask, Opcode, Role};
+use super::values::{Value, Values, ZEROS};
+use crate::{Family, Instruction, Mask, Opcode};
+use spirv::Op;
 
 /// One lane of each source of an instruction, in order.
 type Sources = [Value; 4];
@@ -132,87 +133,7 @@ impl Lifter<'_> {
     }
 }
 
-/// An instruction that uses a resource, with the view that it names.
-#[derive(Clone, Copy)]
-struct Access<'a> {
-    ins: &'a Instruction,
-    /// The opcode without any tiled-resource feedback.
-    opcode: Opcode,
-    view: View,
-    /// The positions of the first source and of the view.
-    first_source: usize,
-    view_at: usize,
-}
-
-impl Access<'_> {
-    /// The components of the view's element that reach the destination.
-    fn components(&self) -> Mask {
-        super::operands::components_read(
-            &self.ins.operands[self.view_at],
-            self.ins.operands[0].mask(),
-        )
-    }
-
-    /// The lanes of the destination, given those components.
-    fn swizzled(&self, components: Lanes) -> Lanes {
-        super::operands::swizzled(&self.ins.operands[self.view_at], components)
-    }
-}
-
-fn position_of(ins: &Instruction, wanted: fn(&Role) -> bool) -> Option<usize> {
-    ins.opcode.roles().iter().position(wanted)
-}
-
-fn view_position(ins: &Instruction) -> usize {
-    position_of(ins, |role| matches!(role, Role::Resource | Role::Memory))
-        .expect("an instruction of these families names a resource")
-}
-
-/// Instructions that use a resource.
-impl Lifter<'_> {
-    fn lift_access(&mut self, ins: &Instruction) -> Result {
-        let view = self.target(ins, view_position(ins))?;
-        let sampler = position_of(ins, |role| *role == Role::Sampler);
-        let sampler = sampler.map(|position| self.target(ins, position)).transpose()?;
-        self.for_slot(ins, view, &mut |lifter, view| match sampler {
-            None => lifter.access_slots(ins, view, None),
-            Some(sampler) => lifter.for_slot(ins, sampler, &mut |lifter, sampler| {
-                lifter.access_slots(ins, view, Some(sampler))
-            }),
-        })
-    }
-
-    fn access<'i>(&mut self, ins: &'i Instruction, view: Target) -> Result<Access<'i>> {
-        Ok(Access {
-            ins,
-            opcode: ins.opcode.without_feedback(),
-            view: self.view(view)?,
-            first_source: position_of(ins, |role| matches!(role, Role::Source(_))).unwrap_or(0),
-            view_at: view_position(ins),
-        })
-    }
-
-    fn access_slots(&mut self, ins: &Instruction, view: Target, sampler: Option<Target>) -> Result {
-        if matches!(ins.opcode, Opcode::ImmAtomicAlloc | Opcode::ImmAtomicConsume) {
-            return self.count(ins, view);
-        }
-        let access = self.access(ins, view)?;
-        let lanes = match (access.opcode, sampler) {
-            (_, Some(sampler)) => self.sample(access, sampler)?,
-            (Opcode::Ld | Opcode::LdMs | Opcode::LdUavTyped, _) => self.load_texel(access)?,
-            (Opcode::LdRaw | Opcode::LdStructured, _) => self.load_words(access)?,
-            (Opcode::StoreUavTyped, _) => return self.store_texel(access),
-            (Opcode::StoreRaw | Opcode::StoreStructured, _) => return self.store_words(access),
-            (opcode, _) if opcode.family() == Family::Atomic => return self.atomic(access),
-            _ => self.query(access)?,
-        };
-        self.result(ins, 0, lanes)?;
-        if access.opcode == ins.opcode { Ok(()) } else { self.write_fully_mapped(ins, 1) }
-    }
-}
-
 fn compare(values: &mut Values, opcode: Opcode, [a, b, ..]: Sources) -> Value {
-    use spirv::Op;
     let truth = match opcode {
         Opcode::Eq => float::compare(values, Op::FOrdEqual, a, b),
         Opcode::Ne => float::compare(values, Op::FUnordNotEqual, a, b),

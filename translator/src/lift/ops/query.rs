@@ -1,6 +1,6 @@
 //! Sizes, sample counts and sample positions.
 
-use super::Access;
+use super::access::Access;
 use crate::lift::Lifter;
 use crate::lift::arrays::Array;
 use crate::lift::bindings::{Image, View};

@@ -1,6 +1,6 @@
 //! Reads of a texture through a sampler.
 
-use super::Access;
+use super::access::Access;
 use super::float::saturate;
 use crate::lift::Lifter;
 use crate::lift::bindings::{Image, Target};

@@ -1,6 +1,6 @@
 //! Loads and stores of single texels, by integer address.
 
-use super::Access;
+use super::access::Access;
 use crate::lift::Lifter;
 use crate::lift::bindings::Image;
 use crate::lift::error::{Fault, Result};
