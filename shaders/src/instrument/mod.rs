@@ -16,7 +16,7 @@ mod trace;
 pub use capture::{CapturedWord, Place};
 pub use controls::{Controls, Nudge};
 pub use literals::{UsedLiteral, literals};
-pub use trace::{Argument, Event, Site, SiteKind, Watch, read_log};
+pub use trace::{Argument, Event, Site, SiteKind, Test, Watch, read_log};
 
 use crate::spirv::Editor;
 use controls::Panel;

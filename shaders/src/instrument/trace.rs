@@ -58,7 +58,20 @@ pub enum SiteKind {
     /// An output, as the shader returns.
     Output(CapturedWord),
     /// The lanes of a comparison's left operand, and then of its right.
-    Comparison,
+    Comparison(Test),
+}
+
+/// What a comparison asks of its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Test {
+    /// Which is less.
+    Order,
+    /// Whether they are equal.
+    Equality,
+    /// Which to take, as a minimum does; a tie is of no account.
+    Choice,
+    /// On which side of the nearest step of a rounding the left one lies.
+    Rounding,
 }
 
 /// What a result is computed from.
@@ -231,8 +244,10 @@ impl Tracer {
     fn instruction(&mut self, editor: &mut Editor, watch: Watch, instruction: Instruction) {
         self.lines.follow(editor, &instruction);
         if watch == Watch::Comparisons {
-            for operands in compared(editor, &instruction, editor.glsl_function(&instruction)) {
-                self.log(editor, SiteKind::Comparison, &operands);
+            for (test, operands) in
+                compared(editor, &instruction, editor.glsl_function(&instruction))
+            {
+                self.log(editor, SiteKind::Comparison(test), &operands);
             }
         }
         let name = instruction.class.opname;
@@ -318,14 +333,29 @@ fn compared(
     editor: &mut Editor,
     instruction: &Instruction,
     function: Option<Glsl>,
-) -> Vec<[Value; 2]> {
-    let op = instruction.class.opcode;
+) -> Vec<(Test, [Value; 2])> {
+    let (op, name) = (instruction.class.opcode, instruction.class.opname);
     let values: Vec<_> =
         arguments(instruction).into_iter().filter_map(|id| editor.value(id)).collect();
     let signed = (op as u32 >= Op::SGreaterThan as u32
         && instruction.class.opname.starts_with('S'))
         || matches!(function, Some(Glsl::SMin | Glsl::SMax | Glsl::SClamp));
+    let test = match function {
+        _ if op == Op::Switch || name.ends_with("Equal") && !name.contains("Than") => {
+            Test::Equality
+        }
+        None | Some(Glsl::Step) => Test::Order,
+        _ => Test::Choice,
+    };
     let pairs = match (&values[..], function) {
+        _ if op == Op::Switch => {
+            let selector = editor.value(instruction.operands[0].unwrap_id_ref());
+            let cases = instruction.operands.iter().filter_map(|it| match it {
+                Operand::LiteralBit32(case) => Some([selector?, editor.uint(*case)]),
+                _ => None,
+            });
+            cases.collect()
+        }
         (&[a, b], _)
             if (Op::IEqual as u32..=Op::FUnordGreaterThanEqual as u32).contains(&(op as u32)) =>
         {
@@ -355,5 +385,8 @@ fn compared(
         _ if signed => Element::Number(Scalar::Int),
         _ => UINT,
     };
-    pairs.into_iter().map(|pair| pair.map(|value| editor.cast(value, element(value)))).collect()
+    pairs
+        .into_iter()
+        .map(|pair| (test, pair.map(|value| editor.cast(value, element(value)))))
+        .collect()
 }

@@ -23,6 +23,7 @@ type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 #[derive(clap::Args)]
 #[command(
     override_usage = "dxparity check [OPTIONS] ORIGINAL PORT
+       dxparity check [OPTIONS] ORIGINAL_VS ORIGINAL_PS PORT [PORT_PS]
        dxparity check [OPTIONS] ORIGINALS/ PORTS/
        dxparity check [OPTIONS] CASE...",
     after_help = "Examples:
@@ -64,7 +65,7 @@ pub struct Args {
 /// What the paths stand for.
 enum Subject<'a> {
     Cases(Vec<Result<PathBuf, CaseReport>>),
-    Pair(&'a Path, &'a Path),
+    Pair(Vec<[&'a Path; 2]>),
     Folders(&'a Path, &'a Path),
 }
 
@@ -76,8 +77,8 @@ impl Args {
         let mut unpaired = Vec::new();
         match subject {
             Subject::Cases(cases) => self.check_cases(&engine, cases, &mut progress)?,
-            Subject::Pair(original, port) => {
-                let report = pair::check(&self, &engine, original, port)?;
+            Subject::Pair(stages) => {
+                let report = pair::check(&self, &engine, &stages)?;
                 progress.add(CaseReport { command: own_command(), ..report })?;
             }
             Subject::Folders(originals, ports) => {
@@ -101,8 +102,11 @@ impl Args {
         let is_shader = |path: &Path| !path.is_dir() && !case::is_case_file(path);
         let holds_no_case = |path: &Path| case::find(path).is_ok_and(|cases| cases.is_empty());
         let subject = match &self.paths[..] {
-            [original, port] if is_shader(original) && is_shader(port) => {
-                Subject::Pair(original, port)
+            paths
+                if paths.iter().all(|path| is_shader(path))
+                    && let Some(stages) = pair::stages(paths) =>
+            {
+                Subject::Pair(stages)
             }
             [originals, ports] if holds_no_case(originals) && holds_no_case(ports) => {
                 Subject::Folders(originals, ports)

@@ -64,6 +64,7 @@ fn difference(page: &mut Page, first: &RunReport, others: &[&RunReport]) -> fmt:
     let page = &mut page.indented();
     first.conclusion.reasons.iter().try_for_each(|reason| page.hanging(reason))?;
     page.block(&first.explanation)?;
+    first.generated.iter().try_for_each(|generated| page.block(generated))?;
     output::differences(page, &first.conclusion.outputs)
 }
 
@@ -78,6 +79,10 @@ fn agreement(page: &mut Page, port: &PortReport) -> fmt::Result {
     }
     output::agreements(page, port.runs.iter().flat_map(|run| &run.conclusion.outputs))?;
 
+    port.runs
+        .iter()
+        .flat_map(|run| &run.generated)
+        .try_for_each(|generated| page.block(generated))?;
     port.runs.iter().try_for_each(|run| page.block(&run.explanation))?;
 
     let [full, identities, empty] =

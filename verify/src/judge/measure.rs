@@ -89,10 +89,10 @@ pub fn measure(
     let mut confirmed = false;
     for group in inquiries.chunks_mut(CONFIRMED_TOGETHER) {
         if !confirmed {
-            for runs in FURTHER_RUNS {
+            for runs in FURTHER_RUNS.into_iter().filter(|_| options.confirm) {
                 rerun(group, Round::Nudges(runs))?;
             }
-            if options.excuse_extremes {
+            if options.excuse_extremes && options.confirm {
                 rerun(group, Round::Extremes)?;
             }
         }

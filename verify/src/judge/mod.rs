@@ -29,6 +29,8 @@ pub struct Options {
     /// Whether one confirmed difference is enough. Other trials are then left with the bounds of a
     /// few nudged runs, and [`Ruling::differs`] is false for them.
     pub stop_at_first: bool,
+    /// Whether a difference must survive many nudged runs, and not just a few.
+    pub confirm: bool,
     /// Whether to make error histograms.
     pub histogram: bool,
 }
@@ -39,6 +41,7 @@ impl Default for Options {
             loop_limit: engine::LOOP_LIMIT,
             excuse_extremes: false,
             stop_at_first: false,
+            confirm: true,
             histogram: false,
         }
     }

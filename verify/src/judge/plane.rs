@@ -5,6 +5,7 @@ use casefile::{Channels, Component, Encoding, Field};
 use d3d11::{Bytes, Clear, Contents, Scalar, Semantic, Subresource, Texel, Texture, TextureDesc};
 use diff::Background;
 use shaders::{Interface, SystemValue};
+use std::collections::BTreeSet;
 
 /// One output of one side: a texture's subresource, a buffer's field, or a vertex output.
 #[derive(Clone, Debug)]
@@ -21,6 +22,8 @@ pub struct Plane {
     pub channels: Channels,
     /// Those of them that the shader leaves undefined.
     pub undefined: Channels,
+    /// The pixel index and channel of each further sample that is undefined.
+    pub holes: BTreeSet<(usize, usize)>,
     words: Bytes,
     /// What it held before the passes: one texel for all, one for each, or none.
     before: Bytes,
@@ -106,6 +109,7 @@ impl Plane {
                 scalar: format.scalar(),
                 channels: Channels(stored),
                 undefined: Channels::NONE,
+                holes: BTreeSet::new(),
                 words: decoded(texture, &subresource),
                 before,
             };
@@ -150,6 +154,7 @@ impl Plane {
             scalar,
             channels: Channels((1 << field.components.len().min(4)) - 1),
             undefined: Channels::NONE,
+            holes: BTreeSet::new(),
             words: texels(after),
             before: if before.len() == after.len() { texels(before) } else { Bytes::default() },
         }
@@ -214,6 +219,7 @@ impl Plane {
                     scalar,
                     channels: Channels(present),
                     undefined: Channels(present & !(used >> first)),
+                    holes: BTreeSet::new(),
                     words: words.collect::<Vec<_>>().into(),
                     before: Bytes::default(),
                 })

@@ -63,7 +63,7 @@ impl Ruling {
                 Some(port) => {
                     let lacking =
                         casefile::Channels(needed & (port.undefined.0 | !port.channels.0));
-                    if lacking.0 != 0 && matches!(original.origin, Origin::Vertex { .. }) {
+                    if lacking.0 != 0 {
                         ruling
                             .misfits
                             .push(format!("the port does not write {}.{lacking}", original.name));
@@ -158,11 +158,22 @@ impl Compared {
             port: port.clone(),
             histogram,
         };
+        let holes = || original.holes.iter().filter(|&&(_, channel)| !left_out[channel]);
+        for &(pixel, channel) in holes() {
+            compared.excluded.get_or_insert_with(|| vec![left_out; pixels])[pixel][channel] = true;
+            compared.finding.undefined += 1;
+        }
         compared.count();
         let statistics = &compared.finding.statistics;
         let changed = statistics.pixels_changed.original.max(statistics.pixels_changed.port);
         let written = if original.background().is_some() { changed } else { statistics.pixels };
-        compared.finding.written = left_out.map(|left_out| if left_out { 0 } else { written });
+        let mut written = left_out.map(|left_out| if left_out { 0 } else { written });
+        for &(pixel, channel) in holes() {
+            let is_written = original.background().is_none()
+                || compared.comparison().changed(pixel).contains(&true);
+            written[channel] = written[channel].saturating_sub(is_written.into());
+        }
+        compared.finding.written = written;
         compared
     }
 

@@ -1,1 +1,149 @@
-//! Checks two shaders with no case file, on generated inputs.
+//! Checks two bare shaders on inputs that are made from their own code.
+//!
+//! A [`plan`](self) lists what the shaders read, and as what. Random `inputs` for it become a
+//! `scene` for each side, which the judge compares. If they agree, a `search` finds inputs that
+//! reach what chance does not, and those run too. A failure is `shrink`ed before it is shown.
+//!
+//! ```no_run
+//! use dxparity_verify::{Verdict, engine::Engine, pair};
+//! use shaders::Source;
+//!
+//! let engine = Engine::new(runtime::Device::open(&runtime::Options::default())?);
+//! let sources = [Source::new("original.cso"), Source::new("port.wgsl")];
+//! let report = pair::check(&engine, &[pair::load(&sources)?], &pair::Options::default())?;
+//! assert_eq!(report.verdict, Verdict::Equal);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod inputs;
+mod model;
+mod plan;
+mod scene;
+mod search;
+mod shrink;
+mod stage;
+mod trials;
+
+use crate::{
+    assignment::{self, Assignment},
+    engine::{self, Engine},
+    report::{CaseReport, Input, Mutants, PortReport, ShaderReport},
+};
+use d3d11::Stage;
+use shaders::{Shader, Source};
+use std::sync::Arc;
+
+/// The steps that the interpreter may spend on screening the trials of one kind.
+const SCREENING_STEPS: u64 = 6_000_000;
+
+/// How two shaders are checked.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The seed of the inputs.
+    pub seed: u64,
+    /// Whether differences decide that need NaN, infinite or denormal inputs, or an overflow or underflow.
+    pub strict: bool,
+    /// Inputs that keep stated values.
+    pub pins: Vec<Assignment>,
+    /// Whether to say why the sides differ.
+    pub explain: bool,
+    /// Whether the report keeps pictures, and has histograms.
+    pub pictures: bool,
+    /// Whether to plant faults in the original, and list those that the inputs would miss.
+    pub mutants: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            strict: false,
+            pins: Vec::new(),
+            explain: true,
+            pictures: false,
+            mutants: false,
+        }
+    }
+}
+
+/// Why two shaders could not be checked.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error(transparent)]
+    Shader(#[from] shaders::Error),
+    #[error(transparent)]
+    Read(#[from] shaders::ReadError),
+    #[error(transparent)]
+    Engine(#[from] engine::Error),
+    #[error(transparent)]
+    Interpreter(#[from] interpreter::Error),
+    #[error(transparent)]
+    Pin(#[from] assignment::Error),
+    #[error(
+        "{name} is a {stage} shader, which needs a case file to say what it is drawn with; `dxparity init` writes one"
+    )]
+    NeedsCase { name: String, stage: Stage },
+    #[error("{original} is a {0} shader, but {port} is a {1} shader", .stages[0], .stages[1])]
+    Stages { original: String, port: String, stages: [Stage; 2] },
+    #[error(
+        "the resources of {name} need over {bytes} bytes of generated input; write a case file for it"
+    )]
+    TooLarge { name: String, bytes: usize },
+}
+
+/// Loads an original and its port, and binds them to each other.
+pub fn load([original, port]: &[Source; 2]) -> Result<[Arc<Shader>; 2], Error> {
+    Ok(<[_; 2]>::from(Shader::load_pair(original, port)?).map(Arc::new))
+}
+
+/// Checks each original against its port, as the stages of one port. Each stage gets inputs of its
+/// own, so that one cannot hide the faults of another.
+pub fn check(
+    engine: &Engine,
+    stages: &[[Arc<Shader>; 2]],
+    options: &Options,
+) -> Result<CaseReport, Error> {
+    let (mut runs, mut mutants) = (Vec::new(), Mutants::default());
+    for sides @ [original, port] in stages {
+        if original.stage() != port.stage() {
+            let stages = [original.stage(), port.stage()];
+            return Err(Error::Stages {
+                original: original.name().into(),
+                port: port.name().into(),
+                stages,
+            });
+        }
+        // A pin may belong to another stage; one that belongs to none is refused by the last.
+        let fits = |pin: &Assignment, sides: &[Arc<Shader>; 2]| {
+            sides.iter().any(|it| pin.resolve(it.interface()).is_ok())
+        };
+        let pins = options
+            .pins
+            .iter()
+            .filter(|pin| fits(pin, sides) || !stages.iter().any(|it| fits(pin, it)));
+        let (run, more) = stage::check(
+            engine,
+            sides.clone(),
+            &Options { pins: pins.cloned().collect(), ..options.clone() },
+        )?;
+        runs.push(run);
+        mutants.planted += more.planted;
+        mutants.missed.extend(more.missed);
+    }
+
+    let [original, port] = [0, 1].map(|side| {
+        let mut names: Vec<_> = stages.iter().map(|sides| sides[side].name()).collect();
+        names.dedup();
+        names.join(" + ")
+    });
+    let shaders = stages.iter().map(|[_, port]| ShaderReport::from(&**port)).collect();
+    let mut report =
+        CaseReport::of_port(original, PortReport { shaders, ..PortReport::new(port, runs) });
+    for file in stages.iter().flatten().flat_map(|shader| shader.files()) {
+        report.inputs.insert(Input::read(file)?);
+    }
+    report.mutants =
+        Some(mutants).filter(|_| options.mutants && report.verdict != crate::Verdict::Different);
+    Ok(report)
+}

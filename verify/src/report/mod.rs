@@ -5,6 +5,7 @@
 
 mod case;
 mod command;
+mod generated;
 mod listing;
 mod measurement;
 mod mutants;
@@ -12,6 +13,7 @@ mod port;
 
 pub use case::{CaseReport, Input};
 pub use command::command_line;
+pub use generated::{Coverage, Generated, Setting};
 pub use listing::Listing;
 pub use measurement::{Figure, MeasurementReport, Reading};
 pub use mutants::{Mutant, Mutants};

@@ -106,6 +106,9 @@ pub struct RunReport {
     /// Why the sides differ, for a port's first run that does; else what is worth knowing of its first run.
     #[serde(default, skip_serializing_if = "Explanation::is_empty")]
     pub explanation: Explanation,
+    /// What its inputs covered, if they were generated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generated: Option<super::Generated>,
     /// Both sides of each output, with masks. Kept only on request, and not for every run.
     #[serde(skip)]
     pub pictures: Vec<Compared>,
@@ -125,6 +128,7 @@ impl RunReport {
             evidence,
             conclusion,
             explanation: Explanation::default(),
+            generated: None,
             pictures: Vec::new(),
             listings: Vec::new(),
         }

@@ -65,7 +65,7 @@ pub fn from_log(shading: &Shading, sites: &[engine::Site], events: &[Event], ulp
                 };
                 last_logged[number] = values.enumerate().map(result).collect();
             }
-            SiteKind::Slopes | SiteKind::Comparison => {}
+            SiteKind::Slopes | SiteKind::Comparison(_) => {}
         }
         latest.extend((first..trace.nodes.len()).map(|node| (trace.nodes[node].value.bits, node)));
         if trace.nodes.len() >= MAX_NODES {

@@ -1,0 +1,251 @@
+//! Finds the samples of a trial that must not count, and the instructions that it runs.
+//!
+//! A sample does not count if Direct3D leaves it undefined, or if it needs an input that the
+//! generator did not mean: an integer read as a NaN or a denormal, or an index outside an array
+//! whose bounds a port's language keeps in its own way.
+
+use super::{Model, Screened};
+use crate::pair::{
+    inputs::Inputs,
+    plan::{Plan, Role},
+    scene::Bindings,
+};
+use d3d11::{Register, RegisterClass};
+use interpreter::{Branch, HazardKind, Observer, Reason, Step, Undefined};
+use rustc_hash::FxHashMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
+use translator::{Dxbc, Family, Opcode, OperandKind, ValueType};
+
+/// Screens trials for one side.
+pub struct Screen<'a> {
+    pub model: Model<'a>,
+    dxbc: &'a Dxbc,
+    /// The vectors of each array of constants; `None` if both sides are bytecode, and so agree on
+    /// what lies outside one.
+    arrays: Option<Vec<(Register, Range<u32>)>>,
+    /// Whether each instruction has run.
+    pub ran: Vec<bool>,
+    /// The ways that each conditional instruction has gone.
+    pub branches: BTreeSet<(u32, Branch)>,
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(plan: &'a Plan, dxbc: &'a Dxbc) -> Result<Self, interpreter::Error> {
+        let ported = plan.sides.iter().find(|side| side.dxbc().is_none());
+        Ok(Self {
+            model: Model::new(plan, dxbc)?,
+            dxbc,
+            arrays: ported.map(|side| arrays(side.interface())),
+            ran: vec![false; dxbc.program.instructions.len()],
+            branches: BTreeSet::new(),
+        })
+    }
+
+    /// `None` if the trial does not end. With `is_special`, NaN and denormal inputs are meant.
+    pub fn screen(&mut self, inputs: &Inputs, is_special: bool) -> Option<Screened> {
+        let bindings = Bindings::new(self.model.plan, inputs);
+        let mut screened = self.pass(inputs, &bindings, is_special, &mut ())?;
+        let hazards = self.model.interpreter.hazards();
+        let of_kind =
+            |kind| hazards.iter().filter(move |it| it.kind == kind).flat_map(|it| it.instructions);
+
+        // An invocation that came first here could have seen what a later one wrote.
+        let unordered: BTreeSet<_> =
+            of_kind(HazardKind::ReadWrite).chain(of_kind(HazardKind::AtomicResult)).collect();
+        if !unordered.is_empty() {
+            screened = self.pass(inputs, &bindings, is_special, &mut |step: &mut Step| {
+                if unordered.contains(&step.instruction) {
+                    poison(
+                        step,
+                        if step.opcode.family() == Family::Atomic {
+                            Reason::AtomicOrder
+                        } else {
+                            Reason::Race
+                        },
+                    );
+                }
+            })?;
+        }
+        if of_kind(HazardKind::Counter).next().is_some()
+            && self.depends_on_tickets(inputs, &bindings)?
+        {
+            screened.is_ruined = true;
+            screened.reasons.insert(Reason::AtomicOrder);
+        }
+        Some(screened)
+    }
+
+    fn pass(
+        &mut self,
+        inputs: &Inputs,
+        bindings: &Bindings,
+        is_special: bool,
+        more: &mut dyn Observer,
+    ) -> Option<Screened> {
+        let Self { model, dxbc, arrays, ran, branches } = self;
+        let (mut screened, before) = (Screened::default(), model.steps);
+        let mut has_overflowed = is_special;
+        let mut temps = FxHashMap::default();
+        let observer =
+            &mut |step: &mut Step| {
+                let instruction = &dxbc.program.instructions[step.instruction as usize];
+                if !step.helper {
+                    ran[step.instruction as usize] = true;
+                    branches.extend(step.branch.map(|branch| (step.instruction, branch)));
+                }
+                let floats = instruction
+                    .sources()
+                    .zip(step.sources())
+                    .filter(|((read, _), _)| *read == ValueType::Float);
+                let mut floats =
+                    floats.flat_map(|(_, it)| it.mask.lanes().map(|lane| it.vector.floats()[lane]));
+                if !is_special
+                    && floats.any(|it| it.is_subnormal() || !(it.is_finite() || has_overflowed))
+                {
+                    poison(step, Reason::UnmeantFloat);
+                }
+                has_overflowed = has_overflowed
+                    || step.made_non_finite()
+                    || matches!(step.opcode.family(), Family::Double | Family::Query)
+                    || step.opcode == Opcode::Lod;
+                if let Some(arrays) = arrays {
+                    if strays(dxbc, arrays, step, &temps) {
+                        poison(step, Reason::ConstantIndex);
+                    }
+                    for ((_, to), result) in instruction
+                        .destinations()
+                        .zip(step.results())
+                        .filter(|((_, to), _)| to.kind == OperandKind::Temp)
+                    {
+                        temps.extend(result.mask.lanes().map(|lane| {
+                            ((step.lane, to.index(0), lane), result.vector.bits[lane])
+                        }));
+                    }
+                }
+                more.observe(step);
+            };
+        model
+            .run(inputs, bindings, true, observer, &mut |at, outputs| {
+                screened.invocations.push((at, *outputs))
+            })
+            .ok()?;
+        screened.steps = model.steps - before;
+
+        for (_, outputs) in
+            screened.invocations.iter().filter(|(_, it)| !it.discarded || it.derailed.is_some())
+        {
+            let vectors = outputs.registers.iter().chain([
+                &outputs.depth,
+                &outputs.coverage,
+                &outputs.stencil_ref,
+            ]);
+            let causes = vectors.flat_map(|it| it.undefined).chain([outputs.derailed]).flatten();
+            screened
+                .reasons
+                .extend(causes.filter(|it| it.instruction().is_some()).map(Undefined::reason));
+        }
+        for written in model.interpreter.written() {
+            for (bytes, why) in written.undefined() {
+                screened.reasons.insert(why.reason());
+                screened.memory.push((written.resource, bytes));
+            }
+        }
+        Some(screened)
+    }
+
+    /// Whether handing out the counters' values in reverse changes more than the order of records.
+    fn depends_on_tickets(&mut self, inputs: &Inputs, bindings: &Bindings) -> Option<bool> {
+        let (plan, code) = (self.model.plan, &self.dxbc.program.instructions);
+        let counter = |step: &Step| {
+            let is_ticket =
+                matches!(step.opcode, Opcode::ImmAtomicAlloc | Opcode::ImmAtomicConsume);
+            is_ticket.then(|| code[step.instruction as usize].operands[1].index(0))
+        };
+        let mut sorted = |observer: &mut dyn Observer| {
+            self.model.run(inputs, bindings, true, observer, &mut |_, _| {}).ok()?;
+            let records = self.model.interpreter.written().map(|written| {
+                let name = &bindings.resources[written.resource.0].name;
+                let counted = plan.sources.iter().find(|it| {
+                    it.name == *name && matches!(it.role, Role::Buffer { counter: Some(_), .. })
+                });
+                let stride = counted.map_or(usize::MAX, |it| it.kinds.len() * 4);
+                let mut records: Vec<_> =
+                    written.bytes().chunks(stride).map(<[u8]>::to_vec).collect();
+                records.sort();
+                records
+            });
+            Some(records.collect::<Vec<_>>())
+        };
+        let mut ranges: BTreeMap<u32, [u32; 2]> = BTreeMap::new();
+        let forward = sorted(&mut |step: &mut Step| {
+            if let Some(counter) = counter(step) {
+                let ticket = step.results()[0].vector.bits[0];
+                let [low, high] = ranges.entry(counter).or_insert([ticket; 2]);
+                (*low, *high) = (ticket.min(*low), ticket.max(*high));
+            }
+        })?;
+        let backward = sorted(&mut |step: &mut Step| {
+            if let Some([low, high]) = counter(step).and_then(|it| ranges.get(&it)) {
+                let vector = &mut step.results_mut()[0].vector;
+                vector.bits =
+                    vector.bits.map(|ticket| low.wrapping_add(*high).wrapping_sub(ticket));
+            }
+        })?;
+        Some(forward != backward)
+    }
+}
+
+fn poison(step: &mut Step, reason: Reason) {
+    let why = Undefined::new(reason, step.instruction);
+    step.results_mut()
+        .iter_mut()
+        .for_each(|it| it.vector.undefined = it.vector.undefined.map(|own| own.or(Some(why))));
+}
+
+/// The vectors of each member of a constant buffer that has several, with arrays of structures whole.
+fn arrays(interface: &shaders::Interface) -> Vec<(Register, Range<u32>)> {
+    let buffers =
+        interface.resources.iter().filter(|it| it.register.class == RegisterClass::Constants);
+    let stem = |member: &shaders::Member| member.name.split('[').next().map(String::from);
+    let extents = buffers.flat_map(|buffer| {
+        buffer.members.chunk_by(move |a, b| stem(a) == stem(b)).filter_map(|parts| {
+            Some((buffer.register, parts[0].offset / 16..parts.last()?.end()?.div_ceil(16)))
+        })
+    });
+    extents.filter(|(_, vectors)| vectors.len() > 1).collect()
+}
+
+/// Whether a run-time index leaves the array of constants that it starts in.
+fn strays(
+    dxbc: &Dxbc,
+    arrays: &[(Register, Range<u32>)],
+    step: &Step,
+    temps: &FxHashMap<(u32, u32, usize), u32>,
+) -> bool {
+    let program = &dxbc.program;
+    let mut sources = program.instructions[step.instruction as usize].sources().enumerate();
+    sources.any(|(nth, (_, operand))| {
+        let at = usize::from(operand.index_count).saturating_sub(1);
+        let Some(index) = operand.relative(at) else { return false };
+        match step.reads.iter().find(|read| read.source == Some(nth)) {
+            Some(read) => {
+                let array = arrays.iter().find(|(register, vectors)| {
+                    *register == read.register && vectors.end > operand.index(at)
+                });
+                array.is_some_and(|(_, vectors)| {
+                    !u32::try_from(read.offset / 16).is_ok_and(|it| vectors.contains(&it))
+                })
+            }
+            None if operand.kind == OperandKind::ImmediateConstantBuffer => {
+                let value = temps.get(&(step.lane, index.index(0), index.swizzle().get(0)));
+                value.is_some_and(|it| {
+                    it.wrapping_add(operand.index(at)) as usize >= program.immediate_buffer().len()
+                })
+            }
+            None => false,
+        }
+    })
+}

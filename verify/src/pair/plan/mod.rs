@@ -1,0 +1,355 @@
+//! What two shaders take in and put out, and so what has to be generated for them.
+
+mod kind;
+mod misfits;
+mod names;
+mod resources;
+mod usage;
+
+pub use kind::Kind;
+pub use misfits::misfits;
+
+use super::{Error, inputs::Knob};
+use crate::assignment::{Assignment, Cell};
+use d3d11::{Format, Register, Scalar, Stage, TextureDesc};
+use shaders::{Member, Shader, SystemValue, Varying};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+use translator::{Family, OperandKind};
+use usage::{Holder, Usage};
+
+/// The vertices that a vertex shader is given in each trial.
+pub const VERTICES: u32 = 12;
+
+/// The inputs and outputs of one stage, for both sides.
+pub struct Plan {
+    pub stage: Stage,
+    /// The original and the port.
+    pub sides: [Arc<Shader>; 2],
+    /// The first two are [`PLACEMENT`] and [`ATTRIBUTES`].
+    pub sources: Vec<Source>,
+    pub attributes: Vec<Attribute>,
+    /// Each sampler, and whether it compares.
+    pub samplers: Vec<(Register, bool)>,
+    pub targets: BTreeMap<u32, Scalar>,
+    pub depth: Option<Format>,
+    pub samples: u32,
+    pub instances: u32,
+    /// The knobs that the bytecode names; without bytecode, all of them.
+    pub named: BTreeSet<Knob>,
+}
+
+/// The source whose words are the [`Place`]s.
+pub const PLACEMENT: usize = 0;
+/// The source with a record for each vertex. A triangle's start with [`DEPTH`] and [`CLIP_W`].
+pub const ATTRIBUTES: usize = 1;
+pub const DEPTH: usize = 0;
+pub const CLIP_W: usize = 1;
+
+/// The terms of a draw or dispatch. A stage has only its own; all are simplest at zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Place {
+    /// The quads to the left of the drawn pixels.
+    QuadX,
+    QuadY,
+    BackFacing,
+    PrimitiveId,
+    /// The pixels by which the triangle's long edge is drawn in, to cover some only in part.
+    EdgeInset,
+    FirstVertexId,
+    BaseVertex,
+    BaseInstance,
+    /// The thread groups after the first.
+    MoreGroupsX,
+    MoreGroupsY,
+    MoreGroupsZ,
+}
+
+/// Records of words that are generated together.
+pub struct Source {
+    pub name: String,
+    pub role: Role,
+    /// The kind of each word of a record.
+    pub kinds: Vec<Kind>,
+    pub records: usize,
+    /// The words that the user has set, by their place among all records.
+    pub pinned: BTreeMap<usize, u32>,
+    members: Vec<Member>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Role {
+    Placement,
+    Attributes,
+    Constants(Register),
+    /// `counter` is the value that its hidden counter starts from.
+    Buffer {
+        register: Register,
+        format: Option<Format>,
+        counter: Option<u32>,
+    },
+    /// A record is a texel of four words.
+    Texture {
+        register: Register,
+        desc: TextureDesc,
+    },
+}
+
+/// An input that comes from a vertex.
+pub struct Attribute {
+    pub varying: Varying,
+    /// Its first word in a record of [`ATTRIBUTES`].
+    pub column: usize,
+}
+
+impl Role {
+    pub fn register(self) -> Option<Register> {
+        match self {
+            Self::Placement | Self::Attributes => None,
+            Self::Constants(register)
+            | Self::Buffer { register, .. }
+            | Self::Texture { register, .. } => Some(register),
+        }
+    }
+}
+
+impl Source {
+    fn new(name: impl Into<String>, role: Role, kinds: Vec<Kind>, records: usize) -> Self {
+        Self {
+            name: name.into(),
+            role,
+            kinds,
+            records,
+            pinned: BTreeMap::new(),
+            members: Vec::new(),
+        }
+    }
+}
+
+impl Plan {
+    pub fn new(sides: [Arc<Shader>; 2], pins: &[Assignment]) -> Result<Self, Error> {
+        let stage = sides[0].stage();
+        if !matches!(stage, Stage::Vertex | Stage::Pixel | Stage::Compute) {
+            return Err(Error::NeedsCase { name: sides[0].name().into(), stage });
+        }
+        let usages = sides
+            .each_ref()
+            .map(|side| side.dxbc().map(|it| Usage::of(&it.program)).unwrap_or_default());
+        let mut plan = Self {
+            stage,
+            sides,
+            sources: Vec::new(),
+            attributes: Vec::new(),
+            samplers: Vec::new(),
+            targets: BTreeMap::new(),
+            depth: None,
+            samples: 1,
+            instances: 1,
+            named: BTreeSet::new(),
+        };
+        match stage {
+            Stage::Pixel => plan.add_targets(),
+            _ => plan.instances = if plan.has(SystemValue::InstanceId) { 3 } else { 1 },
+        }
+        plan.add_placement();
+        plan.add_attributes(&usages);
+        plan.add_resources(&usages)?;
+        if plan.guide().dxbc().is_none() {
+            plan.named = plan.knobs().collect();
+        }
+        pins.iter().try_for_each(|pin| plan.pin(pin))?;
+        Ok(plan)
+    }
+
+    /// The side whose registers the inputs are laid out by: the first that is bytecode.
+    pub fn guide(&self) -> &Arc<Shader> {
+        self.sides.iter().find(|side| side.dxbc().is_some()).unwrap_or(&self.sides[0])
+    }
+
+    /// Every knob that is free to turn.
+    pub fn knobs(&self) -> impl Iterator<Item = Knob> {
+        let all = self.sources.iter().enumerate().flat_map(|(source, it)| {
+            (0..it.kinds.len()).map(move |column| Knob { source, column })
+        });
+        all.filter(|&knob| self.is_free(knob))
+    }
+
+    pub fn is_free(&self, knob: Knob) -> bool {
+        self.kind(knob) != Kind::Below(1)
+            && !self.sources[knob.source].pinned.contains_key(&knob.column)
+    }
+
+    pub fn kind(&self, knob: Knob) -> Kind {
+        self.sources[knob.source].kinds[knob.column]
+    }
+
+    /// The source that is bound to a register.
+    pub fn source_at(&self, register: Register) -> Option<usize> {
+        self.sources.iter().position(|source| source.role.register() == Some(register))
+    }
+
+    /// The words of one trial's inputs.
+    pub fn words(&self) -> usize {
+        self.sources.iter().map(|source| source.kinds.len() * source.records).sum()
+    }
+
+    fn has(&self, system: SystemValue) -> bool {
+        let interfaces = self.sides.iter().map(|side| side.interface());
+        interfaces
+            .flat_map(|it| it.inputs.iter().chain(&it.outputs))
+            .any(|it| it.system == Some(system))
+    }
+
+    fn add_targets(&mut self) {
+        let outputs = self.sides.iter().rev().flat_map(|side| &side.interface().outputs);
+        let colours = outputs.filter(|it| it.system == Some(SystemValue::Target));
+        self.targets = colours.filter_map(|it| Some((it.location?, it.scalar))).collect();
+        // With no colour, only depth shows a discard.
+        self.depth = if self.has(SystemValue::StencilRef) {
+            Some(Format::D32FloatS8X24Uint)
+        } else {
+            (self.has(SystemValue::Depth) || self.targets.is_empty()).then_some(Format::D32Float)
+        };
+
+        let mut inputs = self.sides.iter().flat_map(|side| &side.interface().inputs);
+        let mut code = self
+            .sides
+            .iter()
+            .filter_map(|side| side.dxbc())
+            .flat_map(|it| &it.program.instructions);
+        let knows_samples = self.has(SystemValue::SampleIndex)
+            || self.has(SystemValue::Coverage)
+            || inputs.any(|it| it.interpolation.centroid || it.interpolation.sample)
+            || code.any(|it| {
+                it.opcode.family() == Family::Interpolate
+                    || it.operands.iter().any(|it| {
+                        matches!(it.kind, OperandKind::Rasterizer | OperandKind::InputCoverage)
+                    })
+            });
+        self.samples = if knows_samples { 4 } else { 1 };
+    }
+
+    fn add_placement(&mut self) {
+        let threads: u32 = self.sides[0].interface().threads.unwrap_or([1; 3]).iter().product();
+        let only_if = |is_seen: bool, bound| if is_seen { bound } else { 1 };
+        let bound = |&place: &Place| match (self.stage, place) {
+            (Stage::Pixel, Place::QuadX | Place::QuadY) => {
+                only_if(self.has(SystemValue::Position), 2048)
+            }
+            (Stage::Pixel, Place::BackFacing) => 2,
+            (Stage::Pixel, Place::PrimitiveId) => only_if(self.has(SystemValue::PrimitiveId), 256),
+            (Stage::Pixel, Place::EdgeInset) => only_if(self.samples > 1, 4),
+            (Stage::Vertex, Place::FirstVertexId) => {
+                only_if(self.has(SystemValue::VertexId), 1 << 23)
+            }
+            (Stage::Vertex, Place::BaseVertex | Place::BaseInstance) => 16,
+            (Stage::Compute, Place::MoreGroupsX) => {
+                if threads < 32 {
+                    8
+                } else {
+                    3
+                }
+            }
+            (Stage::Compute, Place::MoreGroupsY | Place::MoreGroupsZ) => {
+                if threads < 32 {
+                    3
+                } else {
+                    2
+                }
+            }
+            _ => 1,
+        };
+        let kinds = <Place as strum::VariantArray>::VARIANTS.iter().map(bound).map(Kind::Below);
+        self.sources.push(Source::new("placement", Role::Placement, kinds.collect(), 1));
+        self.named.extend(self.knobs().collect::<Vec<_>>());
+    }
+
+    fn add_attributes(&mut self, usages: &[Usage; 2]) {
+        let is_pixel = self.stage == Stage::Pixel;
+        let mut kinds = if is_pixel { vec![Kind::Fraction, Kind::Positive] } else { Vec::new() };
+        if is_pixel && self.has(SystemValue::Position) {
+            self.named.extend([DEPTH, CLIP_W].map(|column| Knob { source: ATTRIBUTES, column }));
+        }
+        // A pixel shader is fed by register, and a vertex shader by semantic.
+        let fed = self
+            .sides
+            .iter()
+            .zip(usages)
+            .filter(|(side, _)| !is_pixel || Arc::ptr_eq(side, self.guide()));
+        let mut attributes: Vec<Attribute> = Vec::new();
+        let mut named = Vec::new();
+        for (side, usage) in fed {
+            let used = usage.kinds_of(Holder::Inputs, 4 * interpreter::REGISTERS);
+            for varying in &side.interface().inputs {
+                let fixed = match varying.system {
+                    None => None,
+                    Some(SystemValue::ClipDistance | SystemValue::CullDistance) => {
+                        Some(Kind::Positive)
+                    }
+                    Some(SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex) => {
+                        Some(Kind::Below(1))
+                    }
+                    Some(_) => continue,
+                };
+                let is_known = attributes.iter().any(|it| it.varying.semantic == varying.semantic);
+                let Some(location) = varying.location.filter(|_| !is_known) else { continue };
+                attributes.push(Attribute { varying: varying.clone(), column: kinds.len() });
+                for component in translator::Mask(varying.mask).lanes() {
+                    if varying.used >> component & 1 != 0 {
+                        named.push(Knob { source: ATTRIBUTES, column: kinds.len() });
+                    }
+                    let used =
+                        used.get(location as usize * 4 + component).copied().unwrap_or_default();
+                    kinds.push(fixed.unwrap_or(refined(varying.scalar, used)));
+                }
+            }
+        }
+        let records = match self.stage {
+            Stage::Vertex => VERTICES as usize,
+            _ => 3,
+        };
+        self.sources.push(Source::new("vertices", Role::Attributes, kinds, records));
+        self.attributes = attributes;
+        self.named.extend(named);
+    }
+
+    fn pin(&mut self, pin: &Assignment) -> Result<(), Error> {
+        let [original, port] = self.sides.each_ref().map(|side| pin.resolve(side.interface()));
+        for (cell, bits) in original.or_else(|error| port.map_err(|_| error))? {
+            let (source, word) = match cell {
+                Cell::Word(register, offset) => {
+                    self.source_at(register).map(|source| (source, offset as usize / 4))
+                }
+                Cell::Input(semantic, lane) => {
+                    let attribute =
+                        self.attributes.iter().find(|it| it.varying.semantic == semantic);
+                    attribute.map(|it| (ATTRIBUTES, it.column + lane as usize))
+                }
+            }
+            .ok_or_else(|| {
+                pin.refuse("it is not among the generated inputs; a case file can state it")
+            })?;
+            let own = &mut self.sources[source];
+            let words = own.kinds.len() * own.records;
+            if word >= words {
+                return Err(pin
+                    .refuse(format_args!("only {} bytes are generated there", words * 4))
+                    .into());
+            }
+            // An input, or a texture's first texel, stands for all of them.
+            let is_all = word < own.kinds.len()
+                && matches!(own.role, Role::Attributes | Role::Texture { .. });
+            let step = if is_all { own.kinds.len() } else { words };
+            own.pinned.extend((word..words).step_by(step).map(|word| (word, bits)));
+        }
+        Ok(())
+    }
+}
+
+/// The kind of a word whose type the pipeline fixes, and that is `used` as some kind.
+fn refined(scalar: Scalar, used: Kind) -> Kind {
+    if scalar == Scalar::Float || used == Kind::Unknown { scalar.into() } else { used }
+}

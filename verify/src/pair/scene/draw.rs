@@ -1,0 +1,163 @@
+//! The geometry and the targets of a trial.
+
+use super::{feeder, format_of, output, resources::field};
+use crate::pair::{
+    inputs::Inputs,
+    plan::{ATTRIBUTES, CLIP_W, DEPTH, Place, Plan, VERTICES},
+};
+use casefile::{Layout, Records, Setup};
+use d3d11::{
+    Bytes, Call, Clear, Comparison, Contents, Cull, DepthStencil, Draw, Format, Indices,
+    InputElement, Rasterizer, Scalar, Semantic, Shape, Stencil, StencilFace, StencilOp, Stream,
+    Target, TextureDesc, TextureView, Viewport,
+};
+use std::{collections::BTreeMap, sync::Arc};
+
+/// A pixel shader is drawn on a square with this many pixels along each side.
+pub const SIDE: u32 = 4;
+/// The pixels of a target, most of which only move that square away from the corner.
+const MAX_PIXELS: u32 = 1 << 14;
+/// What targets are cleared to: a value that a shader is unlikely to write.
+const UNTOUCHED: f32 = 0.123_456_79;
+
+/// The top left pixel of the square.
+pub fn origin(inputs: &Inputs) -> [u32; 2] {
+    let [x, y] = [Place::QuadX, Place::QuadY].map(|place| inputs.place(place));
+    let across = |far: u32| MAX_PIXELS / (2 * far + SIDE) / 2;
+    if x > y { [x, y % across(x)] } else { [x % across(y), y] }.map(|quads| quads * 2)
+}
+
+/// A triangle that fills the top left half of a viewport twice the square's size. It is never clipped.
+pub fn triangle(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
+    let corners: Vec<_> =
+        inputs.sources[ATTRIBUTES].words().chunks(plan.sources[ATTRIBUTES].kinds.len()).collect();
+    let vertex = |corner: usize| {
+        let [depth, w] = [DEPTH, CLIP_W].map(|column| f32::from_bits(corners[corner][column]));
+        let [x, y] = [[-w, w], [w, w], [-w, -w]][corner];
+        [x, y, depth * w, w]
+            .map(f32::to_bits)
+            .into_iter()
+            .chain(corners[corner][CLIP_W + 1..].iter().copied())
+    };
+    // Triangles with no area count towards the primitive ID.
+    let before = std::iter::repeat_n(0, 3 * inputs.place(Place::PrimitiveId) as usize);
+    let order: Vec<_> = before
+        .chain(if inputs.place(Place::BackFacing) == 0 { [0, 1, 2] } else { [0, 2, 1] })
+        .collect();
+    let words: Vec<_> = order.iter().flat_map(|&corner| vertex(corner)).collect();
+    let attributes = plan
+        .attributes
+        .iter()
+        .map(|it| (feeder::input_for(&it.varying), it.varying.scalar, it.varying.width()));
+    let mut draw = fed(
+        setup,
+        [(feeder::position(), Scalar::Float, 4)].into_iter().chain(attributes),
+        words.into(),
+    );
+    draw.call = Call { count: order.len() as u32, instances: 1, ..Call::default() };
+    draw.rasterizer = Rasterizer { cull: Cull::None, ..Rasterizer::default() };
+
+    let [x, y] = origin(inputs);
+    let size = (2 * SIDE - inputs.place(Place::EdgeInset)) as f32;
+    draw.viewport = Viewport { origin: [x as f32, y as f32], size: [size; 2], depth: [0.0, 1.0] };
+    let mut target = |name: &str, format, clear| {
+        let shape = if plan.samples > 1 { Shape::D2Multisampled } else { Shape::D2 };
+        let desc = TextureDesc {
+            shape,
+            samples: plan.samples,
+            ..TextureDesc::flat(format, x + SIDE, y + SIDE)
+        };
+        let resource = setup.scene.add(name, Contents::Cleared(desc, clear));
+        setup.outputs.push(output(name, resource));
+        TextureView::whole(resource, &desc)
+    };
+    for (&slot, &scalar) in &plan.targets {
+        let view = target(
+            &format!("o{slot}"),
+            format_of(scalar, 4),
+            Clear::Color([UNTOUCHED.to_bits(); 4]),
+        );
+        draw.targets.insert(slot, Target { view, blend: None, write_mask: 0xF });
+    }
+    draw.depth = plan.depth.map(|format| {
+        let replace = StencilFace {
+            test: Comparison::Always,
+            fail: StencilOp::Keep,
+            depth_fail: StencilOp::Keep,
+            pass: StencilOp::Replace,
+        };
+        let stencil = Stencil {
+            reference: 0x5A,
+            read_mask: 0xFF,
+            write_mask: 0xFF,
+            front: replace,
+            back: replace,
+        };
+        let tests = DepthStencil {
+            depth_test: Some(Comparison::Always),
+            depth_write: true,
+            stencil: format.has_stencil().then_some(stencil),
+        };
+        (target("depth", format, Clear::DepthStencil(UNTOUCHED, 0xA5)), tests)
+    });
+    draw
+}
+
+/// Vertices that are shaded and not drawn. Their IDs, their place in the buffer and their first
+/// instance all differ, as Direct3D and Vulkan count them differently.
+pub fn vertices(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
+    let [first_id, skipped, first_instance] =
+        [Place::FirstVertexId, Place::BaseVertex, Place::BaseInstance].map(|it| inputs.place(it));
+    let unused = vec![0; skipped as usize * plan.sources[ATTRIBUTES].kinds.len()];
+    let words = [&unused, inputs.sources[ATTRIBUTES].words()].concat();
+    let attributes = plan
+        .attributes
+        .iter()
+        .map(|it| (it.varying.semantic.clone(), it.varying.scalar, it.varying.width()));
+    let draw = fed(setup, attributes, words.into());
+    let ids: Vec<_> = (first_id..first_id + VERTICES).collect();
+    let resource = setup.scene.add("indices", Contents::Buffer(ids.into()));
+    let base_vertex = skipped.cast_signed() - first_id.cast_signed();
+    Draw {
+        indices: Some(Indices { resource, offset: 0, format: Format::R32Uint }),
+        call: Call {
+            count: VERTICES,
+            first: 0,
+            base_vertex,
+            instances: plan.instances,
+            first_instance,
+        },
+        viewport: Viewport::covering(1, 1),
+        rasterizer: Rasterizer { discard: true, ..Rasterizer::default() },
+        ..draw
+    }
+}
+
+/// A draw whose one stream holds `words`, as attributes of so many lanes side by side.
+fn fed(
+    setup: &mut Setup,
+    attributes: impl Iterator<Item = (Semantic, Scalar, u32)>,
+    words: Bytes,
+) -> Draw {
+    let (mut elements, mut fields, mut stride) = (Vec::new(), Vec::new(), 0);
+    for (semantic, scalar, lanes) in attributes {
+        fields.push(field(semantic.to_string(), stride as usize, scalar, lanes as usize));
+        elements.push(InputElement {
+            semantic,
+            format: format_of(scalar, lanes as usize),
+            slot: 0,
+            offset: stride,
+        });
+        stride += 4 * lanes;
+    }
+    if elements.is_empty() {
+        return Draw::default();
+    }
+    let resource = setup.scene.add("vertices", Contents::Buffer(words.clone()));
+    setup.records.insert(
+        resource,
+        Records { layout: Arc::new(Layout { stride: stride as usize, fields }), bytes: words },
+    );
+    let stream = Stream { resource, offset: 0, stride, step_rate: None };
+    Draw { layout: elements, streams: BTreeMap::from([(0, stream)]), ..Draw::default() }
+}

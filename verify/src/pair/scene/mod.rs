@@ -1,0 +1,103 @@
+//! Turns the inputs of a trial into a scene for each side.
+
+mod draw;
+mod feeder;
+mod resources;
+
+pub use draw::{SIDE, origin};
+pub use resources::Bindings;
+
+use super::{
+    Error,
+    inputs::Inputs,
+    plan::{Place, Plan},
+};
+use casefile::{Channels, Output, Setup, VertexOutputs};
+use d3d11::{Bound, Format, Pass, ResourceId, Scalar, Stage};
+use shaders::Shader;
+use std::{collections::BTreeMap, sync::Arc};
+
+/// Makes the scenes of a plan.
+pub struct Stager<'a> {
+    plan: &'a Plan,
+    /// The vertex shader that hands a pixel shader its inputs.
+    feeder: Option<Arc<Shader>>,
+}
+
+impl<'a> Stager<'a> {
+    pub fn new(plan: &'a Plan) -> Result<Self, Error> {
+        let feeder = (plan.stage == Stage::Pixel).then(|| feeder::feeder(plan)).transpose()?;
+        Ok(Self { plan, feeder: feeder.map(Arc::new) })
+    }
+
+    /// The original's scene.
+    pub fn setup(&self, inputs: &Inputs) -> Setup {
+        let plan = self.plan;
+        let mut setup = Setup { pass_names: vec!["generated".into()], ..Setup::default() };
+        let bindings = resources::bind(plan, inputs, &mut setup);
+        let own = Bound { stage: plan.stage, shader: plan.sides[0].clone(), bindings };
+        let pass = match &self.feeder {
+            _ if plan.stage == Stage::Compute => {
+                Pass::Dispatch { compute: own, groups: groups(inputs) }
+            }
+            None => {
+                setup.vertex_outputs = Some(VertexOutputs::default());
+                Pass::Draw {
+                    stages: vec![own],
+                    draw: Box::new(draw::vertices(plan, inputs, &mut setup)),
+                }
+            }
+            Some(feeder) => {
+                let feeder = Bound {
+                    stage: Stage::Vertex,
+                    shader: feeder.clone(),
+                    bindings: BTreeMap::new(),
+                };
+                Pass::Draw {
+                    stages: vec![feeder, own],
+                    draw: Box::new(draw::triangle(plan, inputs, &mut setup)),
+                }
+            }
+        };
+        setup.scene.passes.push(pass);
+        setup
+    }
+}
+
+/// A generated scene with another shader in the place of the one that is checked.
+pub fn with_shader(setup: &Setup, shader: &Arc<Shader>) -> Setup {
+    let mut setup = setup.clone();
+    let checked = setup.scene.passes.iter_mut().filter_map(|pass| pass.stages_mut().last_mut());
+    checked.for_each(|bound| bound.shader = shader.clone());
+    setup
+}
+
+pub fn groups(inputs: &Inputs) -> [u32; 3] {
+    [Place::MoreGroupsX, Place::MoreGroupsY, Place::MoreGroupsZ]
+        .map(|place| 1 + inputs.place(place))
+}
+
+/// The format of so many 32-bit lanes.
+pub fn format_of(scalar: Scalar, lanes: usize) -> Format {
+    use Format::*;
+    let formats = match scalar {
+        Scalar::Float => [R32Float, R32G32Float, R32G32B32Float, R32G32B32A32Float],
+        Scalar::Int => [R32Sint, R32G32Sint, R32G32B32Sint, R32G32B32A32Sint],
+        Scalar::Uint => [R32Uint, R32G32Uint, R32G32B32Uint, R32G32B32A32Uint],
+    };
+    formats[lanes - 1]
+}
+
+fn output(name: &str, resource: ResourceId) -> Output {
+    Output {
+        name: name.into(),
+        resource,
+        compared: true,
+        channels: Channels::ALL,
+        tolerance: None,
+        alpha_tolerance: None,
+        ordered: true,
+        counter: None,
+        reference: None,
+    }
+}

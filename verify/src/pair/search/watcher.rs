@@ -1,0 +1,91 @@
+//! What steering needs to see of a shader.
+
+use crate::pair::{
+    Error,
+    inputs::{Inputs, Knob},
+};
+use d3d11::Scalar;
+use diff::Value;
+pub use shaders::instrument::Test;
+use std::cmp::Ordering;
+
+/// One lane of one comparison in the code.
+pub type Site = u32;
+
+/// A comparison that an invocation made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seen {
+    pub site: Site,
+    pub test: Test,
+    pub scalar: Scalar,
+    /// Its left and right operands, the first time that it ran.
+    pub operands: [u32; 2],
+    /// Each way that it went, as a set of [`bit`]s.
+    pub outcomes: u8,
+}
+
+/// The comparisons of one run, by site.
+#[derive(Clone, Debug, Default)]
+pub struct Sighting(Vec<Seen>);
+
+/// Runs one side and reports its comparisons.
+pub trait Watcher {
+    /// An invocation that does not end has made none.
+    fn sight(&mut self, inputs: &[Inputs]) -> Result<Vec<Sighting>, Error>;
+
+    /// The knobs that may bear on the comparisons of a run.
+    fn knobs(&mut self, inputs: &Inputs) -> Vec<Knob>;
+
+    /// Whether the outcome of a comparison bears on the results. An `exact` one must not hang on rounding.
+    fn is_telling(&mut self, _: &Inputs, _: &Seen, _exact: bool) -> bool {
+        true
+    }
+
+    /// Whether its share of the time is used up.
+    fn is_spent(&self) -> bool;
+
+    /// Where a site is, in words.
+    fn describe(&self, site: Site) -> String;
+}
+
+pub fn bit(outcome: Ordering) -> u8 {
+    1 << (outcome as i8 + 1)
+}
+
+impl Seen {
+    pub fn new(site: Site, test: Test, scalar: Scalar, operands: [u32; 2]) -> Self {
+        let seen = Self { site, test, scalar, operands, outcomes: 0 };
+        Self { outcomes: seen.outcome().map_or(0, bit), ..seen }
+    }
+
+    /// The left operand less the right, unless either is not finite.
+    pub fn gap(&self) -> Option<f64> {
+        let [left, right] = self.operands.map(|bits| Value { scalar: self.scalar, bits }.number());
+        Some(left - right).filter(|gap| gap.is_finite())
+    }
+
+    pub fn outcome(&self) -> Option<Ordering> {
+        self.gap()?.partial_cmp(&0.0)
+    }
+}
+
+impl Sighting {
+    pub fn get(&self, site: Site) -> Option<&Seen> {
+        self.0.binary_search_by_key(&site, |seen| seen.site).ok().map(|at| &self.0[at])
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, Seen> {
+        self.0.iter()
+    }
+
+    pub fn add(&mut self, seen: Seen) {
+        // Sites mostly come in order, and each once.
+        if self.0.last().is_none_or(|last| last.site < seen.site) {
+            return self.0.push(seen);
+        }
+        match self.0.binary_search_by_key(&seen.site, |it| it.site) {
+            Ok(at) => self.0[at].outcomes |= seen.outcomes,
+            Err(at) => self.0.insert(at, seen),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Makes a failing trial as simple as it can be while it still fails.
+
+use super::{
+    Error,
+    inputs::{Inputs, Knob},
+    plan::{Kind, Plan},
+    trials::{Runner, Scrutiny, Tried},
+};
+use crate::report::Setting;
+use d3d11::Scalar;
+
+/// The simpler trials that are run, at most.
+const ATTEMPTS: usize = 160;
+
+/// Zeroes as many knobs as it can, halving the groups that it cannot; then rounds those left.
+pub fn shrink(runner: &mut Runner, failure: Tried, is_special: bool) -> Result<Tried, Error> {
+    let plan = runner.plan;
+    let (mut simplest, mut attempts) = (failure.inputs.clone(), 0);
+    let start = runner.steps();
+    let mut adopt = |simplest: &mut Inputs, candidate: Inputs| {
+        if candidate == *simplest {
+            return Ok(true);
+        } else if attempts == ATTEMPTS || runner.steps() - start > super::SCREENING_STEPS {
+            return Ok(false);
+        }
+        attempts += 1;
+        let tried = runner.run([candidate], Scrutiny::Brief, is_special)?.pop();
+        // Zeros invite divisions by them: a difference between numbers must stay one.
+        let still = tried.filter(|it| {
+            it.ruling.differs() && (is_between_numbers(it) || !is_between_numbers(&failure))
+        });
+        Ok::<_, Error>(still.map(|it| *simplest = it.inputs).is_some())
+    };
+
+    let (named, unnamed): (Vec<_>, Vec<_>) =
+        plan.knobs().partition(|knob| plan.named.contains(knob));
+    let (mut groups, mut needed) =
+        (std::collections::VecDeque::from([&unnamed[..], &named[..]]), Vec::new());
+    while let Some(knobs) = groups.pop_front() {
+        let zeroed = simplest.with_each(plan, knobs, |knob, _| plain(plan.kind(knob)));
+        match (adopt(&mut simplest, zeroed)?, knobs) {
+            (true, _) => {}
+            (false, &[knob]) => needed.push(knob),
+            (false, _) => groups.extend(<[_; 2]>::from(knobs.split_at(knobs.len() / 2))),
+        }
+    }
+    for knob in needed {
+        for simplify in simplifications(plan.kind(knob), simplest.get(knob)) {
+            let candidate = simplest.with_each(plan, &[knob], |_, bits| {
+                Some(simplify(bits)).filter(|&it| plan.kind(knob).admits(it)).unwrap_or(bits)
+            });
+            if adopt(&mut simplest, candidate)? {
+                break;
+            }
+        }
+    }
+    let confirmed = runner.run([simplest], Scrutiny::Full, is_special)?.pop();
+    Ok(confirmed.filter(|it| it.ruling.differs()).unwrap_or(failure))
+}
+
+pub fn is_between_numbers(tried: &Tried) -> bool {
+    let worst = tried.ruling.worst().and_then(|it| it.finding.statistics.max_over_tolerance());
+    worst.is_some_and(|it| it.original.number().is_finite() && it.port.number().is_finite())
+}
+
+/// The simplest value of a kind.
+fn plain(kind: Kind) -> u32 {
+    if kind == Kind::Positive { 1f32.to_bits() } else { 0 }
+}
+
+/// Changes to each word of a knob whose first is `first`, the boldest first.
+fn simplifications(kind: Kind, first: u32) -> Vec<Box<dyn Fn(u32) -> u32>> {
+    let rounded = |bits: u32, digits: usize| {
+        format!("{:.digits$e}", f32::from_bits(bits)).parse().map_or(bits, f32::to_bits)
+    };
+    if kind.is_float() {
+        vec![
+            Box::new(|_| 1f32.to_bits()),
+            Box::new(move |_| rounded(first, 0)),
+            Box::new(move |_| rounded(first, 2)),
+            Box::new(move |_| first),
+            Box::new(move |bits| rounded(bits, 1)),
+        ]
+    } else {
+        vec![
+            Box::new(|_| 1),
+            Box::new(move |_| first.checked_ilog2().map_or(0, |top| 1 << top)),
+            Box::new(move |_| first),
+        ]
+    }
+}
+
+/// The inputs that are not at their simplest.
+pub fn settings(plan: &Plan, inputs: &Inputs) -> Vec<Setting> {
+    let setting = |knob: Knob| {
+        let kind = plan.kind(knob);
+        let mut words: Vec<_> = inputs.column(plan, knob).collect();
+        if words.iter().all(|&it| it == words[0]) {
+            words.truncate(1);
+        }
+        let scalar = match kind {
+            _ if kind.is_float() => Scalar::Float,
+            Kind::Int | Kind::Index | Kind::Count
+                if words.iter().all(|it| it.cast_signed() > -1024) =>
+            {
+                Scalar::Int
+            }
+            _ => Scalar::Uint,
+        };
+        let values = words.iter().map(|&bits| diff::Value { scalar, bits });
+        (words != [plain(kind)]).then(|| Setting {
+            name: plan.name(knob),
+            values: values.take(Setting::MAX_VALUES).collect(),
+            records: words.len(),
+        })
+    };
+    let all =
+        plan.sources.iter().enumerate().flat_map(|(source, it)| {
+            (0..it.kinds.len()).map(move |column| Knob { source, column })
+        });
+    all.filter_map(setting).collect()
+}

@@ -1,0 +1,277 @@
+//! Checks one stage: random trials, a search for better ones, and then the unusual ones.
+
+use super::{
+    Error, Options, SCREENING_STEPS,
+    inputs::{Generator, Inputs, Mood},
+    model::Screen,
+    plan::{self, Plan},
+    scene, search, shrink,
+    trials::{Runner, Scrutiny, Tried},
+};
+use crate::{
+    Verdict,
+    engine::{self, Engine},
+    explain::explain,
+    judge::{self, Conclusion},
+    mutate,
+    report::{Coverage, Generated, Listing, Mutants, RunReport},
+};
+use interpreter::Reason;
+use shaders::Shader;
+use std::{collections::BTreeSet, sync::Arc};
+use translator::{Declaration, Opcode};
+
+/// The random trials that come first, in which most faults show; and those that follow.
+const FIRST_TRIALS: usize = 16;
+const RANDOM_TRIALS: usize = 80;
+/// The most trials that a search adds.
+const FOUND_TRIALS: usize = 500;
+const POINT_SAMPLED_TRIALS: usize = 16;
+const SPECIAL_TRIALS: usize = 18;
+const MUTANTS: usize = 40;
+/// The words of input of all trials of one kind. Large buffers get fewer trials.
+const TRIAL_WORDS: usize = 3 << 20;
+
+/// A check in progress.
+struct Check<'a> {
+    runner: Runner<'a>,
+    generator: Generator<'a>,
+    options: &'a Options,
+    tried: Vec<Tried>,
+    generated: Generated,
+}
+
+/// A trial that differs, and whether its inputs are special.
+type Failure = Option<(Tried, bool)>;
+
+pub fn check(
+    engine: &Engine,
+    sides: [Arc<Shader>; 2],
+    options: &Options,
+) -> Result<(RunReport, Mutants), Error> {
+    let name = format!("the {} shader on generated inputs", sides[0].stage());
+    let plan = &Plan::new(sides, &options.pins)?;
+    let misfits = plan::misfits(&plan.sides[0], &plan.sides[1]);
+    if !misfits.is_empty() {
+        let conclusion =
+            Conclusion { verdict: Verdict::Different, reasons: misfits, outputs: Vec::new() };
+        return Ok((RunReport::new(name, conclusion), Mutants::default()));
+    }
+    let runner = Runner::new(engine, plan, options)?;
+    let generator = Generator::new(plan, &constants(&runner)?, options.seed);
+    let mut check =
+        Check { runner, generator, options, tried: Vec::new(), generated: Generated::default() };
+
+    let failure = check.look_for_failure()?;
+    check.generated.trials = check.tried.len() + usize::from(failure.is_some());
+    let (conclusion, shown, mutants) = match failure {
+        Some((failure, is_special)) => {
+            let failure = shrink::shrink(&mut check.runner, failure, is_special)?;
+            check.generated.counterexample = shrink::settings(plan, &failure.inputs);
+            check.generated.point_sampled = failure.inputs.point_sampled;
+            check.generated.failure = Some(failure.sides.each_ref().map(|side| side.setup.clone()));
+            (judge::conclude([&failure.ruling], false), Some(failure), Mutants::default())
+        }
+        None => {
+            let mutants = if options.mutants { check.plant_faults()? } else { Mutants::default() };
+            (check.conclude()?, check.tried.into_iter().next(), mutants)
+        }
+    };
+    let mut report =
+        RunReport { generated: Some(check.generated), ..RunReport::new(name, conclusion) };
+    if let Some(shown) = shown {
+        if options.explain {
+            report.explanation = explain(engine, &shown.trial(), &shown.ruling);
+        }
+        if options.pictures {
+            (report.listings, report.pictures) =
+                (Listing::of(&shown.trial()), shown.ruling.outputs);
+        }
+    }
+    Ok((report, mutants))
+}
+
+/// The words that either side holds as constants.
+fn constants(runner: &Runner) -> Result<BTreeSet<u32>, Error> {
+    let plan = runner.plan;
+    let mut constants = BTreeSet::new();
+    for side in &plan.sides {
+        if let Some(program) = side.dxbc().map(|it| &it.program) {
+            constants.extend(program.constants().map(|(number, it)| {
+                program.instructions[number].operands[it.operand].words[it.lane]
+            }));
+        } else {
+            let any = runner.stager.setup(&Generator::new(plan, &constants, 0).next());
+            let scene = shaders::lower(&scene::with_shader(&any, side).scene)?;
+            if let Some(own) = scene.passes[0].stages().last() {
+                constants.extend(
+                    shaders::instrument::constants(&own.shader).map_err(engine::Error::from)?,
+                );
+            }
+        }
+    }
+    Ok(constants)
+}
+
+impl Check<'_> {
+    fn look_for_failure(&mut self) -> Result<Failure, Error> {
+        let plan = self.runner.plan;
+        for count in [FIRST_TRIALS, RANDOM_TRIALS] {
+            let inputs: Vec<_> =
+                (0..self.affordable(count)).map(|_| self.generator.next()).collect();
+            if let found @ Some(_) = self.try_all(inputs, false)? {
+                return Ok(found);
+            }
+        }
+
+        let mut known: Vec<_> = self.tried.iter().map(|it| it.inputs.clone()).collect();
+        if known.is_empty() {
+            known.push(self.generator.in_mood(Mood::Binary));
+        }
+        let mut found = search::search(
+            self.runner.engine,
+            plan,
+            &self.runner.stager,
+            &mut self.generator,
+            &known,
+        )?;
+        [self.generated.original.one_sided, self.generated.port.one_sided] = found.one_sided;
+        found.inputs.truncate(self.affordable(FOUND_TRIALS));
+        if let found @ Some(_) = self.try_all(found.inputs, false)? {
+            return Ok(found);
+        }
+
+        // These need pipelines of their own, or rarely decide, so only gross differences get measured.
+        if !plan.samplers.is_empty() {
+            let moods = [Mood::Unit, Mood::Signed]
+                .into_iter()
+                .cycle()
+                .take(self.affordable(POINT_SAMPLED_TRIALS));
+            let inputs = moods
+                .map(|mood| Inputs { point_sampled: true, ..self.generator.in_mood(mood) })
+                .collect();
+            let suspects = self.glance(inputs, false)?;
+            if let found @ Some(_) = self.try_all(suspects, false)? {
+                return Ok(found);
+            }
+        }
+        let special: Vec<_> =
+            (0..self.affordable(SPECIAL_TRIALS)).map_while(|_| self.generator.special()).collect();
+        self.generated.special_trials = special.len();
+        if self.options.strict {
+            return self.try_all(special, true);
+        }
+        let noted = self.runner.undefined.clone();
+        self.generated.special_differences = self.glance(special, true)?.len();
+        self.runner.undefined = noted;
+        Ok(None)
+    }
+
+    /// As many of `count` trials as memory and the interpreter's time allow.
+    fn affordable(&self, count: usize) -> usize {
+        let steps = self.runner.steps() / (self.tried.len() + self.runner.endless).max(1) as u64;
+        let most =
+            (TRIAL_WORDS / self.runner.plan.words()).min((SCREENING_STEPS / steps.max(1)) as usize);
+        count.min(most.max(FIRST_TRIALS / 2))
+    }
+
+    fn try_all(&mut self, inputs: Vec<Inputs>, is_special: bool) -> Result<Failure, Error> {
+        let (failures, passed): (Vec<_>, Vec<_>) = self
+            .runner
+            .run(inputs, Scrutiny::Full, is_special)?
+            .into_iter()
+            .partition(|it| it.ruling.differs());
+        self.tried.extend(passed);
+        // A difference between numbers says more than a NaN does.
+        Ok(failures
+            .into_iter()
+            .min_by_key(|it| !shrink::is_between_numbers(it))
+            .map(|it| (it, is_special)))
+    }
+
+    /// The inputs on which the sides differ grossly.
+    fn glance(&mut self, inputs: Vec<Inputs>, is_special: bool) -> Result<Vec<Inputs>, Error> {
+        let tried = self.runner.run(inputs, Scrutiny::Glance, is_special)?;
+        Ok(tried.into_iter().filter(|it| it.ruling.differs()).map(|it| it.inputs).collect())
+    }
+
+    /// The verdict when nothing differed.
+    fn conclude(&mut self) -> Result<Conclusion, Error> {
+        let Self { runner, generated, .. } = self;
+        let plan = runner.plan;
+        let sides = [&mut generated.original, &mut generated.port].into_iter().zip(&plan.sides);
+        for ((coverage, shader), screen) in sides.zip(&runner.screens) {
+            coverage.shader = shader.name().into();
+            if let Some((screen, dxbc)) = screen.as_ref().zip(shader.dxbc()) {
+                cover(coverage, screen, dxbc);
+            }
+        }
+        let inputs: Vec<_> = self.tried.iter().map(|it| it.inputs.clone()).collect();
+        generated.idle_inputs = search::idle_knobs(plan, &mut self.generator, &inputs)?
+            .into_iter()
+            .map(|it| plan.name(it))
+            .collect();
+        generated.undefined = runner.undefined.iter().map(Reason::to_string).collect();
+        generated.endless = runner.endless;
+
+        let mut conclusion = judge::conclude(self.tried.iter().map(|it| &it.ruling), false);
+        let mut objections = Vec::new();
+        if self.tried.is_empty() {
+            conclusion.reasons.clear();
+            objections.push("the original did not end on any generated input; bound its loops with --set, or write a case".into());
+        }
+        if runner.undefined.iter().any(|&it| it != Reason::Unwritten) {
+            let unshown =
+                conclusion.outputs.iter().filter(|it| it.written == [0; 4] && it.undefined > 0);
+            let why = generated.undefined.join(", or ");
+            objections.extend(unshown.map(|it| {
+                format!("what is written to {} is never defined: it depends on {why}", it.name)
+            }));
+        }
+        let mut declarations =
+            plan.sides.iter().filter_map(|it| it.dxbc()).flat_map(|it| it.program.declarations());
+        if declarations.any(|it| matches!(it, Declaration::Interface { .. })) {
+            objections.push(
+                "it calls class instances, and only the first class of each interface was run"
+                    .into(),
+            );
+        }
+        if !objections.is_empty() {
+            conclusion.verdict = Verdict::Inconclusive;
+            conclusion.reasons.extend(objections);
+        }
+        Ok(conclusion)
+    }
+
+    fn plant_faults(&self) -> Result<Mutants, Error> {
+        let mut mutants = Mutants::default();
+        for planted in mutate::plant(&self.runner.plan.sides[0], MUTANTS, self.options.seed)? {
+            mutants.planted += 1;
+            if !self.runner.catches(&self.tried, &planted.shader)? {
+                mutants.missed.push(planted.description);
+            }
+        }
+        Ok(mutants)
+    }
+}
+
+/// Replaces what steering saw of one invocation with what all of them did, where that is known.
+fn cover(coverage: &mut Coverage, screen: &Screen, dxbc: &translator::Dxbc) {
+    use Opcode::*;
+    let code = &dxbc.program.instructions;
+    // These only mark places, and a jump may land past them.
+    let does_work = |number: &usize| {
+        !matches!(
+            code[*number].opcode,
+            Else | Endif | Endloop | Endswitch | Case | Default | Label | Break | Ret | Nop
+        )
+    };
+    coverage.instructions = code.len();
+    coverage.never_ran = (0..code.len()).filter(|&it| !screen.ran[it]).filter(does_work).collect();
+    let ways = |number: usize| screen.branches.iter().filter(|it| it.0 as usize == number).count();
+    let is_open = |place: &String| {
+        let number = place.rsplit(' ').next().and_then(|it| it.parse::<usize>().ok());
+        number.is_some_and(|it| ways(it) < 2)
+    };
+    coverage.one_sided.retain(is_open);
+}

@@ -1,0 +1,198 @@
+//! Runs generated inputs on both sides, and judges them.
+
+use super::{
+    Error, Options,
+    inputs::Inputs,
+    model::{Screen, Screened},
+    plan::Plan,
+    scene::{self, Stager},
+};
+use crate::{
+    engine::Engine,
+    judge::{self, Observed, Ruling, Trial},
+};
+use casefile::{Setup, Tolerance};
+use interpreter::Reason;
+use shaders::Shader;
+use std::{collections::BTreeSet, sync::Arc};
+
+/// The loop turns that are allowed where no bytecode tells how many the original takes. It is the
+/// most that lavapipe 22 makes.
+const BLIND_LOOP_LIMIT: u32 = 65_000;
+
+/// What a glance lets pass.
+const GLANCE: Tolerance = Tolerance { absolute: 1e-5, relative: 1e-3, ulps: 0 };
+
+/// How closely trials are looked at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scrutiny {
+    /// The tolerance is measured in full.
+    Full,
+    /// It is measured with a few runs, so a difference may yet be rounding.
+    Brief,
+    /// Only gross differences show, and no nudged pipeline is built.
+    Glance,
+}
+
+/// A trial that has been judged.
+pub struct Tried {
+    pub inputs: Inputs,
+    pub sides: [Observed; 2],
+    pub ruling: Ruling,
+}
+
+impl Tried {
+    pub fn trial(&self) -> Trial<'_> {
+        Trial { original: &self.sides[0], port: &self.sides[1] }
+    }
+}
+
+/// Runs the trials of one plan.
+pub struct Runner<'a> {
+    pub engine: &'a Engine,
+    pub plan: &'a Plan,
+    pub stager: Stager<'a>,
+    /// For each side that is bytecode.
+    pub screens: [Option<Screen<'a>>; 2],
+    /// Why samples were left out.
+    pub undefined: BTreeSet<Reason>,
+    /// The trials that were dropped because the original did not end.
+    pub endless: usize,
+    terms: judge::Options,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(engine: &'a Engine, plan: &'a Plan, options: &Options) -> Result<Self, Error> {
+        let [original, port] = plan
+            .sides
+            .each_ref()
+            .map(|side| side.dxbc().map(|dxbc| Screen::new(plan, dxbc)).transpose());
+        let screens = [original?, port?];
+        let terms = judge::Options {
+            loop_limit: if screens[0].is_some() { 0 } else { BLIND_LOOP_LIMIT },
+            excuse_extremes: !options.strict,
+            stop_at_first: true,
+            histogram: options.pictures,
+            ..judge::Options::default()
+        };
+        Ok(Self {
+            engine,
+            plan,
+            stager: Stager::new(plan)?,
+            screens,
+            undefined: BTreeSet::new(),
+            endless: 0,
+            terms,
+        })
+    }
+
+    /// The instructions that the interpreter has run.
+    pub fn steps(&self) -> u64 {
+        self.screens.iter().flatten().map(|screen| screen.model.steps).sum()
+    }
+
+    /// Trials in which the original does not end are dropped. With `is_special`, inputs may be NaN,
+    /// infinite or denormal.
+    pub fn run(
+        &mut self,
+        inputs: impl IntoIterator<Item = Inputs>,
+        scrutiny: Scrutiny,
+        is_special: bool,
+    ) -> Result<Vec<Tried>, Error> {
+        let mut trials: Vec<(Inputs, [Option<Screened>; 2])> = Vec::new();
+        for inputs in inputs {
+            let [original, port] = &mut self.screens;
+            let original = match original.as_mut().map(|it| it.screen(&inputs, is_special)) {
+                Some(None) => {
+                    self.endless += 1;
+                    continue;
+                }
+                screened => screened.flatten(),
+            };
+            // A port that takes an integer for a float has to answer for it.
+            let port =
+                port.as_mut().and_then(|it| it.screen(&inputs, is_special || original.is_some()));
+            if let Some(screened) = &original {
+                // No loop turns more often than instructions run; a port may unroll less.
+                self.terms.loop_limit =
+                    self.terms.loop_limit.max(4096 + 2 * screened.steps.min(1 << 20) as u32);
+            }
+            trials.push((inputs, [original, port]));
+        }
+
+        let setup = |(inputs, _): &(Inputs, _)| {
+            let mut setup = self.stager.setup(inputs);
+            if scrutiny == Scrutiny::Glance {
+                state_tolerance(&mut setup, GLANCE);
+            }
+            Arc::new(setup)
+        };
+        let setups: Vec<_> = trials.iter().map(setup).collect();
+        let (originals, ports) = rayon::join(
+            || judge::observe(self.engine, setups.iter().cloned(), &self.terms),
+            || self.observe(&setups, &self.plan.sides[1]),
+        );
+        let (mut originals, ports) = (originals?, ports?);
+        for ((inputs, screened), original) in trials.iter().zip(&mut originals) {
+            for (side, (screened, shader)) in screened.iter().zip(&self.plan.sides).enumerate() {
+                if let Some((screened, dxbc)) = screened.as_ref().zip(shader.dxbc()) {
+                    screened.punch(original, inputs, dxbc, side == 0);
+                    self.undefined.extend(
+                        screened.reasons.iter().filter(|&&it| side == 0 || it != Reason::Unwritten),
+                    );
+                }
+            }
+        }
+        let pairs: Vec<_> =
+            originals.iter().zip(&ports).map(|(original, port)| Trial { original, port }).collect();
+        let rulings = judge::judge(
+            self.engine,
+            &pairs,
+            &judge::Options { confirm: scrutiny == Scrutiny::Full, ..self.terms },
+        )?;
+        let sides = originals.into_iter().zip(ports).map(<[_; 2]>::from);
+        Ok(trials
+            .into_iter()
+            .zip(sides)
+            .zip(rulings)
+            .map(|(((inputs, _), sides), ruling)| Tried { inputs, sides, ruling })
+            .collect())
+    }
+
+    /// Whether trials that were made show another port to differ.
+    pub fn catches(&self, tried: &[Tried], port: &Arc<Shader>) -> Result<bool, Error> {
+        // Most faults show at once.
+        let (first, rest) = tried.split_at(tried.len().min(16));
+        for tried in [first, rest] {
+            let setups: Vec<_> = tried.iter().map(|it| it.sides[0].setup.clone()).collect();
+            let ports = self.observe(&setups, port)?;
+            let pairs: Vec<_> = tried
+                .iter()
+                .zip(&ports)
+                .map(|(it, port)| Trial { original: &it.sides[0], port })
+                .collect();
+            if judge::judge(self.engine, &pairs, &self.terms)?
+                .iter()
+                .any(|it| it.differs() || it.cut_off == [false, true])
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn observe(&self, setups: &[Arc<Setup>], shader: &Arc<Shader>) -> Result<Vec<Observed>, Error> {
+        Ok(judge::observe(
+            self.engine,
+            setups.iter().map(|it| scene::with_shader(it, shader)),
+            &self.terms,
+        )?)
+    }
+}
+
+fn state_tolerance(setup: &mut Setup, tolerance: Tolerance) {
+    for output in &mut setup.outputs {
+        (output.tolerance, output.alpha_tolerance) = (Some(tolerance), Some(tolerance));
+    }
+    setup.vertex_outputs.iter_mut().for_each(|it| it.tolerance = Some(tolerance));
+}
