@@ -5,6 +5,8 @@ use dxparity::report::{File, Folder, junit, markdown, redact};
 use std::path::PathBuf;
 use verify::report::{CaseReport, Report, command_line};
 
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
 /// Where a report goes besides standard output.
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Reports")]
@@ -51,12 +53,13 @@ pub struct Reports<'a> {
 impl Reports<'_> {
     /// Takes the case at `index` in the report as soon as it is checked:
     /// writes and frees its pictures, and under `--private` removes what may not be shared.
-    pub fn add(&self, index: usize, case: &mut CaseReport) -> Result<(), WriteError> {
+    pub fn add(&self, index: usize, case: &mut CaseReport) -> Result<(), Failure> {
         if self.args.private {
             redact(case);
         }
         if self.args.out.is_some() {
             let writer = Writer::protecting(inputs(case));
+            self.args.write_replays(&writer, index, case)?;
             self.args.write_out(&writer, self.folder.add_case(index, case))?;
         }
         case.drop_pictures();
@@ -64,7 +67,7 @@ impl Reports<'_> {
     }
 
     /// Writes the reports, once every case has been added.
-    pub fn finish(self, report: &Report) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    pub fn finish(self, report: &Report) -> Result<(), Failure> {
         let writer = Writer::protecting(report.cases.iter().flat_map(inputs));
         if self.args.out.is_some() {
             self.args.write_out(&writer, self.folder.finish(report)?)?;
@@ -80,6 +83,23 @@ impl Reports<'_> {
 }
 
 impl ReportArgs {
+    /// Saves each difference on generated inputs as a case of its own.
+    fn write_replays(&self, writer: &Writer, index: usize, case: &mut CaseReport) -> Result<(), Failure> {
+        let Some(out) = &self.out else { return Ok(()) };
+        let description = &format!("Generated inputs on which the port of {} differs.", case.name);
+        for generated in case.ports.iter_mut().flat_map(|port| &mut port.runs).flat_map(|run| &mut run.generated) {
+            let Some([original, port]) = &generated.failure else { continue };
+            let stage = original.scene.passes.iter().flat_map(|pass| pass.stages()).map(|it| it.stage).max();
+            let name = stage.map_or_else(String::new, |stage| format!("{}-{stage}", index + 1));
+            let folder = out.join("replays").join(name);
+            for (name, bytes) in (casefile::Replay { description, original, port }).files(&folder)? {
+                writer.write(&folder.join(name), bytes)?;
+            }
+            generated.replay = Some(folder.display().to_string());
+        }
+        Ok(())
+    }
+
     fn write_out(&self, writer: &Writer, files: Vec<File>) -> Result<(), WriteError> {
         let Some(folder) = &self.out else { return Ok(()) };
         files.into_iter().try_for_each(|(name, bytes)| writer.write(&folder.join(name), bytes))

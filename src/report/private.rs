@@ -66,6 +66,7 @@ fn redact_run(run: &mut RunReport) {
         explanation,
         pictures,
         listings,
+        generated,
         name: _,
         description: _,
         mark: _,
@@ -74,6 +75,10 @@ fn redact_run(run: &mut RunReport) {
     } = run;
     pictures.clear();
     listings.clear();
+    // Inputs are named as the shader's reflection names them, and steered to its constants.
+    if let Some(generated) = generated {
+        (generated.counterexample, generated.idle_inputs, generated.failure) = Default::default();
+    }
     // Where the sides part is kept: the stage, and the numbers of the instructions or lines.
     let Explanation { location, mut suspects, .. } = std::mem::take(explanation);
     let sides = suspects.iter_mut().flat_map(|it| it.original.iter_mut().chain(&mut it.port));

@@ -92,7 +92,7 @@ impl fmt::Display for Generated {
                 writeln!(f, "replay: {}", super::command_line(["check", path]))
             });
         }
-        if self.trials == 0 {
+        if self.original.shader.is_empty() {
             return Ok(());
         }
         write!(f, "{} trials", self.trials)?;
