@@ -84,15 +84,28 @@ impl Reports<'_> {
 
 impl ReportArgs {
     /// Saves each difference on generated inputs as a case of its own.
-    fn write_replays(&self, writer: &Writer, index: usize, case: &mut CaseReport) -> Result<(), Failure> {
+    fn write_replays(
+        &self,
+        writer: &Writer,
+        index: usize,
+        case: &mut CaseReport,
+    ) -> Result<(), Failure> {
         let Some(out) = &self.out else { return Ok(()) };
         let description = &format!("Generated inputs on which the port of {} differs.", case.name);
-        for generated in case.ports.iter_mut().flat_map(|port| &mut port.runs).flat_map(|run| &mut run.generated) {
+        for generated in
+            case.ports.iter_mut().flat_map(|port| &mut port.runs).flat_map(|run| &mut run.generated)
+        {
             let Some([original, port]) = &generated.failure else { continue };
-            let stage = original.scene.passes.iter().flat_map(|pass| pass.stages()).map(|it| it.stage).max();
+            let stage = original
+                .scene
+                .passes
+                .iter()
+                .flat_map(|pass| pass.stages())
+                .map(|it| it.stage)
+                .max();
             let name = stage.map_or_else(String::new, |stage| format!("{}-{stage}", index + 1));
             let folder = out.join("replays").join(name);
-            for (name, bytes) in (casefile::Replay { description, original, port }).files(&folder)? {
+            for (name, bytes) in (casefile::Replay { description, original, port }).files(&folder) {
                 writer.write(&folder.join(name), bytes)?;
             }
             generated.replay = Some(folder.display().to_string());

@@ -3,7 +3,7 @@
 //! The patterns here name every field, so that a new one does not compile until it is judged.
 
 use verify::{
-    explain::{Code, Computed, Explanation},
+    explain::Explanation,
     report::{CaseReport, Mutant, PortReport, RunReport, ShaderReport},
 };
 
@@ -79,11 +79,5 @@ fn redact_run(run: &mut RunReport) {
     if let Some(generated) = generated {
         (generated.counterexample, generated.idle_inputs, generated.failure) = Default::default();
     }
-    // Where the sides part is kept: the stage, and the numbers of the instructions or lines.
-    let Explanation { location, mut suspects, .. } = std::mem::take(explanation);
-    let sides = suspects.iter_mut().flat_map(|it| it.original.iter_mut().chain(&mut it.port));
-    for Computed { code: Code { text, shader: _, instruction: _, source: _ }, value } in sides {
-        (*text, *value) = (WITHHELD.into(), None);
-    }
-    *explanation = Explanation { location, suspects, ..Explanation::default() };
+    *explanation = Explanation { location: explanation.location.take(), ..Explanation::default() };
 }

@@ -51,7 +51,7 @@ fn remarks(run: &RunReport, shader: &str) -> BTreeMap<usize, Vec<Remark>> {
     };
     for (rank, suspect) in (1..).zip(suspects) {
         for computed in suspect.original.iter().chain(&suspect.port) {
-            let gives = computed.value.map(|value| format!(": gives {value}")).unwrap_or_default();
+            let gives = format!(": gives {}", computed.value);
             let class = if rank == 1 { "suspect likeliest" } else { "suspect" };
             add(&computed.code, class, format!("suspect {rank}{gives}"));
         }
