@@ -1,6 +1,6 @@
 //! What a file's name and contents tell about it.
 
-use crate::{Cause, Language, decode_text};
+use crate::{Cause, Language, decode_text, read_bytes};
 use d3d11::Stage;
 use rspirv::spirv::MAGIC_NUMBER;
 use std::path::Path;
@@ -47,9 +47,19 @@ impl NameHints {
         };
         (0..words.len()).rev().find_map(at).unwrap_or_default()
     }
+
+    /// Reads a name's extension alone.
+    pub fn of_extension(path: &Path) -> Self {
+        Self::of(Path::new(path.extension().unwrap_or_default()))
+    }
 }
 
 impl Language {
+    /// The language that a file would be loaded as, if it can be read and has one.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        language(path, &read_bytes(path).ok()?).ok()
+    }
+
     /// The language that a file's extension stands for. `.txt` and `.bin` stand for none.
     pub fn of_extension(path: &Path) -> Option<Self> {
         Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {

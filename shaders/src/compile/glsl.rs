@@ -12,7 +12,6 @@ use crate::{
 };
 use d3d11::Stage;
 use rspirv::{dr::Operand, spirv::Op};
-use std::path::Path;
 
 /// Vulkan's rules, relaxed so that OpenGL's loose uniforms and unnumbered bindings compile too.
 const FLAGS: [&str; 10] = [
@@ -67,7 +66,7 @@ fn stage(bundle: &Bundle, source: &Source) -> Option<Stage> {
         "gl_FragCoord" => Some(Stage::Pixel),
         _ => None,
     };
-    let by_extension = source.path.extension().and_then(|end| NameHints::of(Path::new(end)).stage);
+    let by_extension = NameHints::of_extension(&source.path).stage;
     let by_name = || NameHints::of(&source.path).stage;
     by_extension.or(source.stage).or_else(by_name).or_else(|| bundle.tokens().find_map(sign))
 }

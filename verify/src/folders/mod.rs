@@ -1,1 +1,8 @@
-//! Pairs a folder of originals with a folder of ports.
+//! Pairs a folder of originals with a folder of ports, and checks the pairs in other processes.
+
+mod names;
+mod pairing;
+mod workers;
+
+pub use pairing::{Pair, Pairing, PairingError};
+pub use workers::{Loss, Pool, serve};
