@@ -1,7 +1,7 @@
 //! The options that write a report to files.
 
 use super::output::{WriteError, Writer};
-use dxparity::report::{File, Folder, junit, markdown, redact};
+use dxparity::report::{File, Folder, Gallery, junit, markdown, redact};
 use std::path::PathBuf;
 use verify::report::{CaseReport, Report, command_line};
 
@@ -64,6 +64,16 @@ impl Reports<'_> {
         }
         case.drop_pictures();
         Ok(())
+    }
+
+    /// Adds the pictures of cases that another process has taken.
+    pub fn absorb(&self, gallery: Gallery) {
+        self.folder.gallery.absorb(gallery);
+    }
+
+    /// The pictures of the cases so far, for the process that writes the reports.
+    pub fn into_gallery(self) -> Gallery {
+        self.folder.gallery
     }
 
     /// Writes the reports, once every case has been added.

@@ -14,7 +14,8 @@ use verify::{
 /// Gives the files of a report's folder, case by case, so that pictures need not stay in memory.
 #[derive(Default)]
 pub struct Folder {
-    gallery: Gallery,
+    /// The pictures for the page.
+    pub gallery: Gallery,
 }
 
 impl Folder {

@@ -13,6 +13,7 @@ pub mod terminal;
 
 pub use document::{Document, schema};
 pub use folder::Folder;
+pub use html::Gallery;
 pub use junit::junit;
 pub use markdown::markdown;
 pub use pictures::picture_files;

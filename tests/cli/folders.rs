@@ -1,1 +1,134 @@
-//! Tests of folders.
+//! Two folders of shaders.
+
+use crate::support::*;
+use serde_json::{Value, json};
+use std::{fs, path::Path, process::Command};
+
+/// A pixel shader that scales a constant.
+fn listing(scale: &str) -> String {
+    format!(
+        "ps_5_0\ndcl_constantbuffer cb0[1], immediateIndexed\ndcl_output o0.xyzw\nmul o0.xyzw, cb0[0].xyzw, l({scale}, {scale}, {scale}, {scale})\nret\n"
+    )
+}
+
+fn wgsl(expression: &str) -> String {
+    format!(
+        "@group(0) @binding(0) var<uniform> c: vec4f;\n@fragment fn main() -> @location(0) vec4f {{ return {expression}; }}"
+    )
+}
+
+fn check(root: impl AsRef<Path>, options: &[&str]) -> Command {
+    let mut command = command();
+    command.current_dir(root).args(["check", "dump", "ports"]).args(options);
+    command
+}
+
+fn verdicts(report: &Value) -> Vec<String> {
+    let line = |case: &Value| {
+        format!("{} {}", case["name"].as_str().unwrap(), case["verdict"].as_str().unwrap())
+    };
+    report["cases"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn each_pair_gets_its_own_verdict_and_the_rest_are_listed() {
+    let root = folder_of(&[
+        ("dump/0x1234ABCD.ps_5_0.asm", &listing("2.0")),
+        ("dump/0123456789abcdef-ps.txt", &listing("3.0")),
+        ("dump/broken.cso", "DXBC, but no more"),
+        ("dump/forgotten.asm", &listing("4.0")),
+        ("ports/0123456789abcdef-ps.txt", &listing("3.5")),
+        ("ports/broken.wgsl", &wgsl("c")),
+        (
+            "ports/common.wgsl",
+            "#define_import_path common\nfn twice(v: vec4f) -> vec4f { return v + v; }",
+        ),
+        ("ports/sky_0x1234abcd.wgsl", &format!("#import common::twice\n{}", wgsl("twice(c)"))),
+        ("ports/stray.wgsl", &wgsl("c")),
+        ("ports/notes.txt", "Still to do: the rest"),
+    ]);
+    let report = finish(&mut check(&root, &["--json"])).exits(2).says("broken.cso").json();
+    assert_eq!(
+        verdicts(&report),
+        ["0123456789abcdef-ps.txt different", "broken.wgsl error", "sky_0x1234abcd.wgsl equal"]
+    );
+    let unpaired = [Path::new("ports").join("stray.wgsl"), Path::new("dump").join("forgotten.asm")];
+    assert_eq!(report["unpaired"], json!(unpaired));
+}
+
+#[test]
+fn a_pair_is_reported_as_it_is_alone_however_many_workers_there_are() {
+    let root = folder_of(&[
+        ("dump/a.asm", &listing("0.1")),
+        ("dump/b.asm", &listing("0.2")),
+        ("ports/a.wgsl", &wgsl("c / 10.0")),
+        ("ports/b.wgsl", &wgsl("c * 0.21")),
+    ]);
+    let with_jobs = |jobs| {
+        finish(&mut check(&root, &["--json", "--seed", "7", "--jobs", jobs])).exits(1).json()
+    };
+    let report = with_jobs("1");
+    assert_eq!(with_jobs("2"), report);
+
+    let again = report["cases"][1]["command"].as_str().unwrap().split(' ').skip(1);
+    let alone = finish(command().current_dir(&root).args(again).arg("--json")).exits(1).json();
+    assert_eq!(alone["cases"][0]["ports"], report["cases"][1]["ports"]);
+}
+
+#[test]
+fn reports_hold_each_pair_s_pictures_and_are_no_ports_next_time() {
+    let root = folder_of(&[("dump/a.asm", &listing("2.0")), ("ports/a.wgsl", &wgsl("c * 3.0"))]);
+    for _ in 0..2 {
+        let options = ["--json", "--out", "ports/out", "--junit", "junit.xml"];
+        let report = finish(&mut check(&root, &options)).exits(1).json();
+        assert_eq!(verdicts(&report), ["a.wgsl different"]);
+        assert_eq!(report["unpaired"], Value::Null);
+    }
+    let read = |name| fs::read_to_string(root.path().join(name)).unwrap();
+    assert!(read("junit.xml").contains("<failure"));
+    assert!(read("ports/out/report.html").contains("picture-0-0-0-0"));
+    let files = walkdir::WalkDir::new(root.path().join("ports/out/1-a-wgsl"));
+    assert!(
+        files.into_iter().flatten().any(|it| it.path().to_string_lossy().ends_with("heat.png"))
+    );
+}
+
+#[test]
+fn folders_without_a_pair_never_pass() {
+    let root = folder_of(&[("dump/a.asm", &listing("2.0")), ("ports/notes.md", "")]);
+    finish(&mut check(&root, &[])).exits(2).says("ports holds no shader");
+    fs::write(root.path().join("ports/b.wgsl"), wgsl("c")).unwrap();
+    finish(&mut check(&root, &[])).exits(3).says("a.asm").says("b.wgsl");
+}
+
+/// Checks an HLSL port, with a script in the compiler's place, and then a port that is right.
+#[cfg(unix)]
+fn after_a_compiler_that(script: &str, timeout: &str) -> Ran {
+    use std::os::unix::fs::PermissionsExt;
+    let root = folder_of(&[
+        ("fxc", &format!("#!/bin/sh\n{script}\n")),
+        ("dump/a.asm", &listing("2.0")),
+        ("ports/a.hlsl", "float4 main() : SV_Target { return 0; }"),
+        ("ports/a.wgsl", &wgsl("c * 2.0")),
+    ]);
+    let fxc = root.path().join("fxc");
+    fs::set_permissions(&fxc, fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = check(&root, &["--json", "--jobs", "1", "--timeout", timeout]);
+    finish(command.env("DXPARITY_FXC", fxc).env("TMPDIR", root.path())).exits(2)
+}
+
+#[test]
+#[cfg(unix)]
+fn a_crash_costs_one_pair() {
+    let report = after_a_compiler_that("kill -KILL $PPID", "300").says("crashed").json();
+    assert_eq!(verdicts(&report), ["a.hlsl error", "a.wgsl equal"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_hang_is_cut_short() {
+    let until_the_worker_has_gone = "while kill -0 $PPID; do sleep 1; done";
+    let report = after_a_compiler_that(until_the_worker_has_gone, "1").json();
+    assert!(report["cases"][0]["error"].as_str().unwrap().contains("stopped after 1s; --timeout"));
+    assert_eq!(verdicts(&report).len(), 2);
+}

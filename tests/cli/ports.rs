@@ -1,1 +1,136 @@
-//! Tests of ports.
+//! Ports in each language, as people write them.
+
+use crate::support::*;
+use std::{path::Path, process::Command};
+
+/// `t0 * cb0[0] + t1`, both through `s0`.
+const ORIGINAL: (&str, &str) = (
+    "original.asm",
+    "ps_5_0
+     dcl_constantbuffer cb0[1], immediateIndexed
+     dcl_sampler s0, mode_default
+     dcl_resource_texture2d (float,float,float,float) t0
+     dcl_resource_texture2d (float,float,float,float) t1
+     dcl_input_ps linear v1.xy
+     dcl_output o0.xyzw
+     dcl_temps 2
+     sample r0.xyzw, v1.xyxx, t0.xyzw, s0
+     sample r1.xyzw, v1.xyxx, t1.xyzw, s0
+     mad o0.xyzw, r0.xyzw, cb0[0].xyzw, r1.xyzw
+     ret",
+);
+
+const GLSL: &str = "#version 450
+    layout(push_constant) uniform Settings { vec4 tint; };
+    uniform sampler2D base, glow;
+    in vec2 uv;
+    out vec4 color;
+    void main() { color = texture(base, uv) * tint + texture(glow, uv); }";
+
+fn check(root: impl AsRef<Path>, arguments: &str) -> Ran {
+    finish(command().current_dir(root).arg("check").args(arguments.split(' ')))
+}
+
+#[test]
+fn glsl_binds_as_it_is_told_and_is_never_guessed_into_agreeing() {
+    let root = folder_of(&[ORIGINAL, ("port.frag", GLSL)]);
+    check(&root, "original.asm port.frag").exits(2).says("--bind base=t0");
+    check(&root, "original.asm port.frag --bind base=t0").exits(0).says("glow");
+    check(&root, "original.asm port.frag --bind base=t1").exits(1);
+}
+
+#[test]
+fn spirv_from_another_compiler_is_a_port() {
+    let root = folder_of(&[ORIGINAL, ("port.frag", GLSL)]);
+    let flags = ["-V", "--amb", "--aml", "-o", "port.spv", "port.frag"];
+    finish(Command::new("glslangValidator").current_dir(&root).args(flags)).exits(0);
+    check(&root, "original.asm port.spv --bind glow=t1+s0").exits(0);
+}
+
+#[test]
+fn wgsl_imports_and_definitions_decide_what_is_compiled() {
+    let bindings = "#define_import_path game::bindings
+        @group(0) @binding(0) var<uniform> tint: vec4f;
+        @group(1) @binding(0) var t0: texture_2d<f32>;
+        @group(1) @binding(1) var t1: texture_2d<f32>;
+        @group(1) @binding(2) var linear: sampler;";
+    let port = "#import game::bindings::{tint, t0, t1, linear}
+        @fragment fn fragment(@location(0) uv: vec2f) -> @location(0) vec4f {
+            var color = textureSample(t0, linear, uv) * tint;
+        #ifdef GLOW
+            color += textureSample(t1, linear, uv);
+        #endif
+            return color;
+        }";
+    let root =
+        folder_of(&[ORIGINAL, ("library/bindings.wgsl", bindings), ("assets/port.wgsl", port)]);
+    check(&root, "original.asm assets/port.wgsl").exits(2).says("port.wgsl");
+    check(&root, "original.asm assets/port.wgsl -I library").exits(1);
+    check(&root, "original.asm assets/port.wgsl -I library -D GLOW").exits(0);
+}
+
+#[test]
+fn assembly_binds_by_register_alone() {
+    let swapped = ORIGINAL
+        .1
+        .replace("r0.xyzw, v1.xyxx, t0", "r0.xyzw, v1.xyxx, t1")
+        .replace("r1.xyzw, v1.xyxx, t1", "r1.xyzw, v1.xyxx, t0");
+    let saved_on_windows = format!("\u{feff}{}", ORIGINAL.1.replace('\n', "\r\n"));
+    let root = folder_of(&[ORIGINAL, ("swapped.txt", &swapped), ("same.txt", &saved_on_windows)]);
+    check(&root, "original.asm same.txt").exits(0);
+    check(&root, "original.asm swapped.txt").exits(1);
+}
+
+#[test]
+fn source_can_be_the_original() {
+    let halved = GLSL.replace("* tint", "* tint * 0.5");
+    let root = folder_of(&[ORIGINAL, ("a.frag", GLSL), ("b.frag", GLSL), ("halved.frag", &halved)]);
+    check(&root, "a.frag b.frag").exits(0);
+    check(&root, "a.frag halved.frag").exits(1);
+    check(&root, "a.frag original.asm --original-bind base=t0").exits(0);
+}
+
+#[test]
+fn a_port_s_clip_space_has_to_be_stated() {
+    let original =
+        "vs_5_0\ndcl_input v0.xyzw\ndcl_output_siv o0.xyzw, position\nmov o0.xyzw, v0.xyzw\nret";
+    let port = "#version 330\nin vec4 p;\nvoid main() { gl_Position = vec4(p.x, -p.y, 2.0 * p.z - p.w, p.w); }";
+    let root = folder_of(&[("original.asm", original), ("port.vert", port)]);
+    check(&root, "original.asm port.vert --clip-y-down").exits(1);
+    check(&root, "original.asm port.vert --clip-z-signed").exits(1);
+    check(&root, "original.asm port.vert --clip-y-down --clip-z-signed").exits(0);
+}
+
+#[test]
+fn a_compiler_s_messages_name_the_user_s_file_and_line() {
+    let root = folder_of(&[ORIGINAL, ("port.frag", &GLSL.replace("* tint", "* tnit"))]);
+    check(&root, "original.asm port.frag").exits(2).says("port.frag:6").says("tnit");
+}
+
+#[test]
+fn a_missing_fxc_says_how_to_get_it() {
+    let root = folder_of(&[ORIGINAL, ("port.hlsl", "float4 main() : SV_Target { return 0; }")]);
+    let mut command = command();
+    command.current_dir(&root).args(["check", "original.asm", "port.hlsl"]);
+    finish(command.env("DXPARITY_FXC", "no-such-fxc"))
+        .exits(2)
+        .says("Windows SDK")
+        .says("tools/fxc");
+}
+
+#[test]
+#[ignore = "needs outside fixtures"]
+fn hlsl_takes_its_entry_point_includes_and_definitions() {
+    let port = "#include \"Shared.hlsli\"
+        Texture2D base : register(t0), glow : register(GLOW);
+        SamplerState s;
+        float4 Shade(float4 p : SV_Position, float2 uv : TEXCOORD) : SV_Target {
+            return base.Sample(s, uv) * tint + glow.Sample(s, uv);
+        }";
+    let root =
+        folder_of(&[ORIGINAL, ("port.hlsl", port), ("include/shared.hlsli", "float4 tint;")]);
+    let with = |options: &str| check(&root, &format!("original.asm port.hlsl -E Shade {options}"));
+    with("-D GLOW=t1").exits(2).says("Shared.hlsli");
+    with("-I include -D GLOW=t1 --fxc-flag /Od").exits(0);
+    with("-I include -D GLOW=t2").says("t2");
+}

@@ -55,3 +55,14 @@ pub fn fixture(path: &str) -> PathBuf {
     let root = std::env::var_os("DXPARITY_FIXTURES").expect("DXPARITY_FIXTURES names a folder");
     PathBuf::from(root).join(path)
 }
+
+/// A temporary folder that holds these files.
+pub fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let root = tempfile::TempDir::new().unwrap();
+    for (name, contents) in files {
+        let path = root.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
+    }
+    root
+}

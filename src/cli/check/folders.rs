@@ -1,14 +1,156 @@
-//! Two folders of shaders.
+//! Two folders of shaders. Their pairs are checked by copies of this command, run with `--worker`.
 
-use super::{Args, Fallible, Progress};
-use std::path::Path;
+use super::{Args, Fallible, Progress, own_words, pair};
+use dxparity::report::Gallery;
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::HashSet, env, ffi::OsString, fs, num::NonZero, path::Path, process::Command,
+    thread, time::Duration,
+};
+use verify::{
+    Verdict,
+    engine::Engine,
+    folders::{self, Loss, Pair, Pairing, Pool},
+    report::{CaseReport, Input, command_line},
+};
+
+/// The options that only two folders take.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Two folders")]
+pub struct FolderArgs {
+    /// How many pairs are checked at once [default: the number of cores, up to 8]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    /// Give up on a pair after this long
+    #[arg(long, value_name = "SECONDS", default_value = "300")]
+    timeout: NonZero<u32>,
+    /// Answer requests from the command that started this one
+    #[arg(long, hide = true)]
+    pub worker: bool,
+}
+
+/// Each worker has a driver of its own, so more of them than this cost more memory than they save time.
+const DEFAULT_JOBS: usize = 8;
+
+/// A pair for a worker to check.
+#[derive(Serialize, Deserialize)]
+struct Request {
+    /// Its place in the report.
+    index: usize,
+    name: String,
+    /// The original, or why there is none.
+    original: Result<OsString, String>,
+    port: OsString,
+}
+
+/// A case whose image files have been written, or why they could not be.
+type Reply = Result<(CaseReport, Gallery), String>;
 
 /// Adds a case to `progress` for each pair, and returns the files that have no partner.
 pub fn check(
-    _: &Args,
-    _originals: &Path,
-    _ports: &Path,
-    _: &mut Progress,
+    args: &Args,
+    originals: &Path,
+    ports: &Path,
+    progress: &mut Progress,
 ) -> Fallible<Vec<String>> {
-    Err("two folders cannot be checked yet".into())
+    let Pairing { pairs, mut unpaired } =
+        Pairing::of(originals, ports, args.reports.out.as_deref())?;
+    let request = |(index, pair): (usize, Pair)| Request {
+        index,
+        name: pair.name,
+        original: pair.original.map(OsString::from).map_err(|error| error.to_string()),
+        port: pair.port.into(),
+    };
+    let requests: Vec<_> = pairs.into_iter().enumerate().map(request).collect();
+    progress.expect(requests.len());
+
+    let mut read = HashSet::new();
+    // After an error, a driver may have lost its device.
+    let is_suspect =
+        |reply: &Reply| !reply.as_ref().is_ok_and(|(case, _)| case.verdict != Verdict::Error);
+    args.folders.pool()?.run(&requests, is_suspect, |request, outcome| {
+        let (mut case, gallery) = match outcome {
+            Ok(reply) => reply?,
+            Err(loss @ Loss::Hung(_)) => {
+                (request.failed(format!("{loss}; --timeout sets that limit")), Gallery::default())
+            }
+            Err(loss) => (request.failed(loss), Gallery::default()),
+        };
+        read.extend(case.inputs.iter().filter_map(|input| fs::canonicalize(&input.path).ok()));
+        if let Ok(original) = &request.original {
+            case.command = command_for([(originals, original), (ports, &request.port)]);
+        }
+        progress.reports().absorb(gallery);
+        progress.add(case)
+    })?;
+    // What a port includes needs no partner.
+    unpaired.retain(|path| !fs::canonicalize(path).is_ok_and(|path| read.contains(&path)));
+    Ok(unpaired.iter().map(|path| path.display().to_string()).collect())
+}
+
+/// Checks the pairs that the command which started this one asks for.
+pub fn work(args: &Args, engine: &Engine) -> Fallible<()> {
+    let answer = |request: Request| -> Reply {
+        let mut case = request.check(args, engine);
+        let reports = args.reports.start().map_err(|error| error.to_string())?;
+        reports.add(request.index, &mut case).map_err(|error| error.to_string())?;
+        Ok((case, reports.into_gallery()))
+    };
+    Ok(folders::serve(answer)?)
+}
+
+impl Request {
+    fn check(&self, args: &Args, engine: &Engine) -> CaseReport {
+        let original = self.original.as_ref().map_err(|error| error.as_str().into());
+        match original
+            .and_then(|original| pair::check(args, engine, original.as_ref(), self.port.as_ref()))
+        {
+            Ok(case) => CaseReport { name: self.name.clone(), ..case },
+            Err(error) => self.failed(error),
+        }
+    }
+
+    fn failed(&self, error: impl std::fmt::Display) -> CaseReport {
+        let files = self.original.iter().chain([&self.port]);
+        let inputs = files.filter_map(|path| Input::read(path.as_ref()).ok()).collect();
+        CaseReport { inputs, ..CaseReport::failed(&self.name, error) }
+    }
+}
+
+impl FolderArgs {
+    fn pool(&self) -> Fallible<Pool<impl Fn() -> Command + Sync>> {
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let workers = self.jobs.map_or(cores.min(DEFAULT_JOBS), NonZero::get);
+        let program = env::current_exe()?;
+        let command = move || {
+            let mut words: Vec<_> = env::args_os().skip(1).collect();
+            let after_check = words.iter().position(|word| word == "check").map_or(0, |at| at + 1);
+            words.insert(after_check, "--worker".into());
+            let mut command = Command::new(&program);
+            command.args(words);
+            // Left alone, each worker would start threads for every core.
+            for variable in ["RAYON_NUM_THREADS", "LP_NUM_THREADS"] {
+                if env::var_os(variable).is_none() {
+                    command.env(variable, (cores / workers).max(1).to_string());
+                }
+            }
+            command
+        };
+        Ok(Pool { command, workers, limit: Duration::from_secs(self.timeout.get().into()) })
+    }
+}
+
+/// This command, with a file in place of each folder.
+fn command_for(replacements: [(&Path, &OsString); 2]) -> String {
+    let mut left = replacements.into_iter().peekable();
+    let mut words = own_words();
+    for at in 1..words.len() {
+        let is_value = ["-I", "--include", "--original-include"].contains(&words[at - 1].as_str());
+        if let Some((_, file)) =
+            left.next_if(|(folder, _)| !is_value && folder.to_string_lossy() == words[at])
+        {
+            words[at] = file.to_string_lossy().into_owned();
+        }
+    }
+    command_line(words)
 }

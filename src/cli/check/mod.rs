@@ -11,6 +11,7 @@ use dxparity::report::terminal::Summary;
 use progress::Progress;
 use std::path::{Path, PathBuf};
 use verify::{
+    Verdict,
     case::{self, Ports},
     engine::Engine,
     report::{CaseReport, Report},
@@ -60,6 +61,8 @@ pub struct Args {
     reports: ReportArgs,
     #[command(flatten)]
     pair: pair::PairArgs,
+    #[command(flatten)]
+    folders: folders::FolderArgs,
 }
 
 /// What the paths stand for.
@@ -71,6 +74,10 @@ enum Subject<'a> {
 
 impl Args {
     pub fn run(self, console: Console) -> Outcome {
+        if self.folders.worker {
+            folders::work(&self, &Engine::new(self.device.open()?))?;
+            return Ok(Verdict::Equal);
+        }
         let subject = self.subject()?;
         let engine = Engine::new(self.device.open()?);
         let mut progress = Progress::new(self.reports.start()?);
@@ -100,7 +107,9 @@ impl Args {
 
     fn subject(&self) -> Fallible<Subject<'_>> {
         let is_shader = |path: &Path| !path.is_dir() && !case::is_case_file(path);
-        let holds_no_case = |path: &Path| case::find(path).is_ok_and(|cases| cases.is_empty());
+        let holds_no_case = |path: &Path| {
+            case::find(path).is_ok_and(|cases| cases.iter().all(|case| self.is_replay(case, path)))
+        };
         let subject = match &self.paths[..] {
             paths
                 if paths.iter().all(|path| is_shader(path))
@@ -131,6 +140,13 @@ impl Args {
             }
             subject => Ok(subject),
         }
+    }
+
+    /// Whether a case that was found in `folder` lies in a folder of reports within it.
+    fn is_replay(&self, case: &Path, folder: &Path) -> bool {
+        let out = self.reports.out.as_ref().and_then(|out| out.canonicalize().ok());
+        let mut between = case.ancestors().take_while(|ancestor| *ancestor != folder);
+        out.is_some() && between.any(|ancestor| ancestor.canonicalize().ok() == out)
     }
 
     fn ports(&self) -> Ports {

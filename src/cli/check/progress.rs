@@ -28,6 +28,10 @@ impl<'a> Progress<'a> {
         }
     }
 
+    pub fn reports(&self) -> &Reports<'a> {
+        &self.reports
+    }
+
     pub fn add(&mut self, mut case: CaseReport) -> Fallible<()> {
         // The exit code still tells when standard error cannot be written.
         self.bar.suspend(|| write!(io::stderr(), "{}", terminal::Errors(&case))).ok();

@@ -113,7 +113,7 @@ fn viewer(place: Place, picture: &Picture) -> Element {
     let Picture { name, scalar, exposure, columns, rows, worst, .. } = picture;
     let settings = serde_json::json!({
         "id": picture_id(place),
-        "scalar": scalar.to_string(),
+        "scalar": scalar,
         "exposure": exposure,
         "origin": [columns.start, rows.start],
         "size": [columns.len(), rows.len()],

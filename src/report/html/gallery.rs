@@ -1,8 +1,8 @@
 //! The pictures that the page carries: exact texels and masks, within a budget.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use d3d11::Scalar;
 use images::Tone;
+use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
     ops::Range,
@@ -16,7 +16,7 @@ const BUDGET_BYTES: usize = 48 << 20;
 const LONGEST_SIDE: u32 = 1024;
 
 /// Where a picture belongs in the report, by indices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
     pub case: usize,
     pub port: usize,
@@ -25,11 +25,12 @@ pub struct Place {
 }
 
 /// Both sides of one output, or a window on them.
+#[derive(Serialize, Deserialize)]
 pub struct Picture {
     pub name: String,
     pub is_vertex: bool,
     pub differs: bool,
-    pub scalar: Scalar,
+    pub scalar: String,
     pub exposure: f32,
     pub columns: Range<u32>,
     pub rows: Range<u32>,
@@ -45,6 +46,20 @@ type Priority = (u8, Place);
 #[derive(Default)]
 pub struct Gallery(Mutex<Kept>);
 
+impl Serialize for Gallery {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(&self.kept().pictures)
+    }
+}
+
+impl<'de> Deserialize<'de> for Gallery {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let gallery = Self::default();
+        gallery.extend(Vec::deserialize(deserializer)?);
+        Ok(gallery)
+    }
+}
+
 #[derive(Default)]
 struct Kept {
     pictures: BTreeMap<Priority, Picture>,
@@ -54,7 +69,7 @@ struct Kept {
 }
 
 impl Gallery {
-    pub fn add(&self, place: Place, port: &PortReport, compared: &Compared, tone: Tone) {
+    pub(crate) fn add(&self, place: Place, port: &PortReport, compared: &Compared, tone: Tone) {
         let differs = !compared.finding.statistics.is_within_tolerance();
         let rank = match (port.effect() == Some(Verdict::Equal), differs) {
             (false, true) => 0,
@@ -68,7 +83,18 @@ impl Gallery {
         }
     }
 
-    pub fn into_pictures(self) -> BTreeMap<Place, Picture> {
+    /// Takes in the pictures of another.
+    pub fn absorb(&self, other: Self) {
+        self.extend(std::mem::take(&mut other.kept().pictures));
+    }
+
+    fn extend(&self, pictures: impl IntoIterator<Item = (Priority, Picture)>) {
+        for (priority, picture) in pictures {
+            self.kept().insert(priority, picture, BUDGET_BYTES);
+        }
+    }
+
+    pub(crate) fn into_pictures(self) -> BTreeMap<Place, Picture> {
         let pictures = std::mem::take(&mut self.kept().pictures);
         pictures.into_iter().map(|((_, place), picture)| (place, picture)).collect()
     }
@@ -113,7 +139,7 @@ impl Picture {
             name: finding.name.clone(),
             is_vertex: finding.vertex,
             differs: !finding.statistics.is_within_tolerance(),
-            scalar: plane.scalar,
+            scalar: plane.scalar.to_string(),
             exposure: tone.exposure,
             data: STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&planes, 1)),
             columns,
@@ -165,7 +191,7 @@ fn the_same_pictures_are_kept_in_any_order() {
                 name: String::new(),
                 is_vertex: false,
                 differs: true,
-                scalar: Scalar::Float,
+                scalar: "float".into(),
                 exposure: 1.0,
                 columns: 0..1,
                 rows: 0..1,

@@ -22,7 +22,7 @@ pub struct Pairing {
 /// A port and its original.
 #[derive(Debug)]
 pub struct Pair {
-    /// The port's path within its folder, with forward slashes.
+    /// The port's path within its folder, with forward slashes; and the stage, if it has several.
     pub name: String,
     /// The port.
     pub port: PathBuf,
@@ -70,9 +70,16 @@ impl File {
 
 impl Pairing {
     /// Pairs by name, by a hash in both names, or by a hash of the original's bytes in the port's.
-    pub fn of(originals_root: &Path, ports_root: &Path) -> Result<Self, PairingError> {
-        let originals = shaders_in(originals_root, ports_root)?;
-        let ports = shaders_in(ports_root, originals_root)?;
+    /// The folder that reports go to is not searched.
+    pub fn of(
+        originals_root: &Path,
+        ports_root: &Path,
+        reports: Option<&Path>,
+    ) -> Result<Self, PairingError> {
+        let roots = [originals_root, ports_root].into_iter().chain(reports);
+        let roots: Vec<_> = roots.filter_map(|root| fs::canonicalize(root).ok()).collect();
+        let (originals, ports) =
+            (shaders_in(originals_root, &roots)?, shaders_in(ports_root, &roots)?);
         let by_part = group(&originals, |file| [file.name.parts.first().cloned()]);
         let by_hash = group(&originals, |file| file.name.hash.clone());
         let by_contents = LazyCell::new(|| {
@@ -98,25 +105,32 @@ impl Pairing {
             }
             let found = best(port, found);
             claimed.extend(found.iter().map(|original| original.identity()));
-            let original = match &found[..] {
-                [] => {
-                    pairing.unpaired.push(port.path.clone());
-                    continue;
-                }
-                [first, others @ ..] if others.iter().all(|it| are_copies(first, it)) => {
-                    Ok(first.path.clone())
-                }
-                several => {
-                    let paths = several.iter().map(|it| it.path.display().to_string());
-                    Err(PairingError::Ambiguous(paths.collect()))
-                }
-            };
-            let parts: Vec<_> = port.within.iter().map(|part| part.to_string_lossy()).collect();
-            pairing.pairs.push(Pair { name: parts.join("/"), port: port.path.clone(), original });
+            if found.is_empty() {
+                pairing.unpaired.push(port.path.clone());
+            }
+            // One source may hold the entry points of several stages.
+            for of_stage in found.chunk_by(|a, b| a.name.stage == b.name.stage) {
+                pairing.pairs.push(Pair::new(port, of_stage, of_stage.len() < found.len()));
+            }
         }
         let left = originals.iter().filter(|original| !claimed.contains(&original.identity()));
         pairing.unpaired.extend(left.map(|original| original.path.clone()));
         Ok(pairing)
+    }
+}
+
+impl Pair {
+    fn new(port: &File, originals: &[&File], names_stage: bool) -> Self {
+        let parts: Vec<_> = port.within.iter().map(|part| part.to_string_lossy()).collect();
+        let stage = originals[0].name.stage.filter(|_| names_stage);
+        let name = parts.join("/") + &stage.map_or(String::new(), |stage| format!(" ({stage})"));
+        let original = if originals[1..].iter().all(|other| are_copies(originals[0], other)) {
+            Ok(originals[0].path.clone())
+        } else {
+            let paths = originals.iter().map(|original| original.path.display().to_string());
+            Err(PairingError::Ambiguous(paths.collect()))
+        };
+        Self { name, port: port.path.clone(), original }
     }
 }
 
@@ -131,9 +145,9 @@ fn group<K: Eq + std::hash::Hash, Keys: IntoIterator<Item = K>>(
     groups
 }
 
-/// The originals that fit a port best. Each test only decides what those before it leave open.
+/// The originals that fit a port best, by stage. Each test only decides what those before it leave open.
 fn best<'a>(port: &File, mut found: Vec<&'a File>) -> Vec<&'a File> {
-    found.sort_by_key(|original| &original.path);
+    found.sort_by_key(|original| (original.name.stage, &original.path));
     found.dedup_by_key(|original| &original.path);
     let fit = |original: &File| {
         let shared = original.name.parts.iter().zip(&port.name.parts);
@@ -157,16 +171,18 @@ fn are_copies(a: &File, b: &File) -> bool {
     matches!((read_bytes(&a.path), read_bytes(&b.path)), (Ok(a), Ok(b)) if a == b)
 }
 
-/// The shaders in a folder and below it, but for those in hidden folders and in `other`.
-fn shaders_in(root: &Path, other: &Path) -> Result<Vec<File>, PairingError> {
-    let other = fs::canonicalize(other).ok();
+/// The shaders in a folder and below it, but for those in hidden folders and in other `roots`.
+fn shaders_in(root: &Path, roots: &[PathBuf]) -> Result<Vec<File>, PairingError> {
     let is_own = |entry: &DirEntry| {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        let is_other = entry.file_type().is_dir() && fs::canonicalize(entry.path()).ok() == other;
+        let is_other = entry.file_type().is_dir()
+            && fs::canonicalize(entry.path()).is_ok_and(|it| roots.contains(&it));
         entry.depth() == 0 || !(is_hidden || is_other)
     };
     let mut files = Vec::new();
-    for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_own) {
+    for entry in
+        WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_own)
+    {
         let path = match entry {
             Ok(entry) if entry.file_type().is_file() => entry.into_path(),
             Ok(_) => continue,
@@ -188,7 +204,8 @@ fn shaders_in(root: &Path, other: &Path) -> Result<Vec<File>, PairingError> {
 
 /// A damaged shader counts too, if its name says that it is one.
 fn is_shader(path: &Path, name: &Name) -> bool {
-    let is_vague = |end: &std::ffi::OsStr| ["txt", "bin"].iter().any(|it| end.eq_ignore_ascii_case(it));
+    let is_vague =
+        |end: &std::ffi::OsStr| ["txt", "bin"].iter().any(|it| end.eq_ignore_ascii_case(it));
     if path.extension().is_none_or(is_vague) {
         return (name.hash.is_some() && name.stage.is_some()) || Language::of_file(path).is_some();
     }
@@ -212,16 +229,25 @@ mod tests {
             }
             root.path().join(folder)
         });
-        let short = |path: &Path| path.strip_prefix(&root).unwrap().display().to_string().replace('\\', "/");
-        let Pairing { pairs, unpaired } = Pairing::of(&o, &p).unwrap();
-        let line = |pair: &Pair| format!("{} <- {}", pair.name, pair.original.as_deref().map_or("?".into(), short));
+        let short = |path: &Path| {
+            path.strip_prefix(&root).unwrap().display().to_string().replace('\\', "/")
+        };
+        let Pairing { pairs, unpaired } = Pairing::of(&o, &p, None).unwrap();
+        let line = |pair: &Pair| {
+            format!("{} <- {}", pair.name, pair.original.as_deref().map_or("?".into(), short))
+        };
         pairs.iter().map(line).chain(unpaired.iter().map(|path| short(path))).collect()
     }
 
     #[test]
     fn renodx_names_pair_by_hash_whatever_their_label_case_or_folder() {
         let originals = ["0x1A2B3C4D.ps_5_0.cso", "0x00000001.vs_5_0.cso", "sky.dxbc=123456789"];
-        let ports = ["hdr/tonemap_0x1a2b3c4d.ps_5_x.hlsl", "sky0xCBF43926.ps_5_0.hlsl", "shared.h", "ui_0x00000002.ps_5_0.hlsl"];
+        let ports = [
+            "hdr/tonemap_0x1a2b3c4d.ps_5_x.hlsl",
+            "sky0xCBF43926.ps_5_0.hlsl",
+            "shared.h",
+            "ui_0x00000002.ps_5_0.hlsl",
+        ];
         assert_eq!(
             paired(&originals, &ports),
             [
@@ -242,7 +268,12 @@ mod tests {
             "0123456789abcdef-ps_replace.txt=float4",
             "other.bin=\0\u{2}\u{1}",
         ];
-        let ports = ["0000020000000367-vs.txt", "0123456789abcdef-ps.txt", "0123456789abcdef-ps_replace.txt", "notes.txt"];
+        let ports = [
+            "0000020000000367-vs.txt",
+            "0123456789abcdef-ps.txt",
+            "0123456789abcdef-ps_replace.txt",
+            "notes.txt",
+        ];
         assert_eq!(
             paired(&originals, &ports),
             [
@@ -255,17 +286,37 @@ mod tests {
 
     #[test]
     fn names_pair_by_stage_and_by_their_longest_start() {
-        let originals = ["Water_PS.cso", "water.vs_5_0.cso", "blur.dxbc", "blur.h.dxbc", "fog.far.dxbc", "domain-warp.dxbc"];
-        let ports = ["blur.h.v2.wgsl", "blur.v2.wgsl", "domain-warp.frag", "fog.near.wgsl", "water.frag", "water.vert", "water.wgsl"];
+        let originals = [
+            "Water_PS.cso",
+            "water.vs_5_0.cso=DXBC",
+            "one/sun.dxbc",
+            "two/sun.dxbc",
+            "blur.dxbc",
+            "blur.h.dxbc",
+            "fog.far.dxbc",
+            "domain-warp.dxbc",
+        ];
+        let ports = [
+            "blur.h.v2.wgsl",
+            "blur.v2.wgsl",
+            "domain-warp.frag",
+            "fog.near.wgsl",
+            "sun.hlsl",
+            "water.frag",
+            "water.vert",
+            "water.wgsl",
+        ];
         assert_eq!(
             paired(&originals, &ports),
             [
                 "blur.h.v2.wgsl <- o/blur.h.dxbc",
                 "blur.v2.wgsl <- o/blur.dxbc",
                 "domain-warp.frag <- o/domain-warp.dxbc",
+                "sun.hlsl <- ?",
                 "water.frag <- o/Water_PS.cso",
                 "water.vert <- o/water.vs_5_0.cso",
-                "water.wgsl <- ?",
+                "water.wgsl (vertex) <- o/water.vs_5_0.cso",
+                "water.wgsl (pixel) <- o/Water_PS.cso",
                 "p/fog.near.wgsl",
                 "o/fog.far.dxbc",
             ]
@@ -274,7 +325,8 @@ mod tests {
 
     #[test]
     fn mirrored_trees_pair_within_each_branch_and_copies_are_one_original() {
-        let originals = ["a/main.dxbc", "day1/sky.dxbc=same", "day2/sky.dxbc=same", ".git/main.dxbc"];
+        let originals =
+            ["a/main.dxbc", "day1/sky.dxbc=same", "day2/sky.dxbc=same", ".git/main.dxbc"];
         assert_eq!(
             paired(&originals, &["a/main.wgsl", "b/main.wgsl", "sky.hlsl"]),
             ["a/main.wgsl <- o/a/main.dxbc", "sky.hlsl <- o/day1/sky.dxbc", "p/b/main.wgsl"]

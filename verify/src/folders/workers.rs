@@ -58,7 +58,9 @@ impl<C: Fn() -> Command + Sync> Pool<C> {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let Some(request) = requests.get(index) else { return };
                 let outcome = self.ask(&mut worker, request);
-                worker.take_if(|it| it.asked == LIFETIME || outcome.as_ref().map_or(true, &is_suspect));
+                worker.take_if(|it| {
+                    it.asked == LIFETIME || outcome.as_ref().map_or(true, &is_suspect)
+                });
                 if outcomes.send((index, outcome)).is_err() {
                     return;
                 }
@@ -81,7 +83,11 @@ impl<C: Fn() -> Command + Sync> Pool<C> {
         })
     }
 
-    fn ask<Reply: DeserializeOwned>(&self, worker: &mut Option<Worker>, request: &impl Serialize) -> Result<Reply, Loss> {
+    fn ask<Reply: DeserializeOwned>(
+        &self,
+        worker: &mut Option<Worker>,
+        request: &impl Serialize,
+    ) -> Result<Reply, Loss> {
         let worker = match worker {
             Some(worker) => worker,
             None => worker.insert(Worker::start((self.command)())?),
@@ -113,7 +119,8 @@ impl Worker {
         let (sender, replies) = mpsc::channel();
         thread::spawn(move || {
             let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
-            let reply = |line: Vec<u8>| Some(String::from_utf8_lossy(&line).split_once(MARK)?.1.to_owned());
+            let reply =
+                |line: Vec<u8>| Some(String::from_utf8_lossy(&line).split_once(MARK)?.1.to_owned());
             lines.filter_map(reply).try_for_each(|reply| sender.send(reply))
         });
         Ok(Self { child, replies, asked: 0 })
@@ -128,7 +135,9 @@ impl Drop for Worker {
 }
 
 /// Answers a [`Pool`]'s requests. The process ends when the pool has gone, even in mid-answer.
-pub fn serve<Request: DeserializeOwned, Reply: Serialize>(mut answer: impl FnMut(Request) -> Reply) -> io::Result<()> {
+pub fn serve<Request: DeserializeOwned, Reply: Serialize>(
+    mut answer: impl FnMut(Request) -> Reply,
+) -> io::Result<()> {
     let (sender, requests) = mpsc::channel();
     thread::spawn(move || {
         io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line)).ok();
@@ -162,10 +171,14 @@ mod tests {
             command
         };
         let mut outcomes = Vec::new();
-        let take = |_: &&str, outcome: Result<(String, u32), Loss>| {
-            outcomes.push(outcome.map_or_else(|loss| loss.to_string(), |(word, count)| format!("{word} {count}")));
-            Ok::<_, ()>(())
-        };
+        let take =
+            |_: &&str, outcome: Result<(String, u32), Loss>| {
+                outcomes.push(outcome.map_or_else(
+                    |loss| loss.to_string(),
+                    |(word, count)| format!("{word} {count}"),
+                ));
+                Ok::<_, ()>(())
+            };
         let pool = Pool { command, workers, limit: Duration::from_secs(3) };
         pool.run(requests, |(word, _)| word == "suspect", take).unwrap();
         outcomes
@@ -174,7 +187,10 @@ mod tests {
     #[test]
     fn a_worker_is_replaced_after_a_crash_or_a_suspect_reply() {
         let crashed = "the process that checked it crashed (exit status: 9)";
-        assert_eq!(outcomes(&["a", "b", "crash", "c", "suspect", "d"], 1), ["a 1", "b 2", crashed, "c 1", "suspect 2", "d 1"]);
+        assert_eq!(
+            outcomes(&["a", "b", "crash", "c", "suspect", "d"], 1),
+            ["a 1", "b 2", crashed, "c 1", "suspect 2", "d 1"]
+        );
     }
 
     #[test]
