@@ -133,19 +133,24 @@ fn inputs(case: &CaseReport) -> impl Iterator<Item = &str> {
     case.inputs.iter().map(|input| input.path.as_str())
 }
 
-/// This command, less the options that only say where its results go.
+/// This command, less the options that have no bearing on its results.
 pub fn own_command() -> String {
+    command_line(own_words())
+}
+
+/// The arguments of [`own_command`].
+pub fn own_words() -> Vec<String> {
     let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
-        let is_place = |option: &str| ["--out", "--junit", "--markdown"].contains(&option);
-        if is_place(&word) {
+        let is_idle = |option: &str| ["--out", "--junit", "--markdown", "--jobs"].contains(&option);
+        if is_idle(&word) {
             words.next();
         } else if word != "--json"
-            && !word.split_once('=').is_some_and(|(option, _)| is_place(option))
+            && !word.split_once('=').is_some_and(|(option, _)| is_idle(option))
         {
             kept.push(word);
         }
     }
-    command_line(kept)
+    kept
 }

@@ -1,6 +1,7 @@
 //! Two folders of shaders. Their pairs are checked by copies of this command, run with `--worker`.
 
-use super::{Args, Fallible, Progress, own_words, pair};
+use super::{Args, Fallible, Progress, pair};
+use crate::cli::reports::own_words;
 use dxparity::report::Gallery;
 use serde::{Deserialize, Serialize};
 use std::{
