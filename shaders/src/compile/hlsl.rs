@@ -6,7 +6,7 @@ use crate::{
     host::{FXC, Workshop},
 };
 use d3d11::Stage;
-use std::{fs, path::Path};
+use std::{env, fs, path::{Path, PathBuf}};
 use translator::Model;
 
 /// The flags that only steer code generation. Any other could read or write a file.
@@ -76,10 +76,14 @@ fn texts(bundle: &Bundle) -> Vec<&String> {
     bundle.files.iter().map(|(_, text)| text).collect()
 }
 
+/// The compiler's file, and the DLL that `tools/fxc` would run.
 fn compiler_identity() -> Result<String, Cause> {
-    let path = FXC.locate()?;
-    let stamp = fs::metadata(&path).map(|file| (file.len(), file.modified().ok())).ok();
-    Ok(format!("{path:?} {stamp:?}"))
+    let dll = env::var_os("DXPARITY_D3DCOMPILER").map(PathBuf::from);
+    let stamped = |path: PathBuf| {
+        let stamp = fs::metadata(&path).map(|file| (file.len(), file.modified().ok())).ok();
+        format!("{path:?} {stamp:?}")
+    };
+    Ok([FXC.locate()?].into_iter().chain(dll).map(stamped).collect())
 }
 
 /// The compiler's messages, a zero byte, and the container.

@@ -71,7 +71,9 @@ fn options(source_code: &str) -> spv::Options<'_> {
             | spv::WriterFlags::CLAMP_FRAG_DEPTH,
         bounds_check_policies: BoundsCheckPolicies {
             index: BoundsCheckPolicy::Restrict,
-            ..Default::default()
+            buffer: BoundsCheckPolicy::Unchecked,
+            image_load: BoundsCheckPolicy::Unchecked,
+            binding_array: BoundsCheckPolicy::Unchecked,
         },
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::Polyfill,
         emit_int_div_checks: true,
