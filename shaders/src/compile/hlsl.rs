@@ -6,7 +6,10 @@ use crate::{
     host::{FXC, Workshop},
 };
 use d3d11::Stage;
-use std::{env, fs, path::{Path, PathBuf}};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
 use translator::Model;
 
 /// The flags that only steer code generation. Any other could read or write a file.

@@ -103,9 +103,9 @@ pub fn work(args: &Args, engine: &Engine) -> Fallible<()> {
 impl Request {
     fn check(&self, args: &Args, engine: &Engine) -> CaseReport {
         let original = self.original.as_ref().map_err(|error| error.as_str().into());
-        match original
-            .and_then(|original| pair::check(args, engine, original.as_ref(), self.port.as_ref()))
-        {
+        match original.and_then(|original| {
+            pair::check(args, engine, &[[original.as_ref(), self.port.as_ref()]])
+        }) {
             Ok(case) => CaseReport { name: self.name.clone(), ..case },
             Err(error) => self.failed(error),
         }
