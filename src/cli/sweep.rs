@@ -6,7 +6,7 @@ use super::{
     output::{Console, Writer},
     reports::{ReportArgs, Reports, own_command},
 };
-use dxparity::report::{Document, terminal::SweepSummary};
+use dxparity::report::{Document, redact_run, terminal::SweepSummary};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::{
     error::Error,
@@ -100,9 +100,7 @@ impl Args {
         report.command = own_command();
         if self.reports.private {
             let claims = report.sweeps.iter_mut().flat_map(|sweep| &mut sweep.claims);
-            claims
-                .filter_map(|it| it.failure.as_mut())
-                .for_each(|it| it.evidence.explanation = Default::default());
+            claims.filter_map(|it| it.failure.as_mut()).for_each(|it| redact_run(&mut it.evidence));
         }
         let written = self.write(files, &report);
         // The result is worth having even when its files could not be written.

@@ -17,7 +17,7 @@ pub use html::Gallery;
 pub use junit::junit;
 pub use markdown::markdown;
 pub use pictures::picture_files;
-pub use private::redact;
+pub use private::{redact, redact_run};
 
 /// A file's path within a folder, with forward slashes, and its contents.
 pub type File = (String, Vec<u8>);

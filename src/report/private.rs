@@ -61,7 +61,8 @@ fn redact_port(port: &mut PortReport) {
     runs.iter_mut().for_each(redact_run);
 }
 
-fn redact_run(run: &mut RunReport) {
+/// [`redact`] for one run.
+pub fn redact_run(run: &mut RunReport) {
     let RunReport {
         explanation,
         pictures,

@@ -1,1 +1,258 @@
-//! Tests of sweep.
+//! Sweeps, on Dust and Plane and on a small case whose boundaries are known.
+
+use crate::support::{Ran, dxparity};
+use serde_json::{Value, json};
+use std::{fs, path::Path};
+use tempfile::TempDir;
+
+/// Each record draws a quad of its `level`: none above 0.75, and one of NaN below -0.5.
+const SHADER: &str = "
+@group(0) @binding(0) var<uniform> gain: vec4<f32>;
+struct Corner { @builtin(position) position: vec4<f32>, @location(0) level: f32 }
+@vertex fn vs(@builtin(vertex_index) index: u32, @location(0) level: f32) -> Corner {
+    let corner = vec2(f32(index & 1u), f32(index >> 1u)) - 0.5;
+    return Corner(vec4(corner, 0.5, select(1.0, sqrt(-level), level > 0.75)), level);
+}
+@fragment fn ps(in: Corner) -> @location(0) vec4<f32> {
+    return vec4(1.0 + gain.x * sqrt(in.level + 0.5), 0.0, 0.0, 0.0);
+}";
+
+const CASE: &str = r#"
+version = 1
+values.gain = 1
+constants.gain.gain = "[gain, 0, 0, 0]"
+buffers.quads = { fields.LEVEL = "float", rows = [[0.25]] }
+textures.scene.size = [8, 8]
+[original]
+vs = { file = "quad.wgsl", inputs = { 0 = "LEVEL" } }
+ps = "quad.wgsl"
+bind.gain = "gain"
+vertex_buffers = [{ buffer = "quads", per_instance = true }]
+topology = "triangle_strip"
+draw.count = 4
+rasterizer.cull = "none"
+blend = ["One", "One", "Add"]
+targets = ["scene"]
+[ports.same]
+[ports.late]
+on_request = true
+vs.replace = [["level > 0.75", "level > 0.875"]]
+"#;
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn quads(sweep: &str) -> Self {
+        let folder = Self::with(&format!("{CASE}\n[sweeps.levels]\n{sweep}"));
+        fs::write(folder.0.path().join("quad.wgsl"), SHADER).unwrap();
+        folder
+    }
+
+    /// A case of the corpus, at a size that a debug build draws quickly.
+    fn corpus(name: &str, more: &str) -> Self {
+        let case =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(name).join("case.toml");
+        Self::with(&format!(
+            "version = 1\nextends = {case:?}\ntextures.scene.size = [32, 32]\n{more}"
+        ))
+    }
+
+    fn with(case: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("case.toml"), case).unwrap();
+        Self(folder)
+    }
+
+    fn sweep(&self, options: &str) -> Ran {
+        dxparity(
+            ["sweep", self.0.path().to_str().unwrap()]
+                .into_iter()
+                .chain(options.split_whitespace()),
+        )
+    }
+}
+
+/// The first map, as bits, the two states and whether they differ.
+fn map(report: &Value) -> Vec<String> {
+    let stretches = report["sweeps"][0]["maps"][0]["stretches"].as_array().unwrap().iter();
+    let words = |it: &Value| {
+        json!([it["from"]["bits"], it["to"]["bits"], it["original"], it["port"], it["differs"]])
+    };
+    stretches
+        .map(|it| words(it).to_string().replace(['"', '[', ']'], "").replace(',', " "))
+        .collect()
+}
+
+fn failure<'a>(report: &'a Value, side: &str, property: &str) -> &'a Value {
+    let sweeps = report["sweeps"].as_array().unwrap().iter();
+    let mut claims = sweeps.flat_map(|sweep| sweep["claims"].as_array().unwrap());
+    let claim = claims.find(|it| {
+        it["side"] == side && it["property"] == property && it["verdict"] == "different"
+    });
+    &claim.unwrap_or_else(|| panic!("{side} does not break {property}: {report:#}"))["failure"]
+}
+
+fn replay(failure: &Value) -> Ran {
+    dxparity(["check", failure["saved"]["path"].as_str().unwrap()])
+}
+
+const AROUND_ONE: &str = "--vary particle.POSITION1.x=0.98..1.04 --json";
+
+#[test]
+fn dust_vanishes_from_the_first_half_above_one_and_the_clamped_port_does_not() {
+    let dust = Folder::corpus("dust", "");
+    let report = dust.sweep(&format!("{AROUND_ONE} --port wgsl")).exits(0).json();
+    assert_eq!(
+        map(&report),
+        ["0x3BD7 0x3C00 draws draws false", "0x3C01 0x3C29 vanishes vanishes false"]
+    );
+
+    let report = dust.sweep(&format!("{AROUND_ONE} --port clamped")).exits(1).json();
+    assert_eq!(
+        map(&report),
+        ["0x3BD7 0x3C00 draws draws false", "0x3C01 0x3C29 vanishes draws true"]
+    );
+    let found = failure(&report, "clamped", "equal");
+    assert_eq!(
+        (&found["settings"][0]["bits"], &found["records"]),
+        (&json!("0x3C01"), &json!({ "particle": 1 }))
+    );
+    replay(found).exits(1);
+    replay(failure(&report, "clamped", "vanishes"))
+        .exits(1)
+        .says("records outside the domain change");
+}
+
+#[test]
+fn vertex_outputs_alone_map_every_half_of_dust() {
+    let report =
+        Folder::corpus("dust", "").sweep("--vertices-only --port wgsl --json").exits(0).json();
+    let expected = [
+        "0x0000 0x3C00 draws draws false",
+        "0x3C01 0x7FFF vanishes vanishes false",
+        "0x8000 0xBC00 draws draws false",
+        "0xBC01 0xFFFF vanishes vanishes false",
+    ];
+    assert_eq!(map(&report), expected);
+}
+
+#[test]
+fn both_wrong_constants_of_plane_are_found() {
+    let plane = Folder::corpus("plane", "textures.galaxy = { size = [64, 64], mips = 7 }");
+    let report = plane
+        .sweep("--only uvs --vary mesh.packed_uv=1,32767,65535 --trials 8 --json")
+        .exits(0)
+        .json();
+    for port in ["quaternion-step", "uv-step"] {
+        assert_eq!(failure(&report, port, "equal")["confirmed"], true);
+    }
+}
+
+#[test]
+fn a_sampled_interval_has_boundaries_exact_to_the_bit() {
+    let quads = Folder::quads(r#"vary."quads.LEVEL" = { min = -1, max = 1 }"#);
+    let report = quads.sweep("--port late --trials 8 --json").exits(1).json();
+    let expected = [
+        "0xBF800000 0xBF000001 nan nan false",
+        "0xBF000000 0x3F400000 draws draws false",
+        "0x3F400001 0x3F600000 vanishes draws true",
+        "0x3F600001 0x3F800000 vanishes vanishes false",
+    ];
+    assert_eq!(map(&report), expected);
+    assert_eq!(failure(&report, "late", "equal")["settings"][0]["bits"], "0x3F400001");
+}
+
+#[test]
+fn each_property_holds_or_fails_as_it_should() {
+    let quads = Folder::quads(
+        r#"vary."quads.LEVEL" = [-0.75, 0, 0.625, 1]
+        records = { min = 1, max = 6, shuffle = true }
+        properties.finite = { kind = "no_nan", side = "original" }
+        properties.green = { kind = "unchanged", channels = "gba" }
+        properties.red = { kind = "unchanged", channels = "r", side = "same" }
+        properties.gone = { kind = "outside_draws_nothing", inside = "LEVEL <= 0.75" }
+        properties.enough = { kind = "all_equals_inside", inside = "LEVEL <= 0.75" }
+        properties.too_few = { kind = "all_equals_inside", inside = "LEVEL <= 0.5", side = "original" }"#,
+    );
+    let report = quads.sweep("--trials 16 --json").exits(1).json();
+    for claim in report["sweeps"][0]["claims"].as_array().unwrap() {
+        let fails = ["finite", "red", "too_few"].contains(&claim["property"].as_str().unwrap());
+        assert_eq!(claim["verdict"], if fails { "different" } else { "equal" }, "{claim:#}");
+    }
+    for (property, value) in [("finite", "-0.75"), ("too_few", "0.625")] {
+        let found = failure(&report, "original", property);
+        assert_eq!(found["settings"][0]["decimal"], value);
+        replay(found).exits(1).says(&format!("original breaks the property `{property}`"));
+    }
+}
+
+#[test]
+fn a_failure_shrinks_to_the_fewest_records_and_is_tried_first_next_time() {
+    // Only the later records differ, so no line of one record fails.
+    let quads = Folder::quads(
+        r#"vary."quads.LEVEL" = [0, 0.5]
+        records = { min = 1, max = 12 }
+        [ports.third]
+        vs.replace = [["index: u32,", "index: u32, @builtin(instance_index) record: u32,"], [", level);", ", level * f32(record < 2u));"]]"#,
+    );
+    for replayed in [false, true] {
+        let report = quads.sweep("--port third --trials 16 --json").exits(1).json();
+        let found = failure(&report, "third", "equal");
+        let settings = found["settings"].as_array().unwrap().iter();
+        assert_eq!(settings.map(|it| &it["decimal"]).collect::<Vec<_>>(), ["0", "0", "0.5"]);
+        assert_eq!(found["replayed"], replayed);
+    }
+    assert_eq!(fs::read_dir(quads.0.path().join("failures/levels")).unwrap().count(), 1);
+}
+
+#[test]
+fn shards_merge_into_the_report_of_the_whole() {
+    let quads = Folder::quads(
+        r#"vary = { "quads.LEVEL" = [0, 0.5, 0.75, 1, 2, 3], gain = { min = 1, max = 2 } }"#,
+    );
+    let paths = [1, 2, 3].map(|number| {
+        let path = quads.0.path().join(format!("{number}.json"));
+        fs::write(
+            &path,
+            quads.sweep(&format!("--trials 10 --json --shard {number}/3")).exits(0).stdout,
+        )
+        .unwrap();
+        path.display().to_string()
+    });
+    let merge = |order: &[usize]| {
+        dxparity(
+            ["sweep", "--json", "--merge"].into_iter().chain(order.iter().map(|&it| &*paths[it])),
+        )
+    };
+    let whole = quads.sweep("--trials 10 --json").exits(0).json();
+    assert_eq!(merge(&[2, 0, 1]).exits(0).json()["sweeps"], whole["sweeps"]);
+    merge(&[0, 2]).exits(2).says("shard 2/3 is missing");
+    merge(&[0, 1, 1, 2]).exits(2).says("shard 2/3 is given twice");
+}
+
+#[test]
+fn a_sweep_that_shows_nothing_or_stops_early_is_inconclusive() {
+    let quads = Folder::quads(r#"vary."quads.LEVEL" = [1, 2]"#);
+    quads.sweep("").exits(3).says("no trial put it to the test");
+    Folder::corpus("dust", "")
+        .sweep("--port wgsl --time 0.001")
+        .exits(3)
+        .says("stopped before its end");
+}
+
+#[test]
+fn mistakes_name_the_field() {
+    let dust = Folder::corpus("dust", "");
+    for domain in ["2..1", "", "1e9", "log:0..1"] {
+        dust.sweep(&format!("--vary particle.POSITION1.x={domain}"))
+            .exits(2)
+            .says("particle.POSITION1.x");
+    }
+    dust.sweep("--vary particle.ANGLE=all").exits(2).says("ANGLE");
+    dust.sweep("--vary particle.POSITION0.x=all").exits(2).says("particle.POSITION0.x");
+    dust.sweep("--vary particles.POSITION0.x=1 --run tint-1,angle-0")
+        .exits(2)
+        .says("does not use it");
+    dust.sweep("--only nothing").exits(2).says("there are: angle");
+    dust.sweep("--shard 3/2").exits(2).says("not a shard");
+}

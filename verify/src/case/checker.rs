@@ -14,6 +14,7 @@ use crate::{
     explain::{Explanation, explain},
     judge::{self, Conclusion, Observed, Ruling, Trial},
     report::{CaseReport, Input, Listing, PortReport, RunReport},
+    sweep,
 };
 use casefile::{Case, Channels, Setup, Side, Sides};
 use d3d11::Pass;
@@ -62,10 +63,17 @@ impl Checker<'_> {
         }
 
         let mut measured = measurements::conclude(self.case, &taken)?;
-        unmet.extend(measured.misses(Side::Original));
+        let running: Vec<_> =
+            entrants.iter().filter(|it| it.is_running()).map(|it| it.side).collect();
+        let breaches = sweep::saved_breaches(self.engine, self.case, &running).map_err(Box::new)?;
+        let mut misses = |side| {
+            let own = breaches.iter().filter(|(of, _)| *of == side).map(|(_, why)| why.clone());
+            measured.misses(side).into_iter().chain(own).collect::<Vec<_>>()
+        };
+        unmet.extend(misses(Side::Original));
         for mut entrant in entrants {
             report.inputs.append(&mut entrant.inputs);
-            let missed = measured.misses(entrant.side);
+            let missed = misses(entrant.side);
             report.ports.push(entrant.conclude(missed, expects_rgb));
         }
         report.ports.extend(references.into_reports());

@@ -76,6 +76,8 @@ pub(crate) enum Error {
     Shader(#[from] shaders::Error),
     #[error(transparent)]
     Read(#[from] shaders::ReadError),
+    #[error(transparent)]
+    Sweep(#[from] Box<crate::sweep::Error>),
     #[error("--port takes a port, and the original is none; `dxparity run` runs it alone")]
     OriginalAsPort,
     #[error("the measurement `{0}` cannot be taken: {1}")]

@@ -1,12 +1,12 @@
 //! From a trial that breaks a claim to a small saved case, and back.
 
 use super::{
-    Error, Failure, Monitor, SavedCase, Sweeper,
+    Effort, Error, Failure, Monitor, SavedCase, Sweeper,
     shrink::Shrinker,
     sweeper::{Claim, Scale},
 };
-use crate::{Verdict, case::is_case_file, report::RunReport};
-use casefile::{Case, Overrides};
+use crate::{Verdict, case::is_case_file, engine::Engine, report::RunReport};
+use casefile::{Case, Expect, Overrides, Property, PropertyKind, Side};
 use proptest::test_runner::{Config, TestCaseError, TestRunner};
 use std::{
     cell::RefCell,
@@ -149,6 +149,34 @@ impl Sweeper<'_> {
     fn own_folder(&self, folder: &Path) -> PathBuf {
         folder.join(file_name(&self.sweep.name))
     }
+}
+
+/// For `check`: how each side breaks the properties of a saved failure, apart from equality.
+pub fn saved_breaches(
+    engine: &Engine,
+    case: &Case,
+    ports: &[Side],
+) -> Result<Vec<(Side, String)>, Error> {
+    let ports: Vec<_> = ports.iter().map(|&port| (port, Expect::Equal)).collect();
+    let mut breaches = Vec::new();
+    for mut sweep in if case.focus()?.is_some() { case.sweeps()? } else { Vec::new() } {
+        sweep.properties.retain(|property| property.kind != PropertyKind::Equal);
+        let sweeper = Sweeper::new(engine, case, sweep, &ports, Effort::Full)?;
+        for claim in &sweeper.claims {
+            let report = sweeper.examine(claim, &Overrides::default(), Scale::Swept)?;
+            if is_broken(&report) {
+                let Property { name, kind, .. } = &claim.property;
+                let why =
+                    report.conclusion.reasons.first().map_or("the outputs differ", String::as_str);
+                let side = sweeper.name(claim.side);
+                breaches.push((
+                    claim.side,
+                    format!("{side} breaks the property `{name}` ({kind}): {why}"),
+                ));
+            }
+        }
+    }
+    Ok(breaches)
 }
 
 /// A name that is safe on every file system.

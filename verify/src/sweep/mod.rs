@@ -22,6 +22,7 @@ mod space;
 mod study;
 mod sweeper;
 
+pub(crate) use failure::saved_breaches;
 pub use map::{DomainMap, Mark, State, Stretch};
 pub use reduce::Effort;
 pub use report::{ClaimReport, Failure, Number, SavedCase, Setting, SweepReport, SweepResult};
@@ -130,8 +131,6 @@ pub enum Error {
     Unused(String, String),
     #[error("`{0}` is varied, but its buffer has no records")]
     NoRecords(String),
-    #[error("the property `{0}` is about records, so its sweep must vary the fields of one buffer")]
-    NoBuffer(String),
     #[error("only vertex outputs are to be compared, but the case compares none")]
     NoVertices,
     #[error("the sweep has {0} variables, but {1} values were given")]

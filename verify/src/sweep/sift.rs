@@ -123,13 +123,18 @@ impl Sweeper<'_> {
 
     fn mixes(&self, source: &Source, property: &Property) -> Result<Vec<Mix>, Error> {
         let mut mixes = vec![[false; 2]; source.count()];
-        if let (Some(inside), Some(store)) = (&property.inside, self.space.buffers().next()) {
-            let mut point = Point::new();
-            for (trial, mix) in mixes.iter_mut().enumerate() {
-                self.space.fill(&mut point, source, trial);
-                for record in point[store].chunks(self.space.stores[store].stride) {
-                    mix[usize::from(!inside.holds(record)?)] = true;
-                }
+        let Some(inside) = &property.inside else { return Ok(mixes) };
+        let stores = &self.space.stores;
+        let Some(store) = self.space.buffers().find(|&store| stores[store].name == inside.buffer)
+        else {
+            // The buffer may derive from what varies, so each trial gets the thorough test.
+            return Ok(vec![[true; 2]; source.count()]);
+        };
+        let mut point = Point::new();
+        for (trial, mix) in mixes.iter_mut().enumerate() {
+            self.space.fill(&mut point, source, trial);
+            for record in point[store].chunks(stores[store].stride) {
+                mix[usize::from(!inside.holds(record)?)] = true;
             }
         }
         Ok(mixes)

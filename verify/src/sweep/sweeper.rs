@@ -85,9 +85,6 @@ impl<'a> Sweeper<'a> {
         let mut claims = Vec::new();
         for property in &sweep.properties {
             let is_equal = property.kind == PropertyKind::Equal;
-            if property.inside.is_some() && space.buffers().count() != 1 {
-                return Err(Error::NoBuffer(property.name.clone()));
-            }
             for side in sides.clone().filter(|_| is_equal || effort != Effort::Vertices) {
                 let is_wrong = ports.iter().any(|&it| it.0 == side && it.1 != Expect::Equal);
                 let is_about = match (property.sides, side) {
@@ -250,18 +247,17 @@ impl<'a> Sweeper<'a> {
         trial: &Overrides,
         inside: bool,
     ) -> Result<Option<Overrides>, Error> {
-        let (Some(condition), Some(store)) = (&property.inside, self.space.buffers().next()) else {
-            return Ok(Some(trial.clone()));
-        };
-        let (point, buffer, mut kept) =
-            (self.space.point(trial), &self.space.stores[store], Vec::new());
-        for record in point[store].chunks_exact(buffer.stride) {
+        let Some(condition) = &property.inside else { return Ok(Some(trial.clone())) };
+        let mut kept = Vec::new();
+        for record in
+            self.case.records(self.sweep.run, Side::Original, &condition.buffer, trial)?.iter()
+        {
             if condition.holds(record)? == inside {
                 kept.extend(record);
             }
         }
         let mut part = trial.clone();
-        part.buffers.insert(buffer.name.clone(), kept[..].into());
+        part.buffers.insert(condition.buffer.clone(), kept[..].into());
         Ok((!kept.is_empty()).then_some(part))
     }
 }
