@@ -1,0 +1,77 @@
+//! Measures how far the check of two bare shaders can be trusted.
+//!
+//! `cargo bench --bench verdicts -- [pairs] [public] [mutants=N] [seed=N] [only=TEXT]`
+//!
+//! `pairs` checks the equal pairs of `tests/pairs`, and `public` each public shader against itself.
+//! `mutants` plants N faults in each original of both sets, and checks each as a port. The public
+//! shaders are read from the `dxbc` folder of `DXPARITY_FIXTURES`.
+
+mod mutants;
+mod sets;
+
+use dxparity::verify::{Verdict, engine::Engine, pair, report::CaseReport};
+use sets::Pair;
+use std::{collections::BTreeMap, time::Instant};
+
+fn main() {
+    let words: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let value = |key: &str| words.iter().find_map(|word| word.strip_prefix(key)?.strip_prefix('='));
+    let number = |key| value(key).map(|text| text.parse::<u64>().expect("a whole number"));
+    let wants = |set: &str| {
+        words.iter().any(|word| word == set)
+            || !words.iter().any(|word| ["pairs", "public"].contains(&&**word))
+    };
+    let engine =
+        Engine::new(runtime::Device::open(&runtime::Options::default()).expect("a Vulkan device"));
+    let options = pair::Options {
+        seed: number("seed").unwrap_or(0),
+        explain: false,
+        ..pair::Options::default()
+    };
+
+    let mut originals = Vec::new();
+    for (name, set) in [("pairs", sets::pairs as fn() -> Vec<Pair>), ("public", sets::public)] {
+        let mut pairs = if wants(name) { set() } else { continue };
+        pairs.retain(|pair| {
+            value("only").is_none_or(|only| only.split(',').any(|text| pair.name.contains(text)))
+        });
+        match number("mutants") {
+            Some(_) => originals.extend(pairs),
+            None => false_alarms(&engine, name, &pairs, &options),
+        }
+    }
+    if let Some(count) = number("mutants") {
+        originals.dedup_by(|a, b| a.sides[0].sha256() == b.sides[0].sha256());
+        mutants::measure(&engine, &originals, count as usize, &options);
+    }
+}
+
+/// Checks pairs that are all equal, and says why any is not found so.
+fn false_alarms(engine: &Engine, set: &str, pairs: &[Pair], options: &pair::Options) {
+    let mut verdicts = BTreeMap::new();
+    let mut times = Vec::new();
+    for Pair { name, sides } in pairs {
+        let start = Instant::now();
+        let report = pair::check(engine, std::slice::from_ref(sides), options)
+            .unwrap_or_else(|error| CaseReport::failed(name, error));
+        times.push((start.elapsed(), name));
+        *verdicts.entry(report.verdict).or_insert(0) += 1;
+        if report.verdict != Verdict::Equal {
+            let runs = report.ports.iter().flat_map(|port| &port.runs);
+            let reasons: Vec<_> = runs
+                .flat_map(|run| &run.conclusion.reasons)
+                .chain(&report.error)
+                .cloned()
+                .collect();
+            println!("{name}: {}; {}", report.verdict, reasons.join("; "));
+        }
+    }
+    times.sort();
+    println!("{set}: {verdicts:?}");
+    if let Some((median, _)) = times.get(times.len() / 2) {
+        println!(
+            "median {median:.2?}; slowest {:.2?}",
+            times.iter().rev().take(6).collect::<Vec<_>>()
+        );
+    }
+}
