@@ -161,9 +161,12 @@ macro_rules! opcodes {
             #[inline]
             pub const fn roles(self) -> &'static [Role] {
                 use Role::*;
-                match self {
-                    $(Self::$name => &[$($role),*],)*
-                }
+                static BY_NUMBER: [&[Role]; 256] = {
+                    let mut table: [&[Role]; 256] = [&[]; 256];
+                    $(table[$number] = &[$($role),*];)*
+                    table
+                };
+                BY_NUMBER[self as usize]
             }
         }
     };

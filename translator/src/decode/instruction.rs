@@ -1,5 +1,6 @@
 //! Decodes an executable instruction.
 
+use super::operand::BLANK;
 use super::{Tokens, bits, flag, is_extended, named, return_types};
 use crate::{Barrier, Fault, InfoType, Instruction, Mask, Opcode};
 
@@ -38,13 +39,13 @@ impl Tokens<'_> {
             extend(extension, into)?;
         }
 
-        into.operands.reserve_exact(opcode.roles().len());
         for (position, role) in opcode.roles().iter().enumerate() {
-            let operand = self.operand()?;
+            into.operands.push(BLANK);
+            let operand = &mut into.operands[position];
+            self.fill_operand(operand, 0)?;
             if !role.accepts(operand.kind) {
                 return Err(Fault::WrongOperand { position, kind: operand.kind });
             }
-            into.operands.push(operand);
         }
         if !self.0.is_empty() && opcode != Opcode::Fcall {
             into.payload = self.rest().collect();

@@ -142,8 +142,7 @@ fn statement(rest: &mut Tokens, program: &mut Program) -> Result<(), Fault> {
         Family::Declaration => program.declare(tokens.declaration(opcode, token, program.model)?),
         _ if opcode == Opcode::CustomData => custom_data(token >> 11, tokens, program),
         // Decoding in place saves copying each instruction.
-        _ => tokens
-            .instruction(token, program.instructions.push_mut(Instruction::new(opcode, [])))?,
+        _ => tokens.instruction(token, program.instructions.push_mut(Instruction::bare(opcode)))?,
     }
     Ok(())
 }

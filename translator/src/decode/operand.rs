@@ -1,19 +1,42 @@
 //! Decodes an operand.
 
 use super::{Tokens, bits, flag, is_extended, named};
-use crate::{Fault, Mask, Operand, OperandKind, Role, Selection, Swizzle, ValueType, limits};
+use crate::{
+    Fault, Mask, Operand, OperandKind, Precision, Role, Selection, Swizzle, ValueType, limits,
+};
+
+pub(super) const BLANK: Operand = Operand {
+    kind: OperandKind::Null,
+    selection: Selection::None,
+    absolute: false,
+    negate: false,
+    precision: Precision::Default,
+    non_uniform: false,
+    index_count: 0,
+    words: [0; 4],
+    relatives: None,
+};
 
 impl Tokens<'_> {
-    #[inline(always)]
     pub(crate) fn operand(&mut self) -> Result<Operand, Fault> {
         self.nested_operand(0)
     }
 
-    #[inline(always)]
     fn nested_operand(&mut self, depth: usize) -> Result<Operand, Fault> {
+        let mut operand = BLANK;
+        self.fill_operand(&mut operand, depth).map(|()| operand)
+    }
+
+    /// Fills in a [`BLANK`] operand where it lies, since copying fields just written stalls a CPU.
+    #[inline(always)]
+    pub(super) fn fill_operand(
+        &mut self,
+        operand: &mut Operand,
+        depth: usize,
+    ) -> Result<(), Fault> {
         let token = self.next()?;
-        let kind = named(bits(token, 12, 8), "operand type")?;
-        let mut operand = Operand::register(kind, &[], selection(token)?);
+        operand.kind = named(bits(token, 12, 8), "operand type")?;
+        operand.selection = selection(token)?;
 
         let mut extension = token;
         while is_extended(extension) {
@@ -36,7 +59,7 @@ impl Tokens<'_> {
             for position in 0..operand.stored_words().len() {
                 operand.words[position] = self.next()?;
             }
-            return Ok(operand);
+            return Ok(());
         }
 
         operand.index_count = bits(token, 20, 2) as u8;
@@ -52,7 +75,7 @@ impl Tokens<'_> {
                 }
             }
         }
-        Ok(operand)
+        Ok(())
     }
 
     /// An index that is 64 bits wide, relative, or both.

@@ -72,13 +72,41 @@ pub fn each_lane(mask: Mask, mut make: impl FnMut(usize) -> Value) -> Lanes {
 /// Reading.
 impl Lifter<'_> {
     /// Some lanes of the source at `position`, as its role reads them.
-    #[inline]
     pub fn source(&mut self, ins: &Instruction, position: usize, lanes: Mask) -> Result<Lanes> {
-        let ty = match ins.opcode.roles()[position] {
-            Role::Source(ty) => ty,
-            _ => ValueType::Bits,
-        };
-        self.read(&ins.operands[position], ty, lanes)
+        let (role, mut read) = (ins.opcode.roles()[position], ZEROS);
+        self.read_each(&ins.operands[position], role, lanes, |lane, value| read[lane] = value)?;
+        Ok(read)
+    }
+
+    /// Gives `take` some lanes of a source. Most are plain temporaries or immediates.
+    #[inline(always)]
+    pub fn read_each(
+        &mut self,
+        operand: &Operand,
+        role: Role,
+        lanes: Mask,
+        mut take: impl FnMut(usize, Value),
+    ) -> Result {
+        let swizzle = operand.swizzle();
+        match (operand.kind, operand.absolute || operand.negate) {
+            (Kind::Temp, false) => {
+                let row = self.temp(operand)?;
+                for lane in lanes.lanes() {
+                    take(lane, self.registers.get(&mut self.values, row, swizzle.get(lane)));
+                }
+            }
+            (Kind::Immediate32, false) => {
+                for lane in lanes.lanes() {
+                    take(lane, self.values.literal(operand.words[swizzle.get(lane)]));
+                }
+            }
+            _ => {
+                let ty = if let Role::Source(ty) = role { ty } else { ValueType::Bits };
+                let read = self.read(operand, ty, lanes)?;
+                lanes.lanes().for_each(|lane| take(lane, read[lane]));
+            }
+        }
+        Ok(())
     }
 
     /// The first lane of a source.
@@ -284,17 +312,21 @@ impl Lifter<'_> {
         self.write(destination, lanes)
     }
 
+    #[inline(always)]
     pub fn write(&mut self, operand: &Operand, lanes: Lanes) -> Result {
         match operand.kind {
             Kind::Null => {}
             Kind::Temp => self.set_row(self.temp(operand)?, operand.mask(), lanes),
-            Kind::IndexableTemp => {
-                let (array, start) = self.indexable_temp(operand)?;
-                for lane in operand.mask().lanes().filter(|&lane| lane < array.width as usize) {
-                    self.w.store(self.word_of(array, start, lane), self.values.bits(lanes[lane]));
-                }
-            }
+            Kind::IndexableTemp => self.write_indexable_temp(operand, lanes)?,
             _ => self.write_output(operand, lanes)?,
+        }
+        Ok(())
+    }
+
+    fn write_indexable_temp(&mut self, operand: &Operand, lanes: Lanes) -> Result {
+        let (array, start) = self.indexable_temp(operand)?;
+        for lane in operand.mask().lanes().filter(|&lane| lane < array.width as usize) {
+            self.w.store(self.word_of(array, start, lane), self.values.bits(lanes[lane]));
         }
         Ok(())
     }

@@ -5,7 +5,7 @@
 
 use super::values::{Value, Values};
 use super::writer::{Id, UINT};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// How many `v#`, `o#` or `vpc#` a stage can have.
 pub const INTERFACE_REGISTERS: u32 = 32;
@@ -72,7 +72,8 @@ impl Registers {
     pub fn new(temps: u32) -> Self {
         let mut lanes = Vec::with_capacity(Row::temp(temps + 16).lane(0));
         lanes.resize(Row::temp(temps).lane(0), EMPTY);
-        Self { lanes, dirty: Vec::with_capacity(64), epoch: 1, constants: FxHashMap::default() }
+        let constants = FxHashMap::with_capacity_and_hasher(14, FxBuildHasher);
+        Self { lanes, dirty: Vec::with_capacity(64), epoch: 1, constants }
     }
 
     /// The row that caches the constant which has this key.
@@ -104,6 +105,7 @@ impl Registers {
         self.cached(row, lane).unwrap_or_else(|| self.load(values, row, lane))
     }
 
+    #[inline(never)]
     fn load(&mut self, values: &mut Values, row: Row, lane: usize) -> Value {
         let loaded = values.w.load(UINT, self.home(values, row.lane(lane)));
         self.remember(row, lane, values.untyped(loaded))

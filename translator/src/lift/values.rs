@@ -113,7 +113,7 @@ impl<'a> Values<'a> {
     /// A float that cannot be a denormal.
     #[inline]
     pub fn normal(&mut self, float: Id) -> Value {
-        self.push(Forms { float, ..Forms::new(Kind::Normal) })
+        self.push(Forms { float, flushed: float, ..Forms::new(Kind::Normal) })
     }
 
     /// The result of float arithmetic on flushed operands.
@@ -184,11 +184,16 @@ impl Values<'_> {
     }
 
     /// Its bits, as an unsigned integer.
+    #[inline]
     pub fn bits(&mut self, value: Value) -> Id {
-        let (w, forms) = (self.w, self[value]);
-        if forms.bits != Id::NONE {
-            return forms.bits;
+        match self[value].bits {
+            Id::NONE => self.make_bits(value),
+            bits => bits,
         }
+    }
+
+    fn make_bits(&mut self, value: Value) -> Id {
+        let (w, forms) = (self.w, self[value]);
         let bits = match forms.kind {
             Kind::Literal(bits) => bits.id(w),
             Kind::Mask => w.select(UINT, forms.truth, u32::MAX, 0),
@@ -226,16 +231,27 @@ impl Values<'_> {
     }
 
     /// The float that an arithmetic instruction takes it for.
+    #[inline]
     pub fn operand(&mut self, value: Value) -> Id {
-        let forms = self[value];
-        if forms.flushed != Id::NONE {
-            return forms.flushed;
+        match self[value].flushed {
+            Id::NONE => self.make_operand(value),
+            flushed => flushed,
         }
-        if forms.kind == Kind::Owed || self.is_normal(value) || self.flush == Flush::Nothing {
-            return self.float(value);
-        }
-        let bits = self.bits(value);
-        let flushed = self.w.bitcast(FLOAT, self.flush_bits(bits));
+    }
+
+    fn make_operand(&mut self, value: Value) -> Id {
+        let (w, Forms { kind, float, .. }) = (self.w, self[value]);
+        let flushed = if kind == Kind::Owed {
+            let bits = self.flush_bits(w.bitcast(UINT, float));
+            let float = w.bitcast(FLOAT, bits);
+            self[value] = Forms { bits, float, ..Forms::new(Kind::Normal) };
+            float
+        } else if self.is_normal(value) || self.flush == Flush::Nothing {
+            self.float(value)
+        } else {
+            let bits = self.bits(value);
+            w.bitcast(FLOAT, self.flush_bits(bits))
+        };
         self[value].flushed = flushed;
         flushed
     }
@@ -256,6 +272,7 @@ impl Values<'_> {
 
     /// Clears the mantissa where the exponent is zero. It takes no comparison, which would look
     /// like one of the shader's own to whatever probes the module.
+    #[inline(always)]
     fn flush_bits(&mut self, bits: Id) -> Id {
         let w = self.w;
         let masks = || [EXPONENT, MANTISSA, !MANTISSA].map(|mask| mask.id(w));

@@ -60,9 +60,15 @@ impl Instruction {
     /// An instruction with no suffixes.
     #[inline]
     pub fn new(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Self {
+        Self { operands: operands.into_iter().collect(), ..Self::bare(opcode) }
+    }
+
+    /// An instruction that still lacks its operands.
+    #[inline(always)]
+    pub(crate) fn bare(opcode: Opcode) -> Self {
         Self {
             opcode,
-            operands: operands.into_iter().collect(),
+            operands: SmallVec::new(),
             saturate: false,
             nonzero: false,
             precise: Mask(0),

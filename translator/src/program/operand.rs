@@ -1,6 +1,7 @@
 //! An operand: a register or an immediate, the components it picks, and its modifiers.
 
 use super::{OperandKind, Precision};
+use std::num::NonZeroU8;
 
 /// A set of the components x, y, z and w, with x as bit 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,7 +31,31 @@ impl Mask {
     /// Its components, in ascending order.
     #[inline]
     pub fn lanes(self) -> impl DoubleEndedIterator<Item = usize> + Clone {
-        (0..4).filter(move |&lane| self.has(lane))
+        Remaining(self.0 & Self::ALL.0)
+    }
+}
+
+/// The components of a mask that an iteration has not reached.
+#[derive(Clone)]
+struct Remaining(u8);
+
+impl Iterator for Remaining {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let lowest = NonZeroU8::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        // The remainder changes nothing, but spares callers a bounds check.
+        Some(lowest as usize % 4)
+    }
+}
+
+impl DoubleEndedIterator for Remaining {
+    fn next_back(&mut self) -> Option<usize> {
+        let highest = self.0.checked_ilog2()?;
+        self.0 ^= 1 << highest;
+        Some(highest as usize)
     }
 }
 

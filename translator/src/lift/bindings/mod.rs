@@ -92,7 +92,7 @@ pub struct Bindings {
 
 impl Bindings {
     pub fn new(program: &Program) -> Result<Self> {
-        let mut declared = Vec::new();
+        let mut declared = Vec::with_capacity(program.phases[0].declarations.len());
         for declaration in program.declarations() {
             let (slots, object) = match *declaration {
                 Declaration::ConstantBuffer { slots, size, .. } => (slots, Object::Constants(size)),

@@ -81,16 +81,20 @@ impl Lifter<'_> {
         Limit::IDS.check(self.w.id_count())
     }
 
-    /// Some lanes of every source from `first` on, regrouped by lane.
-    #[inline]
-    fn sources(&mut self, ins: &Instruction, first: usize, mask: Mask) -> Result<[Sources; 4]> {
-        let mut by_lane = [ZEROS; 4];
-        for position in first..ins.operands.len() {
-            for (sources, value) in by_lane.iter_mut().zip(self.source(ins, position, mask)?) {
-                sources[position - first] = value;
-            }
+    /// Reads some lanes of every source from `first` on, and regroups them by lane.
+    #[inline(always)]
+    fn gather(
+        &mut self,
+        ins: &Instruction,
+        first: usize,
+        mask: Mask,
+        by_lane: &mut [Sources; 4],
+    ) -> Result {
+        let sources = ins.roles().skip(first).zip(0..4);
+        for ((role, operand), source) in sources {
+            self.read_each(operand, role, mask, |lane, value| by_lane[lane][source] = value)?;
         }
-        Ok(by_lane)
+        Ok(())
     }
 
     fn lanewise(
@@ -99,7 +103,8 @@ impl Lifter<'_> {
         rule: fn(&mut Values, Opcode, Sources) -> Value,
     ) -> Result {
         let mask = ins.operands[0].mask();
-        let sources = self.sources(ins, 1, mask)?;
+        let mut sources = [ZEROS; 4];
+        self.gather(ins, 1, mask, &mut sources)?;
         let lanes = each_lane(mask, |lane| rule(&mut self.values, ins.opcode, sources[lane]));
         self.result(ins, 0, lanes)
     }
@@ -110,7 +115,8 @@ impl Lifter<'_> {
         ins: &Instruction,
         rule: fn(&mut Values, Opcode, usize, Sources) -> Value,
     ) -> Result {
-        let sources = self.sources(ins, 2, ins.operands[0].mask() | ins.operands[1].mask())?;
+        let mut sources = [ZEROS; 4];
+        self.gather(ins, 2, ins.operands[0].mask() | ins.operands[1].mask(), &mut sources)?;
         for which in 0..2 {
             let mask = ins.operands[which].mask();
             let lanes =
@@ -121,7 +127,8 @@ impl Lifter<'_> {
     }
 
     fn dot(&mut self, ins: &Instruction, length: usize) -> Result {
-        let sources = self.sources(ins, 1, Mask::first(length))?;
+        let mut sources = [ZEROS; 4];
+        self.gather(ins, 1, Mask::first(length), &mut sources)?;
         let sum = float::dot(&mut self.values, &sources[..length]);
         self.result(ins, 0, [sum; 4])
     }

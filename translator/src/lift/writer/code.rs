@@ -79,16 +79,19 @@ impl Writer {
     }
 
     /// Integer arithmetic or logic.
+    #[inline]
     pub fn uint(&self, op: Op, a: impl Arg, b: impl Arg) -> Id {
         self.binary(op, UINT, a, b)
     }
 
     /// A comparison.
+    #[inline]
     pub fn test(&self, op: Op, a: impl Arg, b: impl Arg) -> Id {
         self.binary(op, BOOL, a, b)
     }
 
     /// 32-bit float arithmetic, exactly as written.
+    #[inline]
     pub fn float(&self, op: Op, a: impl Arg, b: impl Arg) -> Id {
         self.exact(self.binary(op, FLOAT, a, b))
     }
@@ -101,6 +104,7 @@ impl Writer {
         result
     }
 
+    #[inline]
     pub fn select(&self, ty: Id, test: Id, then: impl Arg, otherwise: impl Arg) -> Id {
         let (then, otherwise, id) = (then.id(self), otherwise.id(self), self.id());
         self.words(&[head(Op::Select, 6), ty.0, id.0, test.0, then.0, otherwise.0]);
@@ -113,6 +117,7 @@ impl Writer {
         id
     }
 
+    #[inline]
     pub fn glsl2(&self, op: Glsl, ty: Id, a: impl Arg, b: impl Arg) -> Id {
         let (a, b, id) = (a.id(self), b.id(self), self.id());
         self.words(&[head(Op::ExtInst, 7), ty.0, id.0, GLSL.0, op as u32, a.0, b.0]);
@@ -123,6 +128,7 @@ impl Writer {
         self.result(Op::ExtInst, ty, &[GLSL.0, op as u32, a.0, b.0, c.0])
     }
 
+    #[inline]
     pub fn umin(&self, a: impl Arg, b: impl Arg) -> Id {
         self.glsl2(Glsl::UMin, UINT, a, b)
     }
@@ -138,10 +144,12 @@ impl Writer {
         self.result(op, ty, operands)
     }
 
+    #[inline]
     pub fn bitcast(&self, ty: Id, a: Id) -> Id {
         self.unary(Op::Bitcast, ty, a)
     }
 
+    #[inline]
     pub fn extract(&self, ty: Id, composite: Id, index: usize) -> Id {
         let id = self.id();
         self.words(&[head(Op::CompositeExtract, 5), ty.0, id.0, composite.0, index as u32]);
@@ -165,6 +173,7 @@ impl Writer {
         id
     }
 
+    #[inline]
     pub fn load(&self, ty: Id, pointer: Id) -> Id {
         self.unary(Op::Load, ty, pointer)
     }

@@ -6,11 +6,13 @@ use spirv::{Capability, Decoration, Op, StorageClass};
 impl Writer {
     /// A constant of a 32-bit type, interned by its bits.
     pub fn constant(&self, ty: Id, bits: u32) -> Id {
-        *self.pairs.borrow_mut().entry((Op::Constant, ty.0, bits)).or_insert_with(|| {
-            let id = self.id();
-            self.globals.extend(&[head(Op::Constant, 4), ty.0, id.0, bits]);
-            id
-        })
+        *self.constants.borrow_mut().entry(u64::from(ty.0) << 32 | u64::from(bits)).or_insert_with(
+            || {
+                let id = self.id();
+                self.globals.extend(&[head(Op::Constant, 4), ty.0, id.0, bits]);
+                id
+            },
+        )
     }
 
     /// A type of two operands.

@@ -5,7 +5,7 @@
 mod code;
 mod globals;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op};
 use std::cell::{Cell, RefCell};
 
@@ -105,11 +105,11 @@ impl Section {
     }
 }
 
+/// The words of a string, which ends with at least one zero.
 fn string(text: &str) -> impl Iterator<Item = u32> {
-    let byte = |at| text.as_bytes().get(at).copied().unwrap_or(0);
-    (0..=text.len())
-        .step_by(4)
-        .map(move |at| u32::from_le_bytes([0, 1, 2, 3].map(|i| byte(at + i))))
+    let (whole, rest) = text.as_bytes().as_chunks();
+    let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    whole.iter().copied().map(u32::from_le_bytes).chain([last])
 }
 
 fn push_with_string(words: &mut Vec<u32>, op: Op, before: &[u32], text: &str, after: &[u32]) {
@@ -147,7 +147,9 @@ pub struct Writer {
     functions: Section,
     /// The function being written.
     code: Section,
-    /// Declarations of two operands, which are most of them.
+    /// 32-bit constants, by their type and bits.
+    constants: RefCell<FxHashMap<u64, Id>>,
+    /// Types of two operands, which are most of them.
     pairs: RefCell<FxHashMap<(Op, u32, u32), Id>>,
     others: RefCell<FxHashMap<(Op, Operands), Id>>,
 }
@@ -155,19 +157,20 @@ pub struct Writer {
 impl Writer {
     /// An empty module, with room for a program of this many instructions.
     pub fn new(instructions: usize) -> Self {
-        let pairs = FxHashMap::with_capacity_and_hasher(56, Default::default());
+        let constants = 24 + instructions.min(1024) / 4;
         let writer = Self {
             next: Cell::new(FIRST_FREE + 1),
             entry: Id(FIRST_FREE),
             file: Cell::default(),
             capabilities: RefCell::default(),
             modes: Section::with_capacity(32),
-            decorations: Section::with_capacity(128 + 8 * instructions),
-            globals: Section::with_capacity(256),
+            decorations: Section::with_capacity(128 + 10 * instructions),
+            globals: Section::with_capacity(256 + 2 * instructions),
             variables: Section::with_capacity(32),
             functions: Section::default(),
-            code: Section::with_capacity(256 + 96 * instructions),
-            pairs: RefCell::new(pairs),
+            code: Section::with_capacity(1024 + 128 * instructions),
+            constants: FxHashMap::with_capacity_and_hasher(constants, FxBuildHasher).into(),
+            pairs: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher).into(),
             others: RefCell::default(),
         };
         writer.require(Capability::Shader);
@@ -210,7 +213,7 @@ impl Writer {
     /// The module, whose entry point is the function being written.
     pub fn finish(&self, model: ExecutionModel) -> Vec<u32> {
         const VERSION_1_6: u32 = 0x0001_0600;
-        let sections = [&self.decorations, &self.globals, &self.functions, &self.code];
+        let sections = [&self.decorations, &self.globals, &self.functions];
         let variables = self.variables.0.borrow();
         let body: usize = sections.iter().map(|section| section.0.borrow().len()).sum();
         let mut words = Vec::with_capacity(256 + variables.len() + body);
@@ -233,10 +236,13 @@ impl Writer {
         }
         words.extend_from_slice(&self.decorations.0.borrow());
         push_fixed_types(&mut words);
-        for section in [&self.globals, &self.functions, &self.code] {
-            words.extend_from_slice(&section.0.borrow());
-        }
-        words
+        words.extend_from_slice(&self.globals.0.borrow());
+        words.extend_from_slice(&self.functions.0.borrow());
+
+        // The code is most of the module, and moving it up costs less than fresh pages would.
+        let mut module = self.code.0.take();
+        module.splice(..0, words);
+        module
     }
 }
 
