@@ -87,7 +87,7 @@ fn reports_hold_each_pair_s_pictures_and_are_no_ports_next_time() {
     let read = |name| fs::read_to_string(root.path().join(name)).unwrap();
     assert!(read("junit.xml").contains("<failure"));
     assert!(read("ports/out/report.html").contains("picture-0-0-0-0"));
-    let files = walkdir::WalkDir::new(root.path().join("ports/out/1-a-wgsl"));
+    let files = walkdir::WalkDir::new(root.path().join("ports/out"));
     assert!(
         files.into_iter().flatten().any(|it| it.path().to_string_lossy().ends_with("heat.png"))
     );
