@@ -47,6 +47,9 @@ pub enum Workaround {
     /// lavapipe 22.3 counts each unit of depth bias as two steps of a UNORM format, so the runtime
     /// halves the bias.
     DepthBiasDoubles,
+    /// lavapipe 22.3 gives helper pixels zero for each load from a storage buffer, which spoils
+    /// derivatives at the edges of triangles. Callers fetch such buffers as texels instead.
+    HelpersLoadZero,
 }
 
 /// A device that the loader lists.

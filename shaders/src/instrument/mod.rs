@@ -8,6 +8,7 @@ mod buffers;
 mod capture;
 mod controls;
 mod extremes;
+mod fetch;
 mod literals;
 mod loops;
 mod nudge;
@@ -52,6 +53,8 @@ pub struct Instruments {
     pub capture: bool,
     /// What to log.
     pub watch: Option<Watch>,
+    /// Whether a pixel shader's helper pixels must fetch what they would load from storage buffers.
+    pub fetch: bool,
 }
 
 /// A change to a module's arithmetic, which shows what its outputs are sensitive to.
@@ -72,6 +75,8 @@ pub struct Instrumented {
     pub captured: Vec<CapturedWord>,
     /// The places that log.
     pub sites: Vec<Site>,
+    /// The storage buffers that it now fetches, whose views must be `R32_UINT`.
+    pub fetched: Vec<Register>,
 }
 
 /// Guards the loops of a module and adds instruments to it.
@@ -81,11 +86,14 @@ pub fn instrument(
 ) -> Result<Instrumented, InstrumentError> {
     let mut editor = open(module)?;
     let has_loops = loops::has_loops(&editor);
-    if !has_loops && *instruments == Instruments::default() {
+    let buffers = if instruments.fetch { fetch::affected_buffers(&editor) } else { Vec::new() };
+    let plain = Instruments { fetch: instruments.fetch, ..Instruments::default() };
+    if !has_loops && buffers.is_empty() && *instruments == plain {
         return Ok(Instrumented {
             module: module.clone(),
             captured: Vec::new(),
             sites: Vec::new(),
+            fetched: Vec::new(),
         });
     }
     let panel = Panel::new(&mut editor);
@@ -101,9 +109,10 @@ pub fn instrument(
     if has_loops {
         loops::guard(&mut editor, panel);
     }
+    let fetched = fetch::fetch(&mut editor, &buffers);
     let descriptors = std::mem::take(&mut editor.descriptors);
     let module = Module { words: editor.finish(), descriptors, ..Module::clone(module) };
-    Ok(Instrumented { module: Arc::new(module), captured, sites })
+    Ok(Instrumented { module: Arc::new(module), captured, sites, fetched })
 }
 
 fn open(module: &Module) -> Result<Editor, InstrumentError> {

@@ -70,7 +70,7 @@ pub(super) fn drop_unused_variables(editor: &mut Editor) {
     keep_variables(editor, |id, class| class == StorageClass::Output || kept.contains(&id));
 }
 
-fn keep_variables(editor: &mut Editor, keep: impl Fn(Word, StorageClass) -> bool) {
+pub(crate) fn keep_variables(editor: &mut Editor, keep: impl Fn(Word, StorageClass) -> bool) {
     let variables = editor.variables().into_iter();
     let dropped: FxHashSet<_> =
         variables.filter(|own| !keep(own.id, own.class)).map(|own| own.id).collect();

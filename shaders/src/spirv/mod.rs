@@ -15,6 +15,7 @@ mod validate;
 mod varyings;
 
 pub(crate) use editor::{Editor, Variable, ids, operand_ids};
+pub(crate) use entry::keep_variables;
 pub(crate) use expression::{Element, FLOAT, UINT, Value};
 pub(crate) use notes::Target;
 pub(crate) use resources::{Role, Slot};

@@ -5,8 +5,9 @@ use super::{
     vertices::{Span, Vertices},
 };
 use d3d11::{
-    Binding, BufferView, Bytes, Contents, Module, Pass, Register, ResourceId, Scene, Stage,
+    Binding, BufferView, Bytes, Contents, Format, Module, Pass, Register, ResourceId, Scene, Stage,
 };
+use runtime::Workaround;
 use shaders::instrument::{CAPTURED, CONTROLS, CUT_OFF, Controls, Instrumented, Instruments, LOG};
 use std::sync::Arc;
 
@@ -33,6 +34,8 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
         read: request.read.clone(),
         extras: Vec::new(),
     };
+    let helpers_load_zero =
+        engine.device.identity().workarounds.contains(&Workaround::HelpersLoadZero);
     let mut cut_off = None;
     for pass in 0..prepared.scene.passes.len() {
         for slot in 0..prepared.scene.passes[pass].stages().len() {
@@ -45,6 +48,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
                 perturbation: request.perturbation.clone(),
                 capture,
                 watch: probe.map(|it| it.watch),
+                fetch: helpers_load_zero && bound.stage == Stage::Pixel,
             };
             let instrumented = engine.instrument(&bound.shader, instruments)?;
             let span = match &request.scene.passes[pass] {
@@ -93,6 +97,11 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
 
             let bound = &mut prepared.scene.passes[pass].stages_mut()[slot];
             bound.shader = instrumented.module.clone();
+            for register in &instrumented.fetched {
+                if let Some(Binding::Buffer(view)) = bound.bindings.get_mut(register) {
+                    view.format = Some(Format::R32Uint);
+                }
+            }
             bound.bindings.extend(
                 views.into_iter().map(|(register, view)| (register, Binding::Buffer(view))),
             );
