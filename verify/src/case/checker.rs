@@ -90,9 +90,15 @@ impl Checker<'_> {
         Ok(judge::observe(self.engine, [setup], &self.terms())?.remove(0))
     }
 
-    /// Judges two sides in a run.
-    pub fn rule(self, run: usize, trial: Trial) -> Result<(Ruling, Conclusion), Error> {
-        let ruling = judge::judge(self.engine, &[trial], &self.terms())?.remove(0);
+    /// Judges two sides in a run. A difference that is `expected` is confirmed, and not measured out.
+    pub fn rule(
+        self,
+        run: usize,
+        trial: Trial,
+        expected: Verdict,
+    ) -> Result<(Ruling, Conclusion), Error> {
+        let terms = judge::Options { bound_all: expected != Verdict::Different, ..self.terms() };
+        let ruling = judge::judge(self.engine, &[trial], &terms)?.remove(0);
         let expect_empty = unchanged(&self.case.runs[run]) != Channels::NONE;
         let conclusion = judge::conclude([&ruling], expect_empty);
         Ok((ruling, conclusion))
@@ -117,7 +123,7 @@ impl Checker<'_> {
         let port = &self.observe(run, entrant.side)?;
         entrant.describe(&port.setup, &original.setup);
         let trial = Trial { original, port };
-        let (ruling, conclusion) = self.rule(run, trial)?;
+        let (ruling, conclusion) = self.rule(run, trial, entrant.report.expected)?;
         let explanation = if entrant.wants_explanation(conclusion.verdict) {
             explain(self.engine, &trial, &ruling)
         } else {

@@ -29,7 +29,7 @@ pub fn check(checker: Checker, seed: u64) -> Result<Mutants, Error> {
         for survivor in std::mem::take(&mut survivors) {
             let port = &checker.observe_setup(with_fault(&original.setup, &survivor))?;
             let trial = Trial { original, port };
-            if checker.rule(run, trial)?.1.verdict != Verdict::Different {
+            if checker.rule(run, trial, Verdict::Different)?.1.verdict != Verdict::Different {
                 survivors.push(survivor);
             }
         }

@@ -2,6 +2,7 @@
 
 use super::{Error, checker::Checker, pictures::Album};
 use crate::{
+    Verdict,
     judge::{Observed, Plane, Trial},
     report::PortReport,
 };
@@ -25,7 +26,7 @@ impl References {
             let image = Plane::of_texture(&output.name, index, &reference.texture, None);
             let original = &narrowed(original, index, reference);
             let trial = Trial { original, port: &Observed::fixed(image) };
-            let (ruling, conclusion) = checker.rule(run, trial)?;
+            let (ruling, conclusion) = checker.rule(run, trial, Verdict::Equal)?;
             let name = format!("reference {}", reference.path.display());
             let port = self.0.entry(name.clone()).or_insert(PortReport::new(name, Vec::new()));
             album.file(checker.run_report(run, ruling, conclusion), port);

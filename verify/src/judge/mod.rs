@@ -24,6 +24,9 @@ use crate::engine::{self, Engine};
 pub struct Options {
     /// The loop turns after which an invocation is cut off.
     pub loop_limit: u32,
+    /// Whether every sample of a trial that differs gets a measured bound, as its figures need.
+    /// The verdict needs only one.
+    pub bound_all: bool,
     /// Whether a difference that needs an overflow or an underflow is set apart instead of blamed.
     pub excuse_extremes: bool,
     /// Whether one confirmed difference is enough. Other trials are then left with the bounds of a
@@ -39,6 +42,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             loop_limit: engine::LOOP_LIMIT,
+            bound_all: true,
             excuse_extremes: false,
             stop_at_first: false,
             confirm: true,
