@@ -120,7 +120,11 @@ impl Shader {
                     compiled.warnings.push(format!("its reflection is ignored: {error}"));
                     None
                 });
-                if compiled.source.as_ref().is_some_and(|source| !source.binds.is_empty()) {
+                if compiled
+                    .source
+                    .as_ref()
+                    .is_some_and(|it| !it.binds.is_empty() && !it.ignore_unknown_binds)
+                {
                     let language = compiled.language;
                     compiled
                         .warnings
@@ -129,8 +133,8 @@ impl Shader {
                 Binding::by_register(Interface::of_dxbc(dxbc, reflection.as_ref()), original)
             }
             Code::Spirv(module) => {
-                let binds = compiled.source.as_ref().map(|source| source.binds.clone());
-                Binding::of_module(module, &binds.unwrap_or_default(), original, leftovers)?
+                let source = compiled.source.clone().unwrap_or_default();
+                Binding::of_module(module, &source, original, leftovers)?
             }
         };
         Ok(Self { compiled, binding, lowered: Lowered::default() })

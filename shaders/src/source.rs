@@ -33,6 +33,8 @@ pub struct Source {
     pub clip: Clip,
     /// Explicit binds of a GLSL, WGSL or SPIR-V shader.
     pub binds: Binds,
+    /// Whether a bind may name something that the shader does not have.
+    pub ignore_unknown_binds: bool,
 }
 
 impl Source {

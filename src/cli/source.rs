@@ -100,6 +100,10 @@ impl PairSourceArgs {
         args.source(path)
     }
 
+    pub fn has_binds(&self) -> bool {
+        !self.port.bind.is_empty() || !self.original_bind.is_empty()
+    }
+
     pub fn port(&self, path: &Path) -> Source {
         self.port.source(path)
     }

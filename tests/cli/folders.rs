@@ -94,6 +94,23 @@ fn reports_hold_each_pair_s_pictures_and_are_no_ports_next_time() {
 }
 
 #[test]
+fn a_setting_is_pinned_in_the_ports_that_have_it() {
+    let modded = format!("@group(1) @binding(0) var<uniform> gain: f32;\n{}", wgsl("c * gain"));
+    let root = folder_of(&[
+        ("dump/a.asm", &listing("2.0")),
+        ("ports/a.modded.wgsl", &modded),
+        ("ports/a.wgsl", &wgsl("c * 2.0")),
+    ]);
+    let with_gain =
+        |pin| finish(&mut check(&root, &["--json", "--bind", "gain=cb13", "--set", pin]));
+    with_gain("gain=2.0").exits(0);
+    let report = with_gain("gain=3.0").exits(1).json();
+    assert_eq!(verdicts(&report), ["a.modded.wgsl different", "a.wgsl equal"]);
+    let again = report["cases"][1]["command"].as_str().unwrap().split(' ').skip(1);
+    finish(command().current_dir(&root).args(again)).exits(0);
+}
+
+#[test]
 fn folders_without_a_pair_never_pass() {
     let root = folder_of(&[("dump/a.asm", &listing("2.0")), ("ports/notes.md", "")]);
     finish(&mut check(&root, &[])).exits(2).says("ports holds no shader");

@@ -45,6 +45,7 @@ pub fn shader_source(table: &syntax::Shader, stage: Stage) -> Result<Source> {
         value => Some((name.to_string(), value.to_owned())),
     });
     Ok(Source {
+        ignore_unknown_binds: false,
         path: locate(file)?,
         edits: table.replace.iter().map(edit).collect::<Result<_>>()?,
         stage: Some(stage),

@@ -9,7 +9,7 @@ mod varyings;
 
 pub use table::{BindingReason, BindingRow, BindingTable};
 
-use crate::{Binds, Interface, spirv::Unbound};
+use crate::{Binds, Interface, Source, spirv::Unbound};
 use d3d11::{Attribute, Descriptor, Stage};
 use std::collections::BTreeSet;
 
@@ -63,12 +63,12 @@ impl Binding {
 
     pub fn of_module(
         module: &Unbound,
-        binds: &Binds,
+        source: &Source,
         original: Option<&Interface>,
         leftovers: Leftovers,
     ) -> Result<Self, BindError> {
         let mut binder = Binder {
-            binds,
+            binds: &source.binds,
             original: original.unwrap_or(const { &Interface::EMPTY }),
             refuses: original.is_some() && leftovers == Leftovers::Refuse,
             rows: Vec::new(),
@@ -77,7 +77,8 @@ impl Binding {
         };
         let (resources, descriptors) = binder.resources(&module.slots)?;
         let [inputs, outputs] = binder.varyings(module)?;
-        if let Some(key) = binds.keys().find(|key| !binder.keys.contains(*key)) {
+        let unknown = source.binds.keys().find(|key| !binder.keys.contains(*key));
+        if let Some(key) = unknown.filter(|_| !source.ignore_unknown_binds) {
             let known: Vec<_> = binder.rows.iter().map(|row| row.name.as_str()).collect();
             return Err(BindError::UnknownName { key: key.clone(), known: list(known) });
         }

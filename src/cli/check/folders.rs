@@ -79,7 +79,7 @@ pub fn check(
         };
         read.extend(case.inputs.iter().filter_map(|input| fs::canonicalize(&input.path).ok()));
         if let Ok(original) = &request.original {
-            case.command = command_for([(originals, original), (ports, &request.port)]);
+            case.command = command_for(args, [(originals, original), (ports, &request.port)]);
         }
         progress.reports().absorb(gallery);
         progress.add(case)
@@ -126,7 +126,7 @@ impl FolderArgs {
         let command = move || {
             let mut words: Vec<_> = env::args_os().skip(1).collect();
             let after_check = words.iter().position(|word| word == "check").map_or(0, |at| at + 1);
-            words.insert(after_check, "--worker".into());
+            words.splice(after_check..after_check, ["--worker".into(), "--if-present".into()]);
             let mut command = Command::new(&program);
             command.args(words);
             // Left alone, each worker would start threads for every core.
@@ -142,7 +142,7 @@ impl FolderArgs {
 }
 
 /// This command, with a file in place of each folder.
-fn command_for(replacements: [(&Path, &OsString); 2]) -> String {
+fn command_for(args: &Args, replacements: [(&Path, &OsString); 2]) -> String {
     let mut left = replacements.into_iter().peekable();
     let mut words = own_words();
     for at in 1..words.len() {
@@ -152,6 +152,9 @@ fn command_for(replacements: [(&Path, &OsString); 2]) -> String {
         {
             words[at] = file.to_string_lossy().into_owned();
         }
+    }
+    if args.pair.names_resources() {
+        words.insert(1, "--if-present".into());
     }
     command_line(words)
 }

@@ -2,6 +2,7 @@
 
 use super::{Args, Fallible};
 use crate::cli::source::PairSourceArgs;
+use shaders::Source;
 use std::path::{Path, PathBuf};
 use verify::{assignment::Assignment, engine::Engine, pair, report::CaseReport};
 
@@ -11,8 +12,18 @@ pub struct PairArgs {
     /// Keep an input at a value instead of generating it: 'cb0[2]=1.5,0x3f800000,7u,-3i'
     #[arg(long, value_name = "NAME=VALUES", help_heading = "Options")]
     set: Vec<Assignment>,
+    /// Skip a --set or --bind that names nothing in the shaders. Two folders imply this
+    #[arg(long, help_heading = "Options", overrides_with = "if_present")]
+    if_present: bool,
     #[command(flatten)]
     sources: PairSourceArgs,
+}
+
+impl PairArgs {
+    /// Whether a copy of this command needs `--if-present` to treat one pair as a folder does.
+    pub fn names_resources(&self) -> bool {
+        !self.set.is_empty() || self.sources.has_binds()
+    }
 }
 
 /// Each original among `paths` with its port: one of each, two of each, or two originals and one
@@ -28,15 +39,19 @@ pub fn stages(paths: &[PathBuf]) -> Option<Vec<[&Path; 2]>> {
 }
 
 pub fn check(args: &Args, engine: &Engine, stages: &[[&Path; 2]]) -> Fallible<CaseReport> {
-    let PairArgs { set, sources } = &args.pair;
+    let PairArgs { set, if_present, sources } = &args.pair;
     let load = |[original, port]: &[&Path; 2]| {
-        pair::load(&[sources.original(original), sources.port(port)])
+        let sources = [sources.original(original), sources.port(port)];
+        pair::load(&sources.map(|source| Source { ignore_unknown_binds: *if_present, ..source }))
     };
     let stages = stages.iter().map(load).collect::<Result<Vec<_>, _>>()?;
+    let applies = |pin: &&Assignment| {
+        !if_present || stages.iter().flatten().any(|side| pin.resolve(side.interface()).is_ok())
+    };
     let options = pair::Options {
         seed: args.seed,
         strict: args.strict,
-        pins: set.clone(),
+        pins: set.iter().filter(applies).cloned().collect(),
         pictures: args.reports.wants_pictures(),
         mutants: args.mutants,
         ..pair::Options::default()
