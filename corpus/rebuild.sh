@@ -26,3 +26,14 @@ for name in fog flowing-water uv-scroll ocean-reflection ocean-surface character
   compile world/reference/$name.hlsl ps_5_0 ps
 done
 compile world/reference/character.hlsl ps_5_0 depth
+compile world/reference/exposure.hlsl cs_5_0 cs
+for stage in vs ps; do
+  compile world/reference/exposure.hlsl ${stage}_5_0 $stage
+  compile pipeline/shadow/shadow.hlsl ${stage}_5_0 $stage
+done
+for stage in vs gs ps; do
+  compile pipeline/geometry/sparks.hlsl ${stage}_5_0 $stage
+done
+for stage in vs hs ds ps; do
+  compile pipeline/tessellation/hill.hlsl ${stage}_5_0 $stage
+done

@@ -1,6 +1,7 @@
 //! What can be wrong with a case.
 
 use std::{
+    collections::HashSet,
     fmt::{self, Display},
     path::{Path, PathBuf},
     sync::Arc,
@@ -15,7 +16,7 @@ pub enum Error {
     /// A mistake in a case, or in a file that it names.
     #[error("{0}")]
     Invalid(Box<Mistake>),
-    /// The case file itself cannot be read.
+    /// A case file, or a file of a frame dump, cannot be read.
     #[error(transparent)]
     Unreadable(Arc<shaders::ReadError>),
     /// A shader from outside the case cannot be loaded.
@@ -47,6 +48,18 @@ impl Display for Mistake {
     }
 }
 
+impl From<shaders::Error> for Error {
+    fn from(error: shaders::Error) -> Self {
+        Self::Shader(Arc::new(error))
+    }
+}
+
+impl From<shaders::ReadError> for Error {
+    fn from(error: shaders::ReadError) -> Self {
+        Self::Unreadable(Arc::new(error))
+    }
+}
+
 impl Error {
     pub(crate) fn new(path: &Path, line: Option<usize>, cause: impl Display) -> Self {
         Self::Invalid(Box::new(Mistake { path: path.to_owned(), line, cause: cause.to_string() }))
@@ -72,7 +85,9 @@ pub(crate) fn unknown(
 ) -> Cause {
     const LISTED: usize = 32;
     let name: String = name.chars().take(80).collect();
-    let known: Vec<String> = known.into_iter().map(|known| known.to_string()).collect();
+    let mut seen = HashSet::new();
+    let known = known.into_iter().map(|known| known.to_string());
+    let known: Vec<String> = known.filter(|known| seen.insert(known.clone())).collect();
     let likeness = |known: &str| {
         strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase())
     };

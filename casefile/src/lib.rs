@@ -2,7 +2,8 @@
 //!
 //! TOML becomes a tree that knows its lines (`document`), and is read as typed tables (`syntax`). A
 //! [`Case`] lays runs and ports over the original, and resolves each side of each run (`resolve`)
-//! into a [`Setup`] that can be executed. [`Replay`] goes the other way (`write`).
+//! into a [`Setup`] that can be executed. [`Replay`] goes the other way (`write`), and
+//! [`Init`] drafts a first case from shaders or a frame dump (`init`).
 
 #![forbid(unsafe_code)]
 
@@ -10,6 +11,7 @@ mod case;
 mod document;
 mod error;
 mod formula;
+mod init;
 mod limits;
 mod model;
 mod record;
@@ -19,6 +21,7 @@ mod write;
 
 pub use case::{Case, FILE_NAME};
 pub use error::{Error, Mistake, Result};
+pub use init::{Draft, Dump, Init};
 pub use model::*;
 pub use record::{Component, Condition, Encoding, Field, Layout, Records};
 pub use write::Replay;

@@ -1,5 +1,6 @@
-//! Starts the corpora from the test listings, and from any containers given as arguments.
+//! Starts the corpora from the test files, and from any containers given as arguments.
 
+use dxparity_fuzz::cases::{CASES, DUMP};
 use dxparity_translator::{Dxbc, assemble};
 use std::{env, error::Error, fs, path::Path};
 
@@ -20,6 +21,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             fs::create_dir_all(&folder)?;
             fs::write(folder.join(format!("seed-{number}")), seed)?;
         }
+    }
+    let cases = CASES.map(|(name, text)| ("case", name, text));
+    for (target, name, text) in cases.into_iter().chain([("dump", "seed", DUMP)]) {
+        let folder = root.join("corpus").join(target);
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join(name), text)?;
     }
     Ok(())
 }

@@ -9,6 +9,7 @@
 mod bind;
 mod compile;
 mod error;
+pub mod feeder;
 mod host;
 pub mod instrument;
 mod interface;

@@ -1,13 +1,34 @@
 //! `dxparity schema`.
 
 use super::{Outcome, output::Console};
+use verify::Verdict;
 
-/// schema
+/// Print the JSON Schema of case files or of reports
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:
+  dxparity schema case > case.schema.json
+A case that starts with the line `#:schema case.schema.json` is then checked by editors that use Taplo.")]
+pub struct Args {
+    /// What the schema describes
+    #[arg(default_value = "case")]
+    of: Subject,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Subject {
+    /// A case file
+    Case,
+    /// What `check --json` prints
+    Report,
+}
 
 impl Args {
-    pub fn run(self, _: Console) -> Outcome {
-        Err("`schema` is not implemented".into())
+    pub fn run(self, console: Console) -> Outcome {
+        let schema = match self.of {
+            Subject::Case => casefile::schema(),
+            Subject::Report => dxparity::report::schema(),
+        };
+        console.print(serde_json::to_string_pretty(&schema)? + "\n")?;
+        Ok(Verdict::Equal)
     }
 }

@@ -5,6 +5,7 @@ mod cases;
 mod diff;
 mod docs;
 mod explain;
+mod exposure;
 mod folders;
 mod init;
 mod pairs;

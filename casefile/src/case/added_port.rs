@@ -155,12 +155,12 @@ impl Case {
                 Err(error) if is_guess || lacks_stage(&error.cause) => {
                     refusal = refusal.or(Some(error))
                 }
-                Err(error) => return Err(Error::Shader(error.into())),
+                Err(error) => return Err(error.into()),
             }
         }
         match refusal {
             _ if !placed.is_empty() => Ok(placed),
-            Some(error) => Err(Error::Shader(error.into())),
+            Some(error) => Err(error.into()),
             None => {
                 Err(Error::new(file, None, "its name gives it a stage that the case does not have"))
             }
@@ -169,7 +169,7 @@ impl Case {
 }
 
 /// Whether a file simply does not hold a stage, as opposed to holding a broken one.
-fn lacks_stage(cause: &Cause) -> bool {
+pub fn lacks_stage(cause: &Cause) -> bool {
     const NO_ENTRY_POINT: &str = "X3501";
     match cause {
         Cause::Compile { messages, .. } => messages.contains(NO_ENTRY_POINT),

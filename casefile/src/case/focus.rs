@@ -4,6 +4,7 @@ use super::{Case, sweeps::places};
 use crate::{
     Channels, Component, Expect, Overrides, Place, Property, Records, Result, Side, Sides,
     document::Text,
+    record::from_hex,
     resolve::Scope,
     syntax::{Contents, Focus},
     write::{Toml, inline, key, path_from, quote, rows},
@@ -54,7 +55,7 @@ impl Case {
             added.write(&mut toml, folder);
         }
         toml.table(&["focus"]).set("run", quote(&self.runs[run].name));
-        toml.set_some("port", port.map(|port| quote(port)));
+        toml.set_some("port", port.map(quote));
         for ((name, index), value) in &overrides.values {
             let literal = Component::FLOAT.literal(value.to_bits().into());
             toml.set(format!("values.{}", key(&format!("{name}[{index}]"))), literal);
@@ -63,10 +64,8 @@ impl Case {
             let records = self.records(run, side, name, overrides)?;
             match rows(&records) {
                 Some(rows) => toml.set(format!("buffers.{}.rows", key(name)), rows),
-                None => toml.set(
-                    format!("buffers.{}.hex", key(name)),
-                    quote(&shaders::hex(&records.bytes)),
-                ),
+                None => toml
+                    .set(format!("buffers.{}.hex", key(name)), quote(shaders::hex(&records.bytes))),
             };
         }
         if let Some(property) = property {
@@ -119,11 +118,8 @@ fn bytes(scope: &Scope, buffer: &Text, contents: &Contents) -> Result<Bytes> {
         (Some(rows), None) => {
             scope.rows(rows, &layout, &layout.fields.iter().collect::<Vec<_>>())?
         }
-        (None, Some(hex)) => {
-            let byte = |at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok();
-            let bytes: Option<Vec<_>> = (0..hex.len()).step_by(2).map(byte).collect();
-            bytes.ok_or_else(|| hex.error("expected two hexadecimal digits for each byte"))?
-        }
+        (None, Some(hex)) => from_hex(hex)
+            .ok_or_else(|| hex.error("expected two hexadecimal digits for each byte"))?,
         _ => return Err(buffer.error("state either `rows` or `hex`")),
     };
     Ok(bytes[..].into())

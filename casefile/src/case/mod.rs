@@ -8,12 +8,12 @@ mod read;
 mod runs;
 mod sweeps;
 
+pub(crate) use added_port::lacks_stage;
 pub(crate) use plan::Plan;
 pub(crate) use runs::{matching, spell};
 
 use crate::{
-    Error, Expect, Label, Mark, Measurement, Overrides, Port, Records, Result, Run, Setup, Side,
-    Sides,
+    Expect, Label, Mark, Measurement, Overrides, Port, Records, Result, Run, Setup, Side, Sides,
     document::{Key, Origin, Text},
     limits,
     resolve::{self, Memo, Scope, Store},
@@ -60,10 +60,7 @@ impl Case {
     /// Reads a case file, or the `case.toml` of a folder.
     pub fn load(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
-        Self::parse(
-            &shaders::read_text(&path).map_err(|error| Error::Unreadable(Arc::new(error)))?,
-            &path,
-        )
+        Self::parse(&shaders::read_text(&path)?, &path)
     }
 
     /// Reads the text of a case file that lies at `path`.

@@ -9,7 +9,7 @@ use crate::{
     syntax::{self, STAGES},
 };
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -85,8 +85,7 @@ pub fn check_variations(case: &syntax::Case, runs: &[Layers]) -> Result<()> {
 pub fn marks(case: &syntax::Case, runs: &[Layers]) -> Result<Vec<(String, Mark)>> {
     let Some(marks) = &case.marks else { return Ok(Vec::new()) };
     let all = variations(case, runs).chain([&case.resources]).flat_map(defined);
-    let known: std::collections::BTreeSet<_> =
-        all.map(|name| &**name).chain(STAGES.map(|it| it.1)).collect();
+    let known: BTreeSet<_> = all.map(|name| &**name).chain(STAGES.map(|it| it.1)).collect();
     let lists = [
         (&marks.documented, Mark::Documented),
         (&marks.stand_in, Mark::StandIn),

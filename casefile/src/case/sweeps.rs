@@ -116,7 +116,7 @@ impl Case {
                 return Err(name
                     .error(format!("`{kind}` needs `inside`, a formula of the buffer's fields")));
             }
-            let condition = |text: &Text| {
+            let condition = |text: &Text| -> Result<_> {
                 let cause = "say with `of` which buffer's records `inside` is about";
                 let buffer = table.of.as_ref().or(varied).ok_or_else(|| text.error(cause))?;
                 let formula = Formula::read(&Node::new(&text.origin, Kind::Text((**text).into())))?;

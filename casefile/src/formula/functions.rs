@@ -5,7 +5,7 @@ use crate::{
     Component,
     error::{Cause, unknown},
 };
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 use std::fmt;
 
 pub type Outcome = Result<Value, Cause>;
@@ -80,7 +80,7 @@ static FUNCTIONS: &[Function] = &[
     Function("uint", Whole(1, |v| zip(v, |[x]| Ok((x.integer()? as f64).into())))),
     Function("float", Whole(1, |v| round_to(v, Component::FLOAT))),
     Function("half", Whole(1, |v| round_to(v, Component::HALF))),
-    Function("random", Variadic(random)),
+    Function("random", Variadic(random_of)),
     Function("mul", Whole(2, matrix::multiply)),
     Function("transpose", Whole(1, matrix::transpose)),
     Function("inverse", Whole(1, matrix::inverse)),
@@ -206,14 +206,20 @@ fn round_to(values: &[Value], format: Component) -> Outcome {
     zip(values, |[x]| Ok(format.decode(format.store(x)?).into()))
 }
 
-/// SplitMix64 over the arguments. Stored cases depend on these very numbers.
-fn random(values: &[Value]) -> Outcome {
+/// A number from 0 up to 1, by SplitMix64 over the arguments. Stored cases depend on these very numbers.
+pub fn random(arguments: impl IntoIterator<Item = f64>) -> f64 {
     let mut state = 0_u64;
-    for number in values.iter().flatten() {
-        state = (state ^ number.real()?.to_bits()).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    for number in arguments {
+        state = (state ^ number.to_bits()).wrapping_add(0x9e37_79b9_7f4a_7c15);
         state = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         state = (state ^ state >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         state ^= state >> 31;
     }
-    Ok(smallvec![((state >> 40) as f64 / f64::from(1 << 24)).into()])
+    (state >> 40) as f64 / f64::from(1 << 24)
+}
+
+fn random_of(values: &[Value]) -> Outcome {
+    let arguments: Result<SmallVec<[f64; 4]>, _> =
+        values.iter().flatten().map(|it| it.real()).collect();
+    Ok(smallvec![random(arguments?).into()])
 }

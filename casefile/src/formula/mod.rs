@@ -7,6 +7,7 @@ mod number;
 mod parser;
 
 pub use expression::*;
+pub use functions::random;
 pub use number::Number;
 
 use crate::{

@@ -105,3 +105,11 @@ pub(crate) fn component_name(name: &str, index: usize, count: usize) -> String {
         _ => format!("{name}[{index}]"),
     }
 }
+
+/// Bytes from two hexadecimal digits each.
+pub(crate) fn from_hex(text: &str) -> Option<Vec<u8>> {
+    (0..text.len())
+        .step_by(2)
+        .map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok())
+        .collect()
+}

@@ -100,11 +100,22 @@ pub fn read(bytes: &[u8], path: &Path, layout: &Layout, open: &[&Field]) -> Resu
     Ok(records)
 }
 
-/// Where commas do not separate cells, they stand for decimal points.
+/// A comma within a cell is a decimal point, unless it may as well group thousands.
 fn number(cell: &str, delimiter: u8) -> std::result::Result<Number, String> {
-    match cell {
-        "" => Err("the cell is empty".into()),
-        _ if delimiter != b',' && cell.contains(',') => Number::parse(&cell.replace(',', ".")),
-        _ => Number::parse(cell),
+    // After a space, the reader does not take a quote for one.
+    let cell = cell.trim_matches('"');
+    match cell.split_once(',') {
+        _ if cell.is_empty() => Err("the cell is empty".into()),
+        Some((whole, rest))
+            if delimiter != b';'
+                && rest.len() == 3
+                && !whole.trim_start_matches(['-', '0']).is_empty() =>
+        {
+            Err(format!("`{cell}` has two readings; write it with a point, or without the comma"))
+        }
+        Some((whole, fraction)) => {
+            Number::parse(&format!("{whole}.{fraction}")).or_else(|_| Number::parse(cell))
+        }
+        None => Number::parse(cell),
     }
 }

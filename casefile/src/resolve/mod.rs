@@ -20,6 +20,7 @@ pub use outputs::{measured_frame, measured_output};
 pub use scope::{Scope, reals};
 pub use stages::shader_source;
 pub use store::{Memo, Store, locate};
+pub use vertices::{MAX_STRIDE, SLOTS};
 pub use views::{COUNTER, NOTHING};
 
 use crate::{Case, InputFile, Overrides, Result, Setup, Side, document::Text, limits};
@@ -104,12 +105,7 @@ impl Builder<'_> {
             return Ok(id);
         }
         let contents = contents();
-        self.bytes += match &contents {
-            Contents::Buffer(bytes) => bytes.len(),
-            Contents::Texture(d3d11::Texture { desc, .. }) | Contents::Cleared(desc, _) => {
-                desc.byte_len()
-            }
-        } as u64;
+        self.bytes += contents.byte_len() as u64;
         if self.bytes > limits::SCENE_BYTES {
             return Err(at.error(format!(
                 "a side may have {} GiB of resources over all frames",
@@ -147,6 +143,16 @@ impl Builder<'_> {
         let (owner, _) = self.resource(buffer)?;
         let name = format!("{}{COUNTER}", self.setup.scene.resources[owner.0].name);
         self.add(name, || Contents::Buffer(vec![start].into()), buffer).map(Some)
+    }
+
+    /// The counter that `NAME.counter` stands for; `None` for any other name.
+    fn named_counter(&mut self, name: &Text) -> Result<Option<ResourceId>> {
+        let is_resource = self.scope.plan.resources.definition(name).is_some();
+        let Some(buffer) = name.strip_suffix(COUNTER).filter(|_| !is_resource) else {
+            return Ok(None);
+        };
+        let counter = self.counter(&Text::new(&name.origin, buffer))?;
+        counter.map(Some).ok_or_else(|| name.error(format!("`{buffer}` has no `counter`")))
     }
 
     /// Another resource that starts as `of` does.

@@ -2,7 +2,7 @@
 
 use super::{Builder, stages::Staged, state::blend};
 use crate::{Channels, Result, limits, syntax};
-use d3d11::{Contents, Draw, Pass, ResourceId, Stage, Target, TextureDesc, Topology};
+use d3d11::{Draw, Pass, ResourceId, Stage, Target, TextureDesc, Topology};
 use shaders::Shader;
 use std::sync::Arc;
 
@@ -18,7 +18,10 @@ impl Builder<'_> {
         stages: &[Staged],
     ) -> Result<Pass<Arc<Shader>>> {
         if let Some(copy) = &pass.copy {
-            let (from, to) = (self.resource(&copy.from)?.0, self.resource(&copy.to)?.0);
+            let mut find = |name| -> Result<_> {
+                self.named_counter(name)?.map_or_else(|| Ok(self.resource(name)?.0), Ok)
+            };
+            let (from, to) = (find(&copy.from)?, find(&copy.to)?);
             return match from != to && self.extent(from) == self.extent(to) {
                 true => Ok(Pass::Copy { from, to }),
                 false => {
@@ -49,13 +52,10 @@ impl Builder<'_> {
     }
 
     /// What two resources must share for one to be copied over the other.
-    fn extent(&self, resource: ResourceId) -> std::result::Result<TextureDesc, usize> {
-        match &self.setup.scene.resources[resource.0].contents {
-            Contents::Buffer(bytes) => Err(bytes.len()),
-            Contents::Texture(d3d11::Texture { desc, .. }) | Contents::Cleared(desc, _) => {
-                Ok(TextureDesc { format: desc.format.family(), ..*desc })
-            }
-        }
+    fn extent(&self, resource: ResourceId) -> (Option<TextureDesc>, usize) {
+        let contents = &self.setup.scene.resources[resource.0].contents;
+        let family = |desc: TextureDesc| TextureDesc { format: desc.format.family(), ..desc };
+        (contents.desc().map(family), contents.byte_len())
     }
 
     fn groups(&self, pass: &syntax::Pass) -> Result<[u32; 3]> {

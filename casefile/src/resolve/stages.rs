@@ -159,7 +159,7 @@ impl<'a> Stages<'a> {
             })
         };
         match unused.find(|key| !names().any(|name| **name == ***key) && !is_declared(key)) {
-            Some(key) => Err(key.unknown("register or variable", names().collect::<BTreeSet<_>>())),
+            Some(key) => Err(key.unknown("register or variable", names())),
             None => Ok(()),
         }
     }

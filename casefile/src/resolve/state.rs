@@ -69,7 +69,7 @@ impl Scope<'_> {
     }
 
     pub(super) fn depth_stencil(&self, table: &syntax::Depth) -> Result<DepthStencil> {
-        let stencil = |table: &syntax::Stencil| {
+        let stencil = |table: &syntax::Stencil| -> Result<_> {
             let keep = StencilOp::Keep;
             let front = face(
                 &table.front,

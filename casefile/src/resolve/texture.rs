@@ -32,17 +32,9 @@ impl Scope<'_> {
             file = Some(read);
             self.texture_file(table, name, &bytes)?
         } else if let Some(from) = &table.from {
-            match self.resource(from)?.texture(from)? {
-                (_, Contents::Texture(texture)) => self.recast(table, texture.clone())?,
-                (desc, contents) => {
-                    let clear = if let Contents::Cleared(_, clear) = contents {
-                        *clear
-                    } else {
-                        Clear::Color([0; 4])
-                    };
-                    self.recast(table, Texture::cleared(desc, clear))?
-                }
-            }
+            let parent = self.resource(from)?;
+            let (desc, contents) = parent.texture(from)?;
+            self.recast(table, Texture { desc, bytes: contents.bytes() })?
         } else {
             let desc = self.desc(table, None)?;
             if let Some(pattern) = table.pattern {

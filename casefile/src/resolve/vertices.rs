@@ -6,9 +6,9 @@ use d3d11::{Call, Draw, Format, Indices, InputElement, Semantic, Stream, Topolog
 use shaders::Shader;
 
 /// `D3D11_IA_VERTEX_INPUT_RESOURCE_SLOT_COUNT`.
-const SLOTS: u32 = 32;
+pub const SLOTS: u32 = 32;
 /// `D3D11_REQ_MULTI_ELEMENT_STRUCTURE_SIZE_IN_BYTES`.
-const MAX_STRIDE: u32 = 2048;
+pub const MAX_STRIDE: u32 = 2048;
 
 /// A vertex buffer of a pass.
 struct Source<'a> {

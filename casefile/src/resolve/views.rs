@@ -5,6 +5,7 @@ use crate::{Result, document::Text, formula::Formula, syntax::View};
 use d3d11::{Binding, Bound, BufferView, Register, RegisterClass, TextureDesc, TextureView};
 use shaders::{Resource, ResourceKind as Kind, Shader};
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use translator::Declaration;
 
 /// What stands for a resource's name in a slot that is to stay empty.
 pub const NOTHING: &str = "none";
@@ -22,6 +23,29 @@ fn refuse_keys(view: &View, keys: &[&str], kind: &str) -> Result<()> {
     }
 }
 
+/// Refuses constants that end before all that a shader's code reads. Reflection may list more.
+fn check_length(name: &Text, binding: &Binding, shader: &Shader, slot: &Resource) -> Result<()> {
+    let (Binding::Buffer(view), Kind::Constants { size }) = (binding, slot.kind) else {
+        return Ok(());
+    };
+    let mut declarations = shader.dxbc().into_iter().flat_map(|dxbc| dxbc.program.declarations());
+    let declared = declarations.find_map(|declaration| match *declaration {
+        Declaration::ConstantBuffer { slots, size, .. }
+            if (slots.space, slots.first) == (slot.register.space, slot.register.index) =>
+        {
+            Some(size.saturating_mul(16))
+        }
+        _ => None,
+    });
+    match (view.bytes.len(), declared.unwrap_or(size) as usize) {
+        (length, needed) if length.next_multiple_of(16) < needed => Err(name.error(format!(
+            "`{name}` is too short for {slot}: it has {length} bytes, and the shader declares {needed}; add \
+             what is missing, or state the view's `size` to let the rest read as zero"
+        ))),
+        _ => Ok(()),
+    }
+}
+
 impl Builder<'_> {
     pub(super) fn bound(&mut self, staged: &Staged) -> Result<Bound<Arc<Shader>>> {
         let (shader, mut bindings) = (&staged.shader, BTreeMap::new());
@@ -35,7 +59,11 @@ impl Builder<'_> {
                 return Err(name.unknown("resource", resources.names()));
             }
             if let Some(slot) = shader.interface().resource(register).filter(|_| is_known) {
-                bindings.insert(register, self.binding(view, register, slot)?);
+                let binding = self.binding(view, register, slot)?;
+                if self.is_original && view.size.is_none() {
+                    check_length(name, &binding, shader, slot)?;
+                }
+                bindings.insert(register, binding);
             }
         }
         // A port with registers is a drop-in: one that reads an empty slot is simply different.
@@ -101,15 +129,8 @@ impl Builder<'_> {
     ) -> Result<BufferView> {
         refuse_keys(view, &["first_mip", "mips", "first_layer", "layers"], "a buffer")?;
         let name = resource_of(view)?;
-        if let Some(buffer) = name
-            .strip_suffix(COUNTER)
-            .filter(|_| self.scope.plan.resources.definition(name).is_none())
-        {
-            let counter = self.counter(&Text::new(&name.origin, buffer))?;
-            return Ok(BufferView::whole(
-                counter.ok_or_else(|| name.error(format!("`{buffer}` has no `counter`")))?,
-                4,
-            ));
+        if let Some(counter) = self.named_counter(name)? {
+            return Ok(BufferView::whole(counter, size_of::<u32>()));
         }
         let (resource, loaded) = self.resource(name)?;
         let records = loaded.records(name)?;
@@ -126,17 +147,6 @@ impl Builder<'_> {
             Kind::Structured { counter: true, .. } if counter.is_none() => {
                 return Err(name.error(format!(
                     "the shader uses the counter of `{name}`; give the buffer `counter = 0`"
-                )));
-            }
-            Kind::Constants { size }
-                if self.is_original
-                    && view.size.is_none()
-                    && bytes.len().next_multiple_of(16) < size as usize =>
-            {
-                return Err(name.error(format!(
-                    "`{name}` is too short: it has {} bytes, and the shader declares {size}; add what is \
-                     missing, or state the view's `size` to let the rest read as zero",
-                    bytes.len(),
                 )));
             }
             _ => {}

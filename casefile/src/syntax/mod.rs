@@ -6,12 +6,14 @@ mod case;
 mod checks;
 mod pass;
 mod resources;
+mod state;
 mod words;
 
 pub use case::*;
 pub use checks::*;
 pub use pass::*;
 pub use resources::*;
+pub use state::*;
 pub use words::*;
 
 use crate::{document::Node, formula::Formula};

@@ -3,8 +3,10 @@
 mod pass;
 mod replay;
 mod resources;
+mod side;
 mod toml;
 
+pub use pass::{source, with_binds};
 pub use replay::Replay;
 pub use resources::rows;
 pub use toml::*;

@@ -1,19 +1,10 @@
 //! Shaders, views and state as the keys of a pass.
 
-use super::{Keys, float, floats, inline, list, path_from, quote};
+use super::{Keys, float, floats, inline, list, path_from, quote, side::Side};
 use crate::{Channels, document::word_for, syntax::DepthTest};
-use d3d11::{
-    Blend, DepthStencil, Draw, Equation, Rasterizer, ResourceId, StencilFace, TextureDesc,
-    TextureView,
-};
+use d3d11::{Blend, DepthStencil, Draw, Equation, Rasterizer, StencilFace, TextureView};
 use shaders::{BindingReason, Shader, Source};
 use std::path::Path;
-
-/// What the keys of a pass call each resource, and what its textures are like.
-pub trait Names {
-    fn name(&self, resource: ResourceId) -> &str;
-    fn desc(&self, resource: ResourceId) -> Option<TextureDesc>;
-}
 
 /// How a source is compiled, for a case in `folder`.
 pub fn source(source: &Source, folder: &Path) -> Keys {
@@ -59,12 +50,12 @@ pub fn with_binds(keys: Keys, shader: &Shader) -> Keys {
     })
 }
 
-pub fn texture_view(view: &TextureView, names: &impl Names) -> Keys {
-    let whole = names
+pub fn texture_view(view: &TextureView, side: &Side) -> Keys {
+    let whole = side
         .desc(view.resource)
         .map_or_else(|| view.clone(), |desc| TextureView::whole(view.resource, &desc));
     Keys::default()
-        .with("resource", quote(names.name(view.resource)))
+        .with("resource", quote(side.name(view.resource)))
         .with_some(
             "format",
             (view.format != whole.format || view.format.is_typeless()).then(|| quote(view.format)),
@@ -75,10 +66,10 @@ pub fn texture_view(view: &TextureView, names: &impl Names) -> Keys {
         .unless("layers", view.layers.len(), whole.layers.len(), |layers| layers)
 }
 
-pub fn draw(draw: &Draw, names: &impl Names) -> Keys {
+pub fn draw(draw: &Draw, side: &Side) -> Keys {
     let streams = draw.streams.iter().map(|(slot, stream)| {
         let keys =
-            Keys::default().with("buffer", quote(names.name(stream.resource))).with("slot", slot);
+            Keys::default().with("buffer", quote(side.name(stream.resource))).with("slot", slot);
         keys.with("stride", stream.stride)
             .nonzero("offset", stream.offset)
             .with_some("step_rate", stream.step_rate)
@@ -89,7 +80,7 @@ pub fn draw(draw: &Draw, names: &impl Names) -> Keys {
         (element.semantic.to_string(), keys.with("offset", element.offset).short())
     });
     let indices = draw.indices.map(|indices| {
-        let keys = Keys::default().with("buffer", quote(names.name(indices.resource)));
+        let keys = Keys::default().with("buffer", quote(side.name(indices.resource)));
         keys.with("format", quote(indices.format)).nonzero("offset", indices.offset).short()
     });
     let call = Keys::default()
@@ -99,7 +90,7 @@ pub fn draw(draw: &Draw, names: &impl Names) -> Keys {
         .nonzero("base_vertex", draw.call.base_vertex)
         .nonzero("first_instance", draw.call.first_instance);
     let targets = draw.targets.iter().map(|(slot, target)| {
-        let keys = texture_view(&target.view, names)
+        let keys = texture_view(&target.view, side)
             .with("slot", slot)
             .with_some("blend", target.blend.map(blend));
         keys.unless("write_mask", Channels(target.write_mask), Channels::ALL, quote).short()
@@ -121,7 +112,7 @@ pub fn draw(draw: &Draw, names: &impl Names) -> Keys {
         .with_some("sample_mask", draw.sample_mask)
         .with_some(
             "depth",
-            draw.depth.as_ref().map(|(view, state)| depth(texture_view(view, names), state)),
+            draw.depth.as_ref().map(|(view, state)| depth(texture_view(view, side), state)),
         )
         .with("rasterizer", inline(rasterizer(&draw.rasterizer).0))
         .with("viewport", inline(viewport.map(|(key, numbers)| (key, floats(numbers)))))

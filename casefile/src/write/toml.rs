@@ -2,11 +2,13 @@
 
 use crate::Component;
 use std::{
+    collections::BTreeSet,
     fmt::Display,
     path::{self, Path, PathBuf},
 };
 
 /// A case file in the making.
+#[derive(Default)]
 pub struct Toml(String);
 
 impl Toml {
@@ -18,6 +20,25 @@ impl Toml {
     pub fn table(&mut self, path: &[&str]) -> &mut Self {
         self.0 +=
             &format!("\n[{}]\n", path.iter().map(|name| key(name)).collect::<Vec<_>>().join("."));
+        self
+    }
+
+    /// Adds a comment. No character in it can start a line of TOML, or break the file.
+    pub fn comment(&mut self, text: impl Display) -> &mut Self {
+        for line in text.to_string().split('\n') {
+            self.0 += format!("# {}", line.replace(char::is_control, " ")).trim_end();
+            self.0.push('\n');
+        }
+        self
+    }
+
+    pub fn gap(&mut self) -> &mut Self {
+        self.0.push('\n');
+        self
+    }
+
+    pub fn append(&mut self, more: &Self) -> &mut Self {
+        self.0 += &more.0;
         self
     }
 
@@ -79,6 +100,13 @@ impl Keys {
     pub fn short(mut self) -> String {
         if self.0.len() == 1 { self.0.remove(0).1 } else { inline(self.0) }
     }
+}
+
+/// A name that is not `taken` yet, and is from now on.
+pub fn distinct(name: &str, taken: &mut BTreeSet<String>) -> String {
+    let mut candidates =
+        (1..).map(|number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") });
+    candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
 }
 
 pub fn quote(text: impl Display) -> String {

@@ -1,9 +1,13 @@
 //! Case files, from their text to the scenes that they describe.
 
-mod corpus;
-
-use std::path::{Path, PathBuf};
-
-fn corpus() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus")
-}
+mod buffers;
+mod checks;
+mod dump;
+mod formulas;
+mod mistakes;
+mod mutations;
+mod properties;
+mod replay;
+mod sides;
+mod support;
+mod textures;
