@@ -17,6 +17,7 @@ use shaders::{
     instrument::{self, InstrumentError, Instrumented, Instruments},
 };
 use std::sync::{Arc, Mutex, PoisonError};
+use translator::lift::Flush;
 
 /// The loop turns that one invocation may take, unless a request says otherwise.
 pub const LOOP_LIMIT: u32 = 1 << 20;
@@ -57,6 +58,8 @@ pub struct Request<'a> {
     pub probe: Option<Probe>,
     /// The loop turns after which an invocation is cut off.
     pub loop_limit: u32,
+    /// How closely lifted code keeps to Direct3D's flushing of denormals.
+    pub flush: Flush,
 }
 
 impl<'a> Request<'a> {
@@ -70,6 +73,7 @@ impl<'a> Request<'a> {
             nudge: Nudge::default(),
             probe: None,
             loop_limit: LOOP_LIMIT,
+            flush: Flush::Everything,
         }
     }
 }

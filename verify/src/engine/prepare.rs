@@ -30,7 +30,7 @@ enum Extra {
 
 pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
     let mut prepared = Prepared {
-        scene: shaders::lower(request.scene)?,
+        scene: shaders::lower_with(request.scene, |options| options.flush = request.flush)?,
         read: request.read.clone(),
         extras: Vec::new(),
     };

@@ -6,6 +6,7 @@ use casefile::{Channels, Output, Records, Setup};
 use d3d11::{Bytes, Contents, Pass, Stage, Texture};
 use shaders::SystemValue;
 use std::{cmp::Ordering, sync::Arc};
+use translator::lift::Flush;
 
 /// A side that has run.
 #[derive(Clone, Debug)]
@@ -43,6 +44,8 @@ pub(super) fn request<'a>(setup: &'a Setup, options: &Options) -> Request<'a> {
     Request {
         capture: setup.vertex_outputs.is_some(),
         loop_limit: options.loop_limit,
+        // Where underflow cannot decide, the driver is spared compiling the code that flushes it.
+        flush: if options.excuse_extremes { Flush::Operands } else { Flush::Everything },
         ..Request::new(&setup.scene, read)
     }
 }

@@ -148,7 +148,11 @@ impl<'a> Runner<'a> {
         let rulings = judge::judge(
             self.engine,
             &pairs,
-            &judge::Options { confirm: scrutiny == Scrutiny::Full, ..self.terms },
+            &judge::Options {
+                confirm: scrutiny == Scrutiny::Full,
+                bound_all: scrutiny == Scrutiny::Full,
+                ..self.terms
+            },
         )?;
         let sides = originals.into_iter().zip(ports).map(<[_; 2]>::from);
         Ok(trials

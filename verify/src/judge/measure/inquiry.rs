@@ -11,6 +11,10 @@ const BOUND_PER_SPREAD: f64 = 2.0;
 /// A bound wider than this part of the value says little, and makes its sample unstable.
 const WIDEST_STABLE_BOUND: f64 = 1e-3;
 
+/// The multiple for an unstable sample. Its few nudged values may all fall close together, as when
+/// a coordinate moves by a whole period of a texture.
+const UNSTABLE_BOUND_PER_SPREAD: f64 = 16.0;
+
 /// A sample that is beyond the floor. A picture may have millions.
 pub struct Suspect {
     output: u32,
@@ -19,14 +23,24 @@ pub struct Suspect {
     /// The nudged runs that it has been through.
     runs: u8,
     is_extreme: bool,
+    /// The larger magnitude of its two values.
+    size: f32,
     difference: f64,
     /// The furthest that a perturbation moved the difference.
     spread: f64,
 }
 
 impl Suspect {
+    fn is_stable(&self) -> bool {
+        self.spread * BOUND_PER_SPREAD <= WIDEST_STABLE_BOUND * f64::from(self.size)
+    }
+
+    fn bound(&self) -> f64 {
+        self.spread * if self.is_stable() { BOUND_PER_SPREAD } else { UNSTABLE_BOUND_PER_SPREAD }
+    }
+
     fn is_open(&self) -> bool {
-        self.difference.abs() > self.spread * BOUND_PER_SPREAD
+        self.difference.abs() > self.bound()
     }
 
     fn awaits(&self, round: &Round) -> bool {
@@ -72,13 +86,16 @@ pub fn suspects(ruling: &Ruling) -> Vec<Suspect> {
         suspects.extend(over.map(|(pixel, channel)| {
             let original =
                 Value { scalar: comparison.scalar, bits: comparison.original[pixel][channel] };
+            let port = Value { bits: comparison.port[pixel][channel], ..original };
+            let sizes = [original, port].map(|it| it.number().abs() as f32);
             Suspect {
+                size: sizes.into_iter().filter(|it| it.is_finite()).fold(0.0, f32::max),
                 output,
                 pixel: pixel as u32,
                 channel: channel as u8,
                 runs: 0,
                 is_extreme: false,
-                difference: difference(original, comparison.port[pixel][channel]),
+                difference: difference(original, port.bits),
                 spread: 0.0,
             }
         }));
@@ -178,10 +195,7 @@ impl<'a> Inquiry<'a> {
 
 fn bound(suspect: &Suspect, compared: &mut Compared) {
     let (pixel, channel) = (suspect.pixel as usize, usize::from(suspect.channel));
-    let bits = compared.original.texels()[pixel][channel];
-    let size = Value { scalar: compared.original.scalar, bits }.number().abs();
-    let bound = suspect.spread * BOUND_PER_SPREAD;
-    let is_stable = bound <= WIDEST_STABLE_BOUND * size && size.is_finite();
+    let (bound, size, is_stable) = (suspect.bound(), f64::from(suspect.size), suspect.is_stable());
     if !suspect.is_open() && (suspect.is_extreme || !is_stable) {
         let finding = &mut compared.finding;
         let counts = if suspect.is_extreme { &mut finding.extreme } else { &mut finding.unstable };

@@ -13,6 +13,8 @@ pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 const SPECIAL: [u32; 6] =
     [0x7FC0_0000, 0x7F80_0000, 0xFF80_0000, 0x0000_0001, 0x007F_FFFF, 0x8040_0000];
 
+const LARGEST_BLENDED: f32 = 300.0;
+
 pub struct Generator<'a> {
     plan: &'a Plan,
     pub rng: Rng,
@@ -155,6 +157,16 @@ impl<'a> Generator<'a> {
                     + reach * self.rng.random_range(-32..=32) as f32 / 32.0)
                     .to_bits(),
                 _ => self.word(kind, moods),
+            });
+        }
+        // Blending a huge value with ordinary ones leaves nothing of them but rounding.
+        if reach != Some(0.0) && (is_triangle || matches!(source.role, Role::Texture { .. })) {
+            let floats = words
+                .iter_mut()
+                .zip(source.kinds.iter().cycle())
+                .filter(|(_, kind)| **kind == Kind::Float);
+            floats.for_each(|(word, _)| {
+                *word = f32::from_bits(*word).clamp(-LARGEST_BLENDED, LARGEST_BLENDED).to_bits()
             });
         }
         source.pinned.iter().for_each(|(&at, &bits)| words[at] = bits);
