@@ -1,6 +1,7 @@
 //! How far apart two samples are, and how far they may be.
 //!
-//! This is the only definition of either. It is free of branches, so that loops over it vectorise.
+//! This is the only definition of either. For finite samples it is free of branches, so that loops
+//! over it vectorise.
 
 use crate::Real;
 use d3d11::Scalar;
@@ -20,28 +21,38 @@ pub struct Deviation {
 
 impl Deviation {
     /// The deviation between two words.
-    #[inline(always)]
+    #[inline]
     pub fn between(scalar: Scalar, a: u32, b: u32) -> Self {
-        let ulps = match scalar {
-            Scalar::Float => return Self::between_floats(f32::from_bits(a), f32::from_bits(b)),
-            Scalar::Int => a.cast_signed().abs_diff(b.cast_signed()),
-            Scalar::Uint => a.abs_diff(b),
-        };
-        Self { absolute: ulps as f32, ulps }
+        if are_finite(scalar, a, b) {
+            Self::between_finite(scalar, a, b)
+        } else {
+            Self { absolute: if is_same(scalar, a, b) { 0.0 } else { f32::INFINITY }, ulps: 0 }
+        }
     }
 
     #[inline(always)]
-    fn between_floats(a: f32, b: f32) -> Self {
-        let finite = a.is_finite() & b.is_finite();
-        let same = is_same(Scalar::Float, a.to_bits(), b.to_bits());
-        let otherwise = if same { 0.0 } else { f32::INFINITY };
-        let difference = (a - b).abs();
-        let difference = if difference < f32::MAX { difference } else { f32::MAX };
-        Self {
-            absolute: if finite { difference } else { otherwise },
-            ulps: if finite { rank(a).abs_diff(rank(b)) } else { 0 },
-        }
+    pub(crate) fn between_finite(scalar: Scalar, a: u32, b: u32) -> Self {
+        let ulps = match scalar {
+            Scalar::Float => rank(a).abs_diff(rank(b)),
+            Scalar::Int => a.cast_signed().abs_diff(b.cast_signed()),
+            Scalar::Uint => a.abs_diff(b),
+        };
+        let absolute = match scalar {
+            Scalar::Float => (f32::from_bits(a) - f32::from_bits(b)).abs(),
+            Scalar::Int | Scalar::Uint => ulps as f32,
+        };
+        Self { absolute: if absolute < f32::MAX { absolute } else { f32::MAX }, ulps }
     }
+}
+
+/// A float's bits but the sign.
+const MAGNITUDE: u32 = u32::MAX >> 1;
+
+/// Whether neither word is NaN or infinite.
+#[inline(always)]
+pub(crate) fn are_finite(scalar: Scalar, a: u32, b: u32) -> bool {
+    !matches!(scalar, Scalar::Float)
+        | ((a & MAGNITUDE).max(b & MAGNITUDE) < f32::INFINITY.to_bits())
 }
 
 /// Whether two words are the same number, or both NaN.
@@ -53,9 +64,9 @@ pub(crate) fn is_same(scalar: Scalar, a: u32, b: u32) -> bool {
 
 /// A float's place among all floats, with both zeros at 0.
 #[inline(always)]
-fn rank(value: f32) -> i32 {
-    let magnitude = value.abs().to_bits().cast_signed();
-    if value.is_sign_negative() { magnitude.wrapping_neg() } else { magnitude }
+fn rank(word: u32) -> i32 {
+    let (magnitude, sign) = ((word & MAGNITUDE).cast_signed(), word.cast_signed() >> 31);
+    (magnitude ^ sign).wrapping_sub(sign)
 }
 
 /// How far a sample may be from the original's. It passes if it meets any one of the three limits.
@@ -81,7 +92,8 @@ impl Tolerance {
     /// Whether the port's word passes, with `bound` added to the absolute and relative limits.
     pub fn allows(&self, scalar: Scalar, original: u32, port: u32, bound: f32) -> bool {
         let deviation = Deviation::between(scalar, original, port);
-        Limits::from(*self).allow(scalar, original, deviation, bound)
+        deviation.absolute.is_finite()
+            && Limits::from(*self).allow(scalar, original, deviation, bound)
     }
 }
 
@@ -112,6 +124,7 @@ impl From<Tolerance> for Limits {
 }
 
 impl Limits {
+    /// Whether a finite deviation passes.
     #[inline(always)]
     pub fn allow(self, scalar: Scalar, original: u32, deviation: Deviation, bound: f32) -> bool {
         let size = match scalar {
@@ -121,8 +134,7 @@ impl Limits {
         };
         let relative = self.relative * size;
         let limit = if relative > self.absolute { relative } else { self.absolute } + bound;
-        let near = (deviation.absolute <= limit) | (deviation.ulps <= self.ulps);
-        near & (deviation.absolute < f32::INFINITY)
+        (deviation.absolute <= limit) | (deviation.ulps <= self.ulps)
     }
 }
 

@@ -4,8 +4,12 @@ use super::output::{WriteError, Writer};
 use dxparity::report::{File, Folder, Gallery, junit, markdown, redact};
 use std::path::PathBuf;
 use verify::report::{CaseReport, Report, command_line};
+use verify::sweep::DomainMap;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+/// The subfolder of `--out` for cases that replay a difference.
+const REPLAYS: &str = "replays";
 
 /// Where a report goes besides standard output.
 #[derive(clap::Args, Clone)]
@@ -32,12 +36,13 @@ impl ReportArgs {
     }
 
     pub fn start(&self) -> Result<Reports<'_>, String> {
-        let pictures = self.out.as_ref().map(|folder| folder.join(Folder::PICTURES));
-        match pictures.filter(|pictures| self.private && pictures.exists()) {
-            Some(pictures) => Err(format!(
+        let mut revealing =
+            self.out.iter().flat_map(|out| [Folder::PICTURES, REPLAYS].map(|it| out.join(it)));
+        match revealing.find(|folder| self.private && folder.exists()) {
+            Some(folder) => Err(format!(
                 "{} is left from an earlier report, so the folder would not be private; \
                  delete it, or choose another --out",
-                pictures.display()
+                folder.display()
             )),
             None => Ok(Reports { args: self, folder: Folder::default() }),
         }
@@ -74,6 +79,11 @@ impl Reports<'_> {
     /// The pictures of the cases so far, for the process that writes the reports.
     pub fn into_gallery(self) -> Gallery {
         self.folder.gallery
+    }
+
+    /// Takes the domain maps of a sweep.
+    pub fn add_maps<'m>(&mut self, maps: impl IntoIterator<Item = &'m DomainMap>) {
+        self.folder.maps.extend(maps.into_iter().cloned());
     }
 
     /// Writes the reports, once every case has been added.
@@ -114,7 +124,7 @@ impl ReportArgs {
                 .map(|it| it.stage)
                 .max();
             let name = stage.map_or_else(String::new, |stage| format!("{}-{stage}", index + 1));
-            let folder = out.join("replays").join(name);
+            let folder = out.join(REPLAYS).join(name);
             for (name, bytes) in (casefile::Replay { description, original, port }).files(&folder) {
                 writer.write(&folder.join(name), bytes)?;
             }

@@ -136,7 +136,7 @@ impl Args {
         Ok(report?)
     }
 
-    fn write(&self, files: Reports, report: &SweepReport) -> Fallible<()> {
+    fn write(&self, mut files: Reports, report: &SweepReport) -> Fallible<()> {
         let inputs = report.inputs.iter().map(|input| Path::new(&input.path));
         let writer = Writer::protecting(inputs.chain(self.merge.iter().map(PathBuf::as_path)));
         // A merged report names the files that its shards wrote.
@@ -149,6 +149,7 @@ impl Args {
         let merged = self.merge.iter().map(|path| verify::report::Input::read(path));
         common.cases[0].inputs.extend(merged.collect::<Result<Vec<_>, _>>()?);
         files.add(0, &mut common.cases[0])?;
+        files.add_maps(report.sweeps.iter().flat_map(|sweep| &sweep.maps));
         files.finish(&common)?;
         if let Some(folder) = &self.reports.out {
             let json = serde_json::to_string_pretty(&Document::new(report.verdict(), report))?;

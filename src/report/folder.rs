@@ -6,9 +6,11 @@ use super::{
     picture_files,
 };
 use images::Tone;
+use rayon::prelude::*;
 use verify::{
     judge::Compared,
     report::{CaseReport, Report},
+    sweep::DomainMap,
 };
 
 /// Gives the files of a report's folder, case by case, so that pictures need not stay in memory.
@@ -16,6 +18,8 @@ use verify::{
 pub struct Folder {
     /// The pictures for the page.
     pub gallery: Gallery,
+    /// The domain maps of a sweep, whose report has one case.
+    pub maps: Vec<DomainMap>,
 }
 
 impl Folder {
@@ -24,35 +28,42 @@ impl Folder {
 
     /// The image files of the case at `index` in the report. Cases may come in any order.
     pub fn add_case(&self, index: usize, case: &CaseReport) -> Vec<File> {
-        let mut files = Vec::new();
+        let mut outputs = Vec::new();
         for (port_index, port) in case.ports.iter().enumerate() {
             for (run_index, run) in port.runs.iter().enumerate() {
-                let folder =
-                    [(index, &case.name), (port_index, &port.name), (run_index, &run.name)];
-                let folder = folder.map(|(index, name)| file_name(index, name)).join("/");
                 let pictures = run.pictures.iter().enumerate();
                 for (output, compared) in pictures.filter(|(_, it)| it.original.height() > 0) {
                     let place = Place { case: index, port: port_index, run: run_index, output };
-                    let comparison = compared.comparison();
-                    let tone =
-                        Tone::fitting(comparison.scalar, &[comparison.original, comparison.port]);
-                    self.gallery.add(place, port, compared, tone);
-                    if deserves_files(compared) {
-                        let name = file_name(output, &compared.finding.name);
-                        let stem = format!("{}/{folder}/{name}", Self::PICTURES);
-                        let named = |(name, bytes)| (format!("{stem}.{name}"), bytes);
-                        files.extend(picture_files(&comparison, tone).into_iter().map(named));
-                    }
+                    outputs.push((place, compared));
                 }
             }
         }
-        files
+        let files = outputs.into_par_iter().map(|(place, it)| self.add_output(case, place, it));
+        files.flatten().collect()
+    }
+
+    fn add_output(&self, case: &CaseReport, place: Place, compared: &Compared) -> Vec<File> {
+        let (port, comparison) = (&case.ports[place.port], compared.comparison());
+        let tone = Tone::fitting(comparison.scalar, &[comparison.original, comparison.port]);
+        self.gallery.add(place, port, compared, tone);
+        if !deserves_files(compared) {
+            return Vec::new();
+        }
+        let steps = [
+            (place.case, &case.name),
+            (place.port, &port.name),
+            (place.run, &port.runs[place.run].name),
+            (place.output, &compared.finding.name),
+        ];
+        let stem = steps.map(|(index, name)| file_name(index, name)).join("/");
+        let named = |(name, bytes)| (format!("{}/{stem}.{name}", Self::PICTURES), bytes);
+        picture_files(&comparison, tone).into_iter().map(named).collect()
     }
 
     /// `report.json`, and `report.html` with the pictures of the cases that were added.
     pub fn finish(self, report: &Report) -> serde_json::Result<Vec<File>> {
         let json = serde_json::to_string_pretty(&Document::new(report.verdict(), report))? + "\n";
-        let page = html::page(report, &self.gallery.into_pictures());
+        let page = html::page(report, &self.gallery.into_pictures(), &self.maps);
         Ok(vec![("report.json".into(), json.into()), ("report.html".into(), page.into())])
     }
 }

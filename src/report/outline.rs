@@ -67,12 +67,13 @@ pub fn problems(case: &CaseReport) -> Vec<String> {
 pub fn explanations(case: &CaseReport) -> String {
     let ports = case.ports.iter().filter(|port| Standing(port.effect()).is_failure());
     let runs = ports.flat_map(|port| port.runs.iter().map(move |run| (port, run)));
-    let explained = runs.filter(|(_, run)| {
-        run.conclusion.verdict == Verdict::Different && !run.explanation.is_empty()
+    let differing = runs.filter(|(_, run)| run.conclusion.verdict == Verdict::Different);
+    let explained = differing.filter_map(|(port, run)| {
+        let input = run.generated.as_ref().map(ToString::to_string).unwrap_or_default();
+        let lines = format!("{}{input}", run.explanation);
+        (!lines.is_empty()).then(|| format!("{}, {}:\n{lines}", port.name, run.name))
     });
-    explained
-        .map(|(port, run)| format!("{}, {}:\n{}", port.name, run.name, run.explanation))
-        .collect()
+    explained.collect()
 }
 
 /// One line on a case.
@@ -89,6 +90,14 @@ pub fn headline(case: &CaseReport) -> String {
     line
 }
 
+/// One line on a port's runs.
+pub fn port_headline(port: &PortReport) -> String {
+    match port.runs.iter().find(|run| run.conclusion.verdict == port.verdict) {
+        Some(_) if port.verdict == Verdict::Equal => deviation(&port.runs),
+        run => run.map(run_headline).unwrap_or_default(),
+    }
+}
+
 /// One line on a run.
 pub fn run_headline(run: &RunReport) -> String {
     let conclusion = &run.conclusion;
@@ -96,10 +105,11 @@ pub fn run_headline(run: &RunReport) -> String {
         let (worst, statistics) = (output.statistics.max_over_tolerance()?, &output.statistics);
         let unit = if output.vertex { "vertices" } else { "pixels" };
         let (over, all) = (statistics.pixels_over_tolerance, statistics.pixels);
-        Some(format!(
-            "{} is off by up to {} in {over} of {all} {unit}",
-            output.name, worst.deviation
-        ))
+        let how = match worst.deviation.0.is_finite() {
+            true => format!("by up to {}", worst.deviation),
+            false => format!("such as {} for {}", worst.port.decimal(), worst.original.decimal()),
+        };
+        Some(format!("{} differs in {over} of {all} {unit}, {how}", output.name))
     });
     conclusion.reasons.first().cloned().or(over).unwrap_or_else(|| deviation([run]))
 }
@@ -109,8 +119,8 @@ fn port_problem(port: &PortReport) -> String {
         return format!("expected to be {}, but is {}", port.expected, port.verdict);
     }
     let run = port.runs.iter().find(|run| run.conclusion.verdict == port.verdict);
-    let own = port.error.as_ref().or(port.reasons.first()).cloned();
-    own.or(run.map(run_headline)).unwrap_or_else(|| port.verdict.to_string())
+    let problem = port.error.clone().or(run.map(run_headline)).or(port.reasons.first().cloned());
+    problem.unwrap_or_else(|| port.verdict.to_string())
 }
 
 fn deviation<'a>(runs: impl IntoIterator<Item = &'a RunReport>) -> String {

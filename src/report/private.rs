@@ -80,5 +80,16 @@ pub fn redact_run(run: &mut RunReport) {
     if let Some(generated) = generated {
         (generated.counterexample, generated.idle_inputs, generated.failure) = Default::default();
     }
-    *explanation = Explanation { location: explanation.location.take(), ..Explanation::default() };
+    *explanation = places(std::mem::take(explanation));
+}
+
+/// No more of an explanation than where the sides part: the stage, the instructions and the lines.
+fn places(Explanation { location, suspects, .. }: Explanation) -> Explanation {
+    let notes = (1..).zip(suspects).flat_map(|(rank, suspect)| {
+        let sides = [("original", suspect.original), ("port", suspect.port)];
+        sides.into_iter().filter_map(move |(side, computed)| {
+            Some(format!("Suspect {rank} in the {side}: {}.", computed?.code.place()?))
+        })
+    });
+    Explanation { location, notes: notes.collect(), ..Explanation::default() }
 }

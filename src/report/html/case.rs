@@ -3,21 +3,28 @@
 use super::{
     Picture, Pictures, Place, figures,
     listing::listings,
-    parts::{badge, command, description, facts, fold, notes, row, table, tag},
+    maps,
+    parts::{badge, command, description, facts, fold, notes, passage, row, table, tag},
     picture_id,
 };
 use crate::report::{
     markup::{Element, element},
-    outline::{Standing, run_headline},
+    outline::{Standing, port_headline, run_headline},
 };
 use casefile::Label;
 use std::cmp::Reverse;
 use verify::{
     Verdict,
     report::{CaseReport, Evidence, Mutant, Mutants, PortReport, RunReport, ShaderReport},
+    sweep::DomainMap,
 };
 
-pub fn section(index: usize, case: &CaseReport, pictures: &Pictures) -> Element {
+pub fn section(
+    index: usize,
+    case: &CaseReport,
+    pictures: &Pictures,
+    maps: &[DomainMap],
+) -> Element {
     let mut ports: Vec<_> = case.ports.iter().enumerate().collect();
     ports.sort_by_key(|(_, port)| Reverse(port.effect()));
     let ports = ports.into_iter().enumerate().map(|(order, (at, report))| {
@@ -29,6 +36,9 @@ pub fn section(index: usize, case: &CaseReport, pictures: &Pictures) -> Element 
         .children(description(case.description.as_deref()))
         .children(notes(case.error.iter().chain(&case.skipped).chain(&case.reasons)))
         .children((!case.command.is_empty()).then(|| command(&case.command)))
+        .children(titled("Domain maps", !maps.is_empty(), || {
+            element("div").child(maps::legend()).children(maps.iter().map(maps::map))
+        }))
         .children(ports)
         .children(titled("Measurements", !case.measurements.is_empty(), || measurements(case)))
         .children(case.mutants.as_ref().map(mutants))
@@ -48,18 +58,21 @@ fn port(place: Place, port: &PortReport, pictures: &Pictures) -> Element {
     let summary = element("summary")
         .child(element("strong").text(&port.name))
         .child(badge(Standing::of_port(port)))
-        .children(expectation);
+        .children(expectation)
+        .child(element("small").text(port_headline(port)));
     let mut runs: Vec<_> = port.runs.iter().enumerate().collect();
     runs.sort_by_key(|(_, run)| (Reverse(run.conclusion.verdict), run.evidence != Evidence::Full));
-    let runs = runs.into_iter().enumerate().map(|(order, (at, report))| {
-        run(Place { run: at, ..place }, report, pictures).flag("open", order == 0)
-    });
+    let mut runs = runs.into_iter().map(|(at, it)| run(Place { run: at, ..place }, it, pictures));
+    let first = runs.next().map(|run| run.flag("open", true));
+    let others = (runs.len() > 0)
+        .then(|| fold(format_args!("Other runs: {}", runs.len())).class("runs").children(runs));
     element("details")
         .class("port")
         .child(summary)
         .children(description(port.description.as_deref()))
         .children(notes(port.error.iter().chain(&port.skipped).chain(&port.reasons)))
-        .children(runs)
+        .children(first)
+        .children(others)
         .children(
             port.shaders
                 .iter()
@@ -88,24 +101,24 @@ fn run(place: Place, run: &RunReport, pictures: &Pictures) -> Element {
         .child(element("small").text(run_headline(run)));
     let mut own: Vec<_> = pictures.range(place..Place { run: place.run + 1, ..place }).collect();
     own.sort_by_key(|(_, picture)| (picture.is_vertex, !picture.differs));
-    let viewers = own
-        .into_iter()
-        .enumerate()
-        .map(|(order, (place, picture))| viewer(*place, picture).flag("open", order == 0));
+    let is_left_out = own.is_empty() && !pictures.is_empty() && !run.conclusion.outputs.is_empty();
+    let absent = is_left_out.then(|| {
+        element("small").text("The page has no pictures of this run, so that it stays small.")
+    });
+    let mut viewers = own.into_iter().map(|(place, picture)| viewer(*place, picture));
+    let first = viewers.next().map(|viewer| viewer.flag("open", true));
     element("details")
         .class("run")
         .child(summary)
         .children(description(run.description.as_deref()))
         .children(notes(&run.conclusion.reasons))
-        .children(explanation(run))
-        .children(viewers)
+        .children(passage(&run.explanation))
+        .children(run.generated.as_ref().and_then(passage))
+        .children(first)
+        .children(absent)
         .children(listings(run))
         .children(figures::outputs(&run.conclusion.outputs))
-}
-
-fn explanation(run: &RunReport) -> Option<Element> {
-    let text = || element("pre").class("note why").text(run.explanation.to_string().trim_end());
-    (!run.explanation.is_empty()).then(text)
+        .children(viewers)
 }
 
 /// An empty section that `viewer.js` fills when it is opened.

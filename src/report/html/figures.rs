@@ -17,6 +17,9 @@ pub fn outputs(outputs: &[Finding]) -> Vec<Element> {
         Some(element("li").text(format_args!("{}: {sample}", group.output.name)))
     });
     let histograms = groups.iter().filter_map(Group::histogram);
+    if groups.is_empty() {
+        return Vec::new();
+    }
     vec![
         table(TITLES, groups.iter().map(Group::row)),
         element("ul").class("worst").children(worst),
@@ -40,7 +43,9 @@ impl<'a> Group<'a> {
 
     fn name(&self) -> String {
         let letters = if self.output.vertex { "xyzw" } else { "rgba" };
-        format!("{}.{}", self.output.name, &letters[self.channels.clone()])
+        let written = self.output.written;
+        let present = self.channels.clone().filter(|&at| written[at] > 0 || written == [0; 4]);
+        format!("{}.{}", self.output.name, String::from_iter(present.map(|at| &letters[at..=at])))
     }
 
     fn set_apart(&self) -> u64 {

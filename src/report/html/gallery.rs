@@ -5,13 +5,13 @@ use images::Tone;
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
-    ops::Range,
+    mem, ops::Range,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 use verify::{Verdict, judge::Compared, report::PortReport};
 
-/// What all pictures together may add to the page.
-const BUDGET_BYTES: usize = 48 << 20;
+/// What the pictures of failing ports, and those of all others, may add to the page.
+const BUDGET_BYTES: [usize; 2] = [32 << 20, 12 << 20];
 /// A larger picture is cut to this many pixels a side, around its worst one.
 const LONGEST_SIDE: u32 = 1024;
 
@@ -39,30 +39,17 @@ pub struct Picture {
     pub data: String,
 }
 
-/// Pictures of failures come first, then those of expected differences, then the rest.
+/// A rank, of which the lowest is kept first, and then the order of the report.
 type Priority = (u8, Place);
 
 /// Keeps as many pictures as fit the budget, in order of priority, whatever order they come in.
-#[derive(Default)]
-pub struct Gallery(Mutex<Kept>);
+#[derive(Default, Serialize, Deserialize)]
+pub struct Gallery([Mutex<Kept>; 2]);
 
-impl Serialize for Gallery {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(&self.kept().pictures)
-    }
-}
-
-impl<'de> Deserialize<'de> for Gallery {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let gallery = Self::default();
-        gallery.extend(Vec::deserialize(deserializer)?);
-        Ok(gallery)
-    }
-}
-
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Kept {
-    pictures: BTreeMap<Priority, Picture>,
+    /// In order of priority.
+    pictures: Vec<(Priority, Picture)>,
     bytes: usize,
     /// The first picture that did not fit. None after it gets in.
     full_at: Option<Priority>,
@@ -70,37 +57,40 @@ struct Kept {
 
 impl Gallery {
     pub(crate) fn add(&self, place: Place, port: &PortReport, compared: &Compared, tone: Tone) {
-        let differs = !compared.finding.statistics.is_within_tolerance();
-        let rank = match (port.effect() == Some(Verdict::Equal), differs) {
-            (false, true) => 0,
-            (false, false) => 1,
-            (true, true) => 2,
-            (true, false) => 3,
-        };
-        if self.kept().has_room_for((rank, place)) {
+        let shelf = usize::from(port.effect() == Some(Verdict::Equal));
+        let priority = (rank(place, port, compared), place);
+        if self.kept(shelf).has_room_for(priority) {
             let picture = Picture::new(compared, tone);
-            self.kept().insert((rank, place), picture, BUDGET_BYTES);
+            self.kept(shelf).insert(priority, picture, BUDGET_BYTES[shelf]);
         }
     }
 
     /// Takes in the pictures of another.
     pub fn absorb(&self, other: Self) {
-        self.extend(std::mem::take(&mut other.kept().pictures));
-    }
-
-    fn extend(&self, pictures: impl IntoIterator<Item = (Priority, Picture)>) {
-        for (priority, picture) in pictures {
-            self.kept().insert(priority, picture, BUDGET_BYTES);
+        for (shelf, budget) in BUDGET_BYTES.into_iter().enumerate() {
+            for (priority, picture) in mem::take(&mut other.kept(shelf).pictures) {
+                self.kept(shelf).insert(priority, picture, budget);
+            }
         }
     }
 
-    pub(crate) fn into_pictures(self) -> BTreeMap<Place, Picture> {
-        let pictures = std::mem::take(&mut self.kept().pictures);
-        pictures.into_iter().map(|((_, place), picture)| (place, picture)).collect()
+    fn kept(&self, shelf: usize) -> MutexGuard<'_, Kept> {
+        self.0[shelf].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn kept(&self) -> MutexGuard<'_, Kept> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn into_pictures(self) -> BTreeMap<Place, Picture> {
+        let pictures = (0..self.0.len()).flat_map(|shelf| mem::take(&mut self.kept(shelf).pictures));
+        pictures.map(|((_, place), picture)| (place, picture)).collect()
+    }
+}
+
+/// Each right port's first telling run comes first, then wrong ports, then all further runs.
+fn rank(place: Place, port: &PortReport, compared: &Compared) -> u8 {
+    let telling = port.runs.iter().position(|run| run.conclusion.verdict == port.verdict);
+    match (telling == Some(place.run), port.expected) {
+        (true, Verdict::Equal) => 0,
+        (true, _) => 1,
+        (false, _) => 2 + u8::from(compared.finding.statistics.is_within_tolerance()),
     }
 }
 
@@ -112,10 +102,11 @@ impl Kept {
     fn insert(&mut self, priority: Priority, picture: Picture, budget: usize) {
         if self.has_room_for(priority) {
             self.bytes += picture.data.len();
-            self.pictures.insert(priority, picture);
+            let at = self.pictures.partition_point(|(other, _)| *other < priority);
+            self.pictures.insert(at, (priority, picture));
         }
         while self.bytes > budget
-            && let Some((priority, last)) = self.pictures.pop_last()
+            && let Some((priority, last)) = self.pictures.pop()
         {
             self.bytes -= last.data.len();
             self.full_at = Some(priority);
@@ -154,8 +145,8 @@ impl Picture {
 ///
 /// | Planes | Contents |
 /// |---|---|
-/// | 0-15 | The original's texel, little-endian |
-/// | 16-31 | The port's, XOR the original's |
+/// | 0-15 | The original's words less those of the pixel before, little-endian |
+/// | 16-31 | The port's words, XOR the original's |
 /// | 32 | A bit for each channel over tolerance; above them, one for each that is excluded |
 /// | 33 | A bit for each channel that is unstable; above them, one for each side that changed the pixel |
 fn planes(compared: &Compared, pixels: &[usize]) -> Vec<u8> {
@@ -163,14 +154,17 @@ fn planes(compared: &Compared, pixels: &[usize]) -> Vec<u8> {
     let mut unstable = vec![0; comparison.original.len()];
     compared.set_apart.iter().for_each(|&(pixel, channel)| unstable[pixel] |= 1 << channel);
     let mut planes = vec![0; 34 * pixels.len()];
+    let mut previous = [0; 4];
     for (at, &pixel) in pixels.iter().enumerate() {
-        let [original, port]: [u128; 2] =
-            bytemuck::cast([comparison.original[pixel], comparison.port[pixel]]);
+        let (original, port) = (comparison.original[pixel], comparison.port[pixel]);
+        let step = [0, 1, 2, 3].map(|at| original[at].wrapping_sub(previous[at]).to_le_bytes());
+        let change = [0, 1, 2, 3].map(|at| (original[at] ^ port[at]).to_le_bytes());
+        previous = original;
         let over = bits([0, 1, 2, 3].map(|channel| !comparison.allows(pixel, channel)));
         let excluded = bits([0, 1, 2, 3].map(|channel| comparison.is_excluded(pixel, channel)));
         let masks = [over | excluded << 4, unstable[pixel] | bits(comparison.changed(pixel)) << 4];
-        let bytes = [original, original ^ port].map(u128::to_le_bytes);
-        for (plane, &byte) in bytes.as_flattened().iter().chain(&masks).enumerate() {
+        let bytes = step.as_flattened().iter().chain(change.as_flattened()).chain(&masks);
+        for (plane, &byte) in bytes.enumerate() {
             planes[plane * pixels.len() + at] = byte;
         }
     }
@@ -200,6 +194,6 @@ fn the_same_pictures_are_kept_in_any_order() {
             };
             kept.insert((0, Place { case, port: 0, run: 0, output: 0 }), picture, 10);
         }
-        assert!(kept.pictures.keys().map(|(_, place)| place.case).eq([0, 1]), "{order:?}");
+        assert!(kept.pictures.iter().map(|((_, place), _)| place.case).eq([0, 1]), "{order:?}");
     }
 }

@@ -51,9 +51,8 @@ fn remarks(run: &RunReport, shader: &str) -> BTreeMap<usize, Vec<Remark>> {
     };
     for (rank, suspect) in (1..).zip(suspects) {
         for computed in suspect.original.iter().chain(&suspect.port) {
-            let gives = format!(": gives {}", computed.value);
             let class = if rank == 1 { "suspect likeliest" } else { "suspect" };
-            add(&computed.code, class, format!("suspect {rank}{gives}"));
+            add(&computed.code, class, format!("suspect {rank}: gives {}", computed.value));
         }
     }
     for miss in near_misses {
@@ -62,6 +61,11 @@ fn remarks(run: &RunReport, shader: &str) -> BTreeMap<usize, Vec<Remark>> {
     }
     for nan in nans {
         add(&nan.code, "hint", "a NaN begins here".into());
+    }
+    let coverage = run.generated.iter().flat_map(|it| [&it.original, &it.port]);
+    for &number in coverage.filter(|it| it.shader == shader).flat_map(|it| &it.never_ran) {
+        let remark = Remark { class: "unreached", text: "never ran".into() };
+        remarks.entry(number).or_default().push(remark);
     }
     remarks
 }

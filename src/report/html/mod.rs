@@ -7,6 +7,7 @@ mod case;
 mod figures;
 mod gallery;
 mod listing;
+mod maps;
 mod parts;
 
 pub use gallery::{Gallery, Place};
@@ -18,7 +19,10 @@ use super::{
 use gallery::Picture;
 use parts::{badge, command, facts, fold};
 use std::collections::BTreeMap;
-use verify::report::{CaseReport, Report};
+use verify::{
+    report::{CaseReport, Report},
+    sweep::DomainMap,
+};
 
 type Pictures = BTreeMap<Place, Picture>;
 
@@ -27,13 +31,13 @@ const HEAD: &str = r#"<meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">"#;
 
 /// The whole page.
-pub fn page(report: &Report, pictures: &Pictures) -> String {
+pub fn page(report: &Report, pictures: &Pictures, maps: &[DomainMap]) -> String {
     let head = element("head")
         .literal(HEAD)
         .child(element("title").text(format_args!("dxparity: {}", tally(report))))
         .child(element("style").literal(include_str!("page.css")));
     let templates = report.cases.iter().enumerate().map(|(index, case)| {
-        let content = case::section(index, case, pictures);
+        let content = case::section(index, case, pictures, maps);
         element("template").attribute("id", format_args!("template-{index}")).child(content)
     });
     let data = pictures.iter().map(|(place, picture)| {

@@ -27,6 +27,12 @@ pub fn notes<'a>(texts: impl IntoIterator<Item = &'a String>) -> impl Iterator<I
     texts.into_iter().map(|text| element("pre").class("note").text(text))
 }
 
+/// Whole lines as the terminal has them, if there are any.
+pub fn passage(lines: &impl Display) -> Option<Element> {
+    let text = lines.to_string();
+    (!text.is_empty()).then(|| element("pre").class("note").text(text.trim_end()))
+}
+
 /// A section that starts closed.
 pub fn fold(title: impl Display) -> Element {
     element("details").child(element("summary").text(title))

@@ -19,14 +19,15 @@ class Picture {
     const bytes = SIDES.map(() => new Uint8Array(count * 16));
     for (let plane = 0; plane < 16; plane++) {
       for (let pixel = 0; pixel < count; pixel++) {
-        const byte = planes[plane * count + pixel];
-        bytes[0][pixel * 16 + plane] = byte;
-        bytes[1][pixel * 16 + plane] = byte ^ planes[(16 + plane) * count + pixel];
+        bytes[0][pixel * 16 + plane] = planes[plane * count + pixel];
+        bytes[1][pixel * 16 + plane] = planes[(16 + plane) * count + pixel];
       }
     }
+    const [original, port] = this.words = bytes.map((side) => new Uint32Array(side.buffer));
+    for (let at = 4; at < original.length; at++) original[at] += original[at - 4];
+    for (let at = 0; at < original.length; at++) port[at] ^= original[at];
     const Values = { float: Float32Array, int: Int32Array, uint: Uint32Array }[scalar];
     Object.assign(this, { scalar, width, height, count, masks: planes.slice(32 * count) });
-    this.words = bytes.map((side) => new Uint32Array(side.buffer));
     this.values = bytes.map((side) => new Values(side.buffer));
   }
 
@@ -197,7 +198,7 @@ class Viewer {
     const [heat, greatest] = this.picture.paintHeat(view);
     this.root.querySelector("output").value = `×${brief(view.exposure)}`;
     this.panels = SIDES.map((name, side) => [name, this.picture.paintSide(side, view)]);
-    this.panels.push([`Deviation up to ${brief(greatest)}: blue within tolerance, red to yellow over`, heat]);
+    this.panels.push([`Deviation up to ${brief(greatest)}; blue is within tolerance`, heat]);
     this.draw();
   }
 
