@@ -5,7 +5,8 @@ use images::Tone;
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
-    mem, ops::Range,
+    mem,
+    ops::Range,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 use verify::{Verdict, judge::Compared, report::PortReport};
@@ -79,7 +80,8 @@ impl Gallery {
     }
 
     pub(crate) fn into_pictures(self) -> BTreeMap<Place, Picture> {
-        let pictures = (0..self.0.len()).flat_map(|shelf| mem::take(&mut self.kept(shelf).pictures));
+        let pictures =
+            (0..self.0.len()).flat_map(|shelf| mem::take(&mut self.kept(shelf).pictures));
         pictures.map(|((_, place), picture)| (place, picture)).collect()
     }
 }
