@@ -46,6 +46,7 @@ pub struct Executor {
     /// The shaders that move single samples, by entry point and type.
     helpers: Cache<(&'static str, Scalar), Arc<Module>>,
     uploads: Uploads,
+    staged: texels::Staged,
     /// Kept until the submission that uses them ends.
     pipelines: Vec<Arc<Pipeline>>,
     timing: Timing,
@@ -69,6 +70,7 @@ impl Executor {
             samplers: Cache::default(),
             helpers: Cache::default(),
             uploads: Uploads::default(),
+            staged: Cache::default(),
             pipelines: Vec::new(),
             timing: Timing::default(),
         })
@@ -129,6 +131,7 @@ impl Executor {
     fn reset(&mut self) -> Result<()> {
         self.descriptors.reset()?;
         self.uploads.clear();
+        self.staged.retain(|_| false);
         self.pipelines.clear();
         self.input.reset();
         self.output.reset();

@@ -2,7 +2,9 @@
 
 use super::{Executor, image::Image};
 use crate::{
-    Result, format,
+    Result,
+    cache::Cache,
+    format,
     vulkan::{Arena, Slice},
 };
 use ash::vk::{self, ImageAspectFlags as Aspect, ImageLayout};
@@ -20,6 +22,11 @@ fn planes(format: Format) -> Vec<Plane> {
         _ => vec![(format::aspects(format), 0..format.block_bytes())],
     }
 }
+
+type Regions = Vec<(vk::Buffer, vk::BufferImageCopy)>;
+
+/// The textures that a submission uploads, so that targets which start alike are written once.
+pub type Staged = Cache<(usize, Format, TextureDesc), (Regions, Bytes)>;
 
 /// Texels on their way back from an image.
 pub struct Pending {
@@ -54,31 +61,14 @@ impl Executor {
         if seen.samples > 1 {
             return self.fill_samples(image, &d3d11::Texture { desc: seen, bytes });
         }
-        for part in seen.subresources() {
-            let texels = convert(&bytes[part.bytes.clone()], part.size, format, stored);
-            for (aspect, within) in planes(stored) {
-                let slice = if within.len() == stored.block_bytes() {
-                    self.input.write(&texels, texels.len())
-                } else {
-                    let elements = texels.chunks(stored.block_bytes());
-                    let plane: Vec<u8> =
-                        elements.flat_map(|it| &it[within.clone()]).copied().collect();
-                    self.input.write(&plane, plane.len())
-                }?;
-                let (recorder, region) = (&self.recorder, [region(&part, aspect, slice)]);
-                let (commands, to) = (recorder.commands, image.image.handle);
-                // SAFETY: the slice holds exactly this plane of this subresource.
-                unsafe {
-                    let device = &recorder.context;
-                    device.cmd_copy_buffer_to_image(
-                        commands,
-                        slice.buffer,
-                        to,
-                        ImageLayout::GENERAL,
-                        &region,
-                    );
-                }
-            }
+        // The entry keeps its bytes alive, so that no others take their identity.
+        let key = (bytes.identity(), format, image.desc);
+        let stage = |_: &_| Ok((stage(&mut self.input, &bytes, &seen, stored)?, bytes.clone()));
+        let (device, commands) = (&self.recorder.context, self.recorder.commands);
+        for &(buffer, region) in &self.staged.get(key, stage)?.0 {
+            let (to, layout) = (image.image.handle, ImageLayout::GENERAL);
+            // SAFETY: the region holds exactly one plane of one of the image's subresources.
+            unsafe { device.cmd_copy_buffer_to_image(commands, buffer, to, layout, &[region]) };
         }
         Ok(())
     }
@@ -159,6 +149,25 @@ impl Pending {
             }
         })
     }
+}
+
+/// Writes each plane of each subresource where the device can copy it from.
+fn stage(arena: &mut Arena, bytes: &[u8], desc: &TextureDesc, stored: Format) -> Result<Regions> {
+    let mut regions = Vec::new();
+    for part in desc.subresources() {
+        let texels = convert(&bytes[part.bytes.clone()], part.size, desc.format, stored);
+        for (aspect, within) in planes(stored) {
+            let slice = if within.len() == stored.block_bytes() {
+                arena.write(&texels, texels.len())
+            } else {
+                let elements = texels.chunks(stored.block_bytes());
+                let plane: Vec<u8> = elements.flat_map(|it| &it[within.clone()]).copied().collect();
+                arena.write(&plane, plane.len())
+            }?;
+            regions.push((slice.buffer, region(&part, aspect, slice)));
+        }
+    }
+    Ok(regions)
 }
 
 /// One subresource of this size, in another format.

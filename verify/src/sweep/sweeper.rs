@@ -195,8 +195,9 @@ impl<'a> Sweeper<'a> {
         trial: &Overrides,
         scale: Scale,
     ) -> Result<RunReport, Error> {
+        let is_full = scale == Scale::Full;
         let options =
-            judge::Options { histogram: scale == Scale::Full, ..judge::Options::default() };
+            judge::Options { histogram: is_full, bound_all: is_full, ..Default::default() };
         let observe = |side, trial: &Overrides, exact: bool| {
             let mut setup = self.setup(side, trial, scale)?;
             if exact {
@@ -212,7 +213,7 @@ impl<'a> Sweeper<'a> {
             let trial = Trial { original: &restricted(&original, property.channels), port: &port };
             let ruling = judge::judge(self.engine, &[trial], &options)?.remove(0);
             let mut report = RunReport::new(&property.name, judge::conclude([&ruling], true));
-            if scale == Scale::Full && ruling.differs() {
+            if is_full && ruling.differs() {
                 if property.kind == PropertyKind::Equal && !is_wrong {
                     report.explanation = explain(self.engine, &trial, &ruling);
                 }
