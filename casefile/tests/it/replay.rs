@@ -12,12 +12,10 @@ fn meaning(setup: &Setup) -> Vec<String> {
         Contents::Cleared(desc, clear) => format!("{desc:?} {clear:?}"),
         contents => format!("{:?} {}", contents.desc(), shaders::hex(&contents.bytes())),
     };
-    let scene = setup
-        .scene
-        .try_map(|_, bound| {
-            Ok::<_, ()>((bound.shader.compiled(), bound.shader.interface().clone()))
-        })
-        .unwrap();
+    // SPIR-V holds the path of its source, which a replay spells differently.
+    let code = |it: &Shader| it.dxbc().map_or(it.sha256().into(), |dxbc| dxbc.to_bytes());
+    let describe = |it: &Shader| Ok::<_, ()>((code(it), it.interface().clone()));
+    let scene = setup.scene.try_map(|_, bound| describe(&bound.shader)).unwrap();
     let mut outputs: Vec<_> =
         setup.outputs.iter().filter(|it| it.compared).map(|it| format!("{it:?}")).collect();
     outputs.sort();

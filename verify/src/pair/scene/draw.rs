@@ -1,6 +1,6 @@
 //! The geometry and the targets of a trial.
 
-use super::{feeder, format_of, output, resources::field};
+use super::{format_of, output, resources::field};
 use crate::pair::{
     inputs::Inputs,
     plan::{ATTRIBUTES, CLIP_W, DEPTH, Place, Plan, VERTICES},
@@ -11,6 +11,7 @@ use d3d11::{
     InputElement, Rasterizer, Scalar, Semantic, Shape, Stencil, StencilFace, StencilOp, Stream,
     Target, TextureDesc, TextureView, Viewport,
 };
+use shaders::feeder;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// A pixel shader is drawn on a square with this many pixels along each side.

@@ -1,7 +1,6 @@
 //! Turns the inputs of a trial into a scene for each side.
 
 mod draw;
-mod feeder;
 mod resources;
 
 pub use draw::{SIDE, origin};
@@ -14,7 +13,7 @@ use super::{
 };
 use casefile::{Channels, Output, Setup, VertexOutputs};
 use d3d11::{Bound, Format, Pass, ResourceId, Scalar, Stage};
-use shaders::Shader;
+use shaders::{Shader, feeder::feeder};
 use std::{collections::BTreeMap, sync::Arc};
 
 /// Makes the scenes of a plan.
@@ -26,7 +25,9 @@ pub struct Stager<'a> {
 
 impl<'a> Stager<'a> {
     pub fn new(plan: &'a Plan) -> Result<Self, Error> {
-        let feeder = (plan.stage == Stage::Pixel).then(|| feeder::feeder(plan)).transpose()?;
+        let fed = plan.attributes.iter().map(|it| &it.varying);
+        let feed = || Shader::from_dxbc("feeder", feeder(&plan.guide().interface().inputs, fed));
+        let feeder = (plan.stage == Stage::Pixel).then(feed).transpose()?;
         Ok(Self { plan, feeder: feeder.map(Arc::new) })
     }
 
