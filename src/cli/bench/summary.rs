@@ -8,6 +8,9 @@ use verify::{
     bench::{self, Change, Comparable, Comparison, Platform, Record, Times},
 };
 
+/// Against a ratio with a wider interval, even a slowdown of a quarter may go unproven.
+const WIDE: f64 = 0.1;
+
 #[derive(Serialize)]
 pub struct Summary {
     pub platform: Platform,
@@ -127,6 +130,9 @@ impl Entry {
             format!("  ratio    {ratio} over {rounds} rounds{}", factor.unwrap_or_default()),
             format!("  error    {error}; the check's verdict is {}", self.record.verdict()),
         ];
+        if ratio.width() > WIDE && self.comparison.changes.is_empty() {
+            lines.push("  the ratio is too vague for a good baseline; raise --time".into());
+        }
         lines.extend(self.comparison.changes.iter().map(|change| format!("  ! {change}")));
         lines.push(String::new());
         lines

@@ -26,7 +26,7 @@ pub struct Baseline {
 pub struct Platform {
     /// The device's name.
     pub device: String,
-    /// The driver and its version.
+    /// The driver's version, in its own words.
     pub driver: String,
     /// The kind of processor, such as `x86_64`.
     pub architecture: String,
@@ -56,7 +56,7 @@ impl Platform {
         let processors = std::thread::available_parallelism().ok().map(NonZero::get);
         Self {
             device: device.name.clone(),
-            driver: format!("{} {}", device.driver, device.driver_version),
+            driver: device.driver_version.clone(),
             architecture: std::env::consts::ARCH.into(),
             processors: processors.filter(|_| device.kind == runtime::DeviceKind::Cpu),
             dxparity: env!("CARGO_PKG_VERSION").into(),
