@@ -1,6 +1,10 @@
 //! `dxparity check` on the corpus as a whole process: warm time and peak memory, then ten times the
-//! records, pixels and cases. Needs GNU `time` for the memory.
+//! records, pixels and cases; and what a thousand cases leave behind. Needs Linux and GNU `time`.
 
+use dxparity::{
+    runtime,
+    verify::{Verdict, case, engine::Engine},
+};
 use std::{error::Error, fs, path::Path, process::Command, time::Instant};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -36,7 +40,38 @@ fn main() -> Result<()> {
         let path = extension("pixels.toml", case, "textures.scene.size = [1620, 1620]")?;
         measure(&format!("{case}, 1620x1620"), &[&path])?;
     }
-    measure("dust, 10 times", &[format!("{ROOT}/corpus/dust").as_str(); 10])
+    measure("dust, 10 times", &[format!("{ROOT}/corpus/dust").as_str(); 10])?;
+    thousand_cases(scratch.path())
+}
+
+/// Checks cases that each have a shader and a texture of their own, so that no cache can hide a leak.
+fn thousand_cases(folder: &Path) -> Result<()> {
+    const CASE: &str = "version = 1
+        textures.scene = { size = [256, 256], pattern = 'gradient' }
+        original = { vs = 'fill.wgsl', ps = 'fill.wgsl', draw.count = 3, targets = ['scene'] }
+        ports.same = {}";
+    const SHADER: &str = "
+        @vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+            return vec4f(f32(i / 2u), f32(i % 2u), 0.0, 1.0);
+        }
+        @fragment fn ps() -> @location(0) vec4f { return vec4f(NUMBER); }";
+    fs::write(folder.join("case.toml"), CASE)?;
+    let engine = Engine::new(runtime::Device::open(&runtime::Options::default())?);
+    println!("\n{:<28}{:>10}{:>10}{:>10}", "cases in one process", "files", "threads", "MB");
+    for number in 1..=1000 {
+        fs::write(folder.join("fill.wgsl"), SHADER.replace("NUMBER", &number.to_string()))?;
+        let report = case::check(&engine, folder, &case::Options::default());
+        assert_eq!(report.verdict, Verdict::Equal, "{report:?}");
+        if number % 200 == 0 {
+            let entries =
+                |name| fs::read_dir(Path::new("/proc/self").join(name)).map(Iterator::count);
+            let status = fs::read_to_string("/proc/self/status")?;
+            let resident = status.split_whitespace().skip_while(|word| *word != "VmRSS:").nth(1);
+            let megabytes = resident.ok_or("no VmRSS")?.parse::<f64>()? * 1024.0 / 1e6;
+            println!("{number:<28}{:>10}{:>10}{megabytes:>10.0}", entries("fd")?, entries("task")?);
+        }
+    }
+    Ok(())
 }
 
 /// Prints the fastest of several runs, of which the first warms the caches, and the largest memory.

@@ -19,7 +19,7 @@ mod resolve;
 mod syntax;
 mod write;
 
-pub use case::{Case, FILE_NAME};
+pub use case::{Case, FILE_NAME, ONLY_RUN};
 pub use error::{Error, Mistake, Result};
 pub use init::{Draft, Dump, Init};
 pub use model::*;

@@ -108,7 +108,7 @@ impl Args {
             console.print(SweepSummary(&report))?;
         }
         written?;
-        console.report(report.verdict(), &report, SweepSummary(&report))
+        console.report(report.verdict(), &report, format_args!("{:#}", SweepSummary(&report)))
     }
 
     fn sweep(&self, case: &Path) -> Fallible<SweepReport> {

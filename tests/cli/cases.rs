@@ -135,6 +135,15 @@ fn plane_passes_its_documented_test() {
 }
 
 #[test]
+fn plane_is_nearly_transparent_edge_on() {
+    let alpha = |run| format!("measure.{run} = {{ kind = 'pixel', at = [32, 32], channels = 'a', runs = '{run},*' }}\n");
+    let case = Scratch::extending("plane", &(alpha("above") + &alpha("sol")));
+    let report = case.check(&["--port", "wgsl", "--json"]).exits(0).json();
+    let alpha = |run: &str| report["cases"][0]["measurements"][run]["value"].as_f64().unwrap();
+    assert!(alpha("above") > 0.5 && (1e-7..1e-3).contains(&alpha("sol")), "{report:#}");
+}
+
+#[test]
 fn each_wrong_port_is_different_when_picked() {
     for (case, ports) in [
         ("dust", ["sine", "clamped", "unorm", "additive"]),
@@ -200,15 +209,78 @@ fn the_hlsl_ports_are_equal() {
 
 #[test]
 fn mutants_show_what_a_case_leaves_untested() {
-    let report = Scratch::extending("plane", "")
-        .check(&["--port", "wgsl", "--mutants", "--json"])
-        .exits(0)
-        .json();
+    let listing = "ps_5_0
+        dcl_constantbuffer cb0[1], immediateIndexed
+        dcl_output o0.xyzw
+        min o0.xyzw, cb0[0].xyzw, l(0.125, 0.125, 0.125, 9.0)
+        ret";
+    let case =
+        TINT.replace("ps = \"tint.wgsl\"", "ps = 'limit.asm'").replace("bind.tint", "bind.cb0");
+    let case =
+        Scratch::tint("").with("limit.asm", listing).with("case.toml", case + "[ports.same]");
+    let report = case.check(&["--mutants", "--json"]).exits(0).json();
     let mutants = &report["cases"][0]["mutants"];
     let missed = mutants["missed"].as_array().unwrap();
-    // The case never skins, so faults in that loop go unseen.
-    assert!(missed.iter().any(|it| it["shader"].as_str().unwrap().ends_with("plane.vs.dxbc")));
-    assert!(missed.len() < mutants["planted"].as_u64().unwrap() as usize * 2 / 3, "{mutants:#}");
+    // Alpha never reaches its limit, so that is the one constant whose fault goes unseen.
+    let constants: Vec<_> = missed.iter().filter(|it| it["kind"] == "constant").collect();
+    assert_eq!(constants.len(), 1, "{mutants:#}");
+    assert!(constants[0]["after"].as_str().unwrap().contains("9.0001"), "{mutants:#}");
+    assert!(missed.iter().all(|it| it["kind"] != "opcode"), "{mutants:#}");
+}
+
+#[test]
+fn pixels_beside_an_edge_see_storage_buffers() {
+    // The scissor cuts through two quads, so each drawn pixel has a helper beside it.
+    let shader = "
+        struct Block { pad: f32, turns: array<mat3x2f, 2>, rest: array<vec2i> }
+        @group(0) @binding(0) var<storage> block: Block;
+        @fragment fn ps(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            let last = arrayLength(&block.rest) - 1u;
+            let turn = block.turns[block.rest[0].x];
+            return dpdxFine(at.x * vec4f(turn[2], f32(block.rest[last].y), f32(last)));
+        }";
+    let case = Scratch::tint(
+        r#"
+        [buffers.block]
+        data = [0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, "1i", 0, 0, 0, 0, "-13i"]
+        [ports.reader]
+        expect = "different"
+        ps = "reader.wgsl"
+        bind.block = "block"
+        rasterizer.scissor = [3, 0, 5, 8]
+        [measure]
+        left = { kind = "pixel", at = [3, 1], side = "reader", expect = [11, 12, -13, 2] }
+        right = { kind = "pixel", at = [4, 1], side = "reader", expect = [11, 12, -13, 2] }
+        "#,
+    );
+    let report = case.with("reader.wgsl", shader).check(&["--json"]).json();
+    for side in ["left", "right"] {
+        assert_eq!(report["cases"][0]["measurements"][side]["met"], true, "{report:#}");
+    }
+}
+
+#[test]
+fn an_unstable_pixel_does_not_hide_a_fault_elsewhere() {
+    // The quotients round apart, which flips the step in column 0 and makes it the worst by far.
+    let shader = |one: &str, elsewhere: f32| {
+        let body = format!(
+            "if at.x < 1.0 {{ return vec4f(step(1.0, {one}) * 100.0); }}
+            return tint * select(1.0, {elsewhere:?}, all(at.xy == vec2f(6.5)));"
+        );
+        TINT_SHADER
+            .replace("ps()", "ps(@builtin(position) at: vec4f)")
+            .replace("return tint;", &body)
+    };
+    let check = |elsewhere| {
+        Scratch::tint(
+            "[ports.other]\nps = 'other.wgsl'\n[runs.only]\nvalues.tint = [41, 41, 0.75, 1]",
+        )
+        .with("tint.wgsl", shader("tint.x / tint.y", 1.0))
+        .with("other.wgsl", shader("tint.x * (tint.w / tint.y)", elsewhere))
+        .check(&[])
+    };
+    check(1.0).exits(0).says("32 values unstable under rounding");
+    check(1.5).exits(1).says("1 of 64 pixels over tolerance").says("worst at (6, 6)");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod sweeps;
 
 pub(crate) use added_port::lacks_stage;
 pub(crate) use plan::Plan;
+pub use runs::ONLY_RUN;
 pub(crate) use runs::{matching, spell};
 
 use crate::{

@@ -12,7 +12,7 @@ use std::{collections::HashSet, sync::Arc};
 pub type Layers = Vec<Arc<syntax::Run>>;
 
 /// The name of the run of a case that states none.
-const ONLY_RUN: &str = "default";
+pub const ONLY_RUN: &str = "default";
 
 pub fn read(case: &syntax::Case) -> Result<Vec<(Run, Layers)>> {
     let too_many = |at: &Text| at.error(format!("a case may have {} runs", limits::RUNS));

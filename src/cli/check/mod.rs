@@ -102,7 +102,7 @@ impl Args {
             console.print(Summary(&report))?;
         }
         written?;
-        console.report(verdict, &report, Summary(&report))
+        console.report(verdict, &report, format_args!("{:#}", Summary(&report)))
     }
 
     fn subject(&self) -> Fallible<Subject<'_>> {

@@ -18,7 +18,7 @@ use verify::{
 /// With more cases than this, one that is equal gets a single line.
 const DETAILED_CASES: usize = 4;
 
-/// A report as text.
+/// A report as text. With `{:#}`, it has colour where standard output is a terminal.
 pub struct Summary<'a>(pub &'a Report);
 
 /// The errors of a case as text, for standard error.
@@ -32,7 +32,11 @@ impl fmt::Display for Summary<'_> {
         let is_detailed =
             |case: &CaseReport| case.verdict != Verdict::Equal || cases.len() <= DETAILED_CASES;
         for (index, case) in cases.iter().enumerate() {
-            page.line(format_args!("{}: {}", case.name, heading(case.verdict, &case.skipped)))?;
+            let verdict = case.skipped.is_none().then_some(case.verdict);
+            page.verdict(
+                verdict,
+                [&format!("{}: ", case.name), &heading(case.verdict, &case.skipped), ""],
+            )?;
             if is_detailed(case) && case.skipped.is_none() {
                 details(&mut page.indented(), case, cases.len() == 1)?;
             }
@@ -43,7 +47,9 @@ impl fmt::Display for Summary<'_> {
         for file in &report.unpaired {
             page.line(format_args!("unpaired: {file}"))?;
         }
-        page.line(format_args!("{}: {} on {}", report.verdict(), tally(report), report.device))
+        let (verdict, rest) =
+            (report.verdict(), format!(": {} on {}", tally(report), report.device));
+        page.verdict(Some(verdict), ["", &verdict.to_string(), &rest])
     }
 }
 
@@ -51,11 +57,16 @@ impl fmt::Display for Errors<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (case, mut page) = (self.0, Page::new(f));
         let mut shown = Vec::new();
-        let of_ports = case.ports.iter().map(|port| (format!(", port {}", port.name), &port.error));
-        for (port, error) in [(String::new(), &case.error)].into_iter().chain(of_ports) {
+        let is_named = case.error.as_ref().is_some_and(|error| error.starts_with(&case.name));
+        let own = if is_named { String::new() } else { format!("{}: ", case.name) };
+        let of_ports = case
+            .ports
+            .iter()
+            .map(|port| (format!("{}, port {}: ", case.name, port.name), &port.error));
+        for (place, error) in [(own, &case.error)].into_iter().chain(of_ports) {
             // Ports that are like one another fail alike.
             if let Some(error) = error.as_ref().filter(|error| !shown.contains(error)) {
-                page.hanging(format_args!("error: {}{port}: {error}", case.name))?;
+                page.hanging(format_args!("error: {place}{error}"))?;
                 shown.push(error);
             }
         }
@@ -84,27 +95,44 @@ fn details(page: &mut Page, case: &CaseReport, is_alone: bool) -> fmt::Result {
     for port in &ports {
         port::write(page, port, width, is_alone && ports.len() == 1)?;
     }
-
-    let width = case.measurements.keys().map(|name| name.chars().count()).max().unwrap_or(0);
-    for (name, measurement) in &case.measurements {
-        let reading = measurement.readings.iter().min_by_key(|reading| reading.met);
-        let note = match reading.and_then(|reading| reading.expected.as_ref()) {
-            Some(expected) if measurement.met => format!("  (expected {expected})"),
-            Some(expected) => format!("  MISSED (expected {expected})"),
-            None => String::new(),
-        };
-        page.line(format_args!("{name:width$} = {}{note}", measurement.value))?;
-    }
+    measurements(page, case)?;
     if let Some(mutants) = &case.mutants {
         strength(page, mutants)?;
     }
-    let labels =
-        case.labels.iter().map(|(name, label)| format!("{name}={}", serde_json::json!(label)));
-    page.list("labels", labels)?;
-    let stand_ins = case.marks.iter().filter(|(_, mark)| **mark == casefile::Mark::StandIn);
-    page.list("stand-ins", stand_ins.map(|(name, _)| name.clone()))?;
+    if case.error.is_none() {
+        let labels =
+            case.labels.iter().map(|(name, label)| format!("{name}={}", serde_json::json!(label)));
+        page.list("labels", labels)?;
+        let stand_ins = case.marks.iter().filter(|(_, mark)| **mark == casefile::Mark::StandIn);
+        page.list("stand-ins", stand_ins.map(|(name, _)| name.clone()))?;
+    }
     if !is_alone && case.verdict != Verdict::Equal && !case.command.is_empty() {
         page.line(format_args!("again: {}", case.command))?;
+    }
+    Ok(())
+}
+
+fn measurements(page: &mut Page, case: &CaseReport) -> fmt::Result {
+    let mut all: Vec<_> = case.measurements.iter().collect();
+    all.sort_by_key(|(_, measurement)| measurement.position);
+    let names = all.iter().map(|(name, _)| name.chars().count()).max();
+    let values = all.iter().map(|(_, it)| it.value.to_string().len()).max();
+    let Some((names, values)) = names.zip(values) else { return Ok(()) };
+    page.line("measurements:")?;
+    let page = &mut page.indented();
+    for (name, measurement) in all {
+        let figure = format!("{name:names$}  {:values$}  ", measurement.value);
+        let reading = measurement.readings.iter().min_by_key(|reading| reading.met);
+        match reading.and_then(|reading| reading.expected.as_ref()) {
+            Some(expected) if measurement.met => {
+                page.verdict(None, [&figure, &format!("expected {expected}"), ""])?
+            }
+            Some(expected) => page.verdict(
+                Some(Verdict::Different),
+                [&figure, "MISSED", &format!(": expected {expected}")],
+            )?,
+            None => page.line(figure)?,
+        }
     }
     Ok(())
 }

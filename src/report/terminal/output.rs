@@ -16,7 +16,12 @@ pub fn first_difference(conclusion: &Conclusion) -> String {
             format!("{} is off by {}", output.name, worst.deviation)
         }
         Some((output, Sample { original, port, .. })) => {
-            format!("{} is {}, not {}", output.name, port.decimal(), original.decimal())
+            format!(
+                "{} is {} where the original has {}",
+                output.name,
+                port.decimal(),
+                original.decimal()
+            )
         }
         None => conclusion.reasons.join("; "),
     }
@@ -38,9 +43,9 @@ pub fn differences(page: &mut Page, outputs: &[Finding]) -> fmt::Result {
         };
         page.line(format_args!("{name}: {over} of {all} {unit} over tolerance ({tolerance})"))?;
         let page = &mut page.indented();
-        page.line(format_args!(
-            "worst at {place}: original {original}, port {port}, off by {deviation}"
-        ))?;
+        let by =
+            if deviation.0.is_finite() { format!(", off by {deviation}") } else { String::new() };
+        page.line(format_args!("worst at {place}: original {original}, port {port}{by}"))?;
         remarks(page, output)?;
     }
     rest(page, differing.len(), "differ")
@@ -65,9 +70,14 @@ pub fn agreements<'a>(page: &mut Page, outputs: impl Iterator<Item = &'a Finding
         let Finding { name, statistics, tolerance, .. } = output;
         let figures = |title: &str, channels: &ChannelStatistics| {
             let (max, mean) = (Real(channels.max_deviation()), Real(channels.mean));
-            (channels.samples > 0).then(|| format!("{title} max {max}, mean {mean}"))
+            (channels.samples > 0).then(|| match channels.not_identical {
+                0 => format!("{title} identical"),
+                _ => format!("{title} max {max}, mean {mean}"),
+            })
         };
+        let is_set_apart = output.unstable != [0; 4] || output.extreme != [0; 4];
         let result = match statistics.max() {
+            None if is_set_apart => "the same where judged".into(),
             None if statistics.is_identical() => "identical".into(),
             None => "the same numbers".into(),
             Some(worst) if output.vertex => format!("max {}", worst.deviation),
@@ -76,7 +86,7 @@ pub fn agreements<'a>(page: &mut Page, outputs: impl Iterator<Item = &'a Finding
                 parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
             }
         };
-        let scope = if *varies { " in the first run" } else { "" };
+        let scope = if *varies { "; it varies by run" } else { "" };
         if statistics.is_identical() {
             page.line(format_args!("{name}: {result}"))?;
         } else {

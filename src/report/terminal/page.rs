@@ -1,26 +1,47 @@
 //! Indented lines in which users' text stays text.
 
+use console::Style;
 use std::fmt::{self, Display};
+use verify::Verdict;
 
 /// Writes lines at one depth.
 pub struct Page<'a> {
     out: &'a mut dyn fmt::Write,
     indent: usize,
+    is_coloured: bool,
 }
 
 impl<'a> Page<'a> {
-    pub fn new(out: &'a mut dyn fmt::Write) -> Self {
-        Self { out, indent: 0 }
+    /// With `{:#}`, verdicts are in colour if standard output is a terminal that wants it.
+    pub fn new(out: &'a mut fmt::Formatter) -> Self {
+        Self { is_coloured: out.alternate(), out, indent: 0 }
     }
 
     pub fn indented(&mut self) -> Page<'_> {
-        Page { out: self.out, indent: self.indent + 2 }
+        Page { out: self.out, indent: self.indent + 2, is_coloured: self.is_coloured }
     }
 
     /// Exactly one line, whatever `text` holds.
     pub fn line(&mut self, text: impl Display) -> fmt::Result {
         let line = format!("{:1$}{2}", "", self.indent, printable(&text.to_string()));
         writeln!(self.out, "{}", line.trim_end())
+    }
+
+    /// A line with `words` in the colour of a verdict, or dim without one.
+    pub fn verdict(
+        &mut self,
+        verdict: Option<Verdict>,
+        [before, words, after]: [&str; 3],
+    ) -> fmt::Result {
+        let style = match verdict {
+            _ if !self.is_coloured => Style::new(),
+            None => Style::new().dim(),
+            Some(Verdict::Equal) => Style::new().green(),
+            Some(Verdict::Inconclusive) => Style::new().yellow().bold(),
+            Some(Verdict::Different | Verdict::Error) => Style::new().red().bold(),
+        };
+        let [before, words, after] = [before, words, after].map(printable);
+        writeln!(self.out, "{:1$}{before}{2}{after}", "", self.indent, style.apply_to(words))
     }
 
     /// Text of any number of lines.

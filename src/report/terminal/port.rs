@@ -4,6 +4,7 @@ use super::{
     heading, output,
     page::{Page, count},
 };
+use casefile::ONLY_RUN;
 use shaders::BindingReason;
 use std::fmt;
 use verify::{
@@ -13,15 +14,18 @@ use verify::{
 
 /// Writes a port, its name padded to `width`. One that `is_alone` in the report gets its bindings too.
 pub fn write(page: &mut Page, port: &PortReport, width: usize, is_alone: bool) -> fmt::Result {
-    let name = format!("{:width$}", port.name);
+    let name = format!("{:width$}  ", port.name);
     let differing = runs(port, |run| run.conclusion.verdict == Verdict::Different);
     let state = match (port.effect(), port.expected, differing.first()) {
         (Some(Verdict::Equal), Verdict::Different, Some(run)) => {
             let difference = output::first_difference(&run.conclusion);
-            return page.line(format_args!("{name}  caught in {}: {difference}", run.name));
+            let place =
+                if run.name == ONLY_RUN { String::new() } else { format!(" in {}", run.name) };
+            return page
+                .verdict(port.effect(), [&name, "caught", &format!("{place}: {difference}")]);
         }
         (None | Some(Verdict::Error), ..) => {
-            return page.line(format_args!("{name}  {}", heading(port.verdict, &port.skipped)));
+            return page.verdict(port.effect(), [&name, &heading(port.verdict, &port.skipped), ""]);
         }
         (Some(Verdict::Equal), ..) => port.verdict.to_string(),
         (_, Verdict::Equal, _) => heading(port.verdict, &None),
@@ -34,11 +38,16 @@ pub fn write(page: &mut Page, port: &PortReport, width: usize, is_alone: bool) -
         (0, all) => format!(" in {}", count(all, "run")),
         (some, all) => format!(" in {some} of {all} runs"),
     };
-    page.line(format_args!("{name}  {state}{extent}"))?;
+    page.verdict(port.effect(), [&name, &state, &extent])?;
 
     let page = &mut page.indented();
     match differing.first() {
-        Some(run) => difference(page, run, &differing[1..])?,
+        Some(run) if port.runs.len() == 1 => difference(page, run)?,
+        Some(run) => {
+            let first = if differing.len() > 1 { "first " } else { "" };
+            page.line(format_args!("{first}in {}:", names(&[run])))?;
+            difference(&mut page.indented(), run)?;
+        }
         None => agreement(page, port)?,
     }
     port.reasons.iter().try_for_each(|reason| page.hanging(reason))?;
@@ -46,22 +55,20 @@ pub fn write(page: &mut Page, port: &PortReport, width: usize, is_alone: bool) -
         for warning in shader.warnings.iter().filter(|_| port.verdict != Verdict::Equal) {
             page.hanging(format_args!("warning: {warning}"))?;
         }
-        if is_alone && shader.bindings.rows.iter().any(|row| row.reason != BindingReason::Register)
-        {
+        // What the user wrote down needs no repeating.
+        let mut inferred = shader.bindings.clone();
+        inferred
+            .rows
+            .retain(|row| !matches!(row.reason, BindingReason::Register | BindingReason::Explicit));
+        if is_alone && !inferred.rows.is_empty() {
             page.line(format_args!("bindings of the {} shader {}:", shader.stage, shader.name))?;
-            page.indented().block(&shader.bindings)?;
+            page.indented().block(&inferred)?;
         }
     }
     Ok(())
 }
 
-fn difference(page: &mut Page, first: &RunReport, others: &[&RunReport]) -> fmt::Result {
-    if others.is_empty() {
-        page.line(format_args!("in {}:", names(&[first])))?;
-    } else {
-        page.line(format_args!("first in {}:", names(&[first])))?;
-    }
-    let page = &mut page.indented();
+fn difference(page: &mut Page, first: &RunReport) -> fmt::Result {
     first.conclusion.reasons.iter().try_for_each(|reason| page.hanging(reason))?;
     page.block(&first.explanation)?;
     first.generated.iter().try_for_each(|generated| page.block(generated))?;
@@ -73,7 +80,9 @@ fn agreement(page: &mut Page, port: &PortReport) -> fmt::Result {
     for reason in port.runs.iter().flat_map(|run| &run.conclusion.reasons) {
         if !reasons.contains(&reason) {
             let runs = runs(port, |run| run.conclusion.reasons.contains(reason));
-            page.hanging(format_args!("{}: {reason}", names(&runs)))?;
+            let place =
+                if port.runs.len() > 1 { format!("{}: ", names(&runs)) } else { String::new() };
+            page.hanging(format_args!("{place}{reason}"))?;
             reasons.push(reason);
         }
     }

@@ -20,7 +20,8 @@ pub struct SweepSummary<'a>(pub &'a SweepReport);
 impl fmt::Display for SweepSummary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (report, page) = (self.0, &mut Page::new(f));
-        page.line(format_args!("{}: {}", report.case, heading(report.verdict(), &None)))?;
+        let verdict = report.verdict();
+        page.verdict(Some(verdict), [&format!("{}: ", report.case), &heading(verdict, &None), ""])?;
         let inner = &mut page.indented();
         report.sweeps.iter().try_for_each(|it| sweep(inner, it))?;
         let claims = || report.sweeps.iter().flat_map(|sweep| &sweep.claims);

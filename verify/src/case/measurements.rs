@@ -100,6 +100,7 @@ pub fn conclude(case: &Case, taken: &[Taken]) -> Result<Measured, Error> {
         }
         let largest = largest(&taken);
         let report = MeasurementReport {
+            position: index,
             description: description.clone(),
             value: Figure::from(&largest[..]),
             met: readings.iter().all(|reading| reading.met),

@@ -8,6 +8,8 @@ use std::fmt;
 /// A named measurement, over all its runs and sides.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct MeasurementReport {
+    /// Its place among those of the case file, from 0.
+    pub position: usize,
     /// What the case says about it.
     pub description: Option<String>,
     /// The largest of its readings.

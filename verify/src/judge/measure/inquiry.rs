@@ -10,6 +10,9 @@ use std::{collections::BTreeSet, sync::Arc};
 const BOUND_PER_SPREAD: f64 = 2.0;
 /// A bound wider than this part of the value says little, and makes its sample unstable.
 const WIDEST_STABLE_BOUND: f64 = 1e-3;
+/// Two values within this part of each other took the same branches and texels, however far a nudge
+/// throws them. It is a quarter of what the nearest wrong constant does.
+const CLOSE: f64 = 4e-6;
 
 /// The multiple for an unstable sample. Its few nudged values may all fall close together, as when
 /// a coordinate moves by a whole period of a texture.
@@ -195,7 +198,10 @@ impl<'a> Inquiry<'a> {
 
 fn bound(suspect: &Suspect, compared: &mut Compared) {
     let (pixel, channel) = (suspect.pixel as usize, usize::from(suspect.channel));
-    let (bound, size, is_stable) = (suspect.bound(), f64::from(suspect.size), suspect.is_stable());
+    let size = f64::from(suspect.size);
+    let is_close = suspect.difference.abs() <= CLOSE * size && !suspect.is_extreme;
+    let bound = if is_close { suspect.bound().min(CLOSE * size) } else { suspect.bound() };
+    let is_stable = is_close || suspect.is_stable();
     if !suspect.is_open() && (suspect.is_extreme || !is_stable) {
         let finding = &mut compared.finding;
         let counts = if suspect.is_extreme { &mut finding.extreme } else { &mut finding.unstable };
