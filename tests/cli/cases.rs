@@ -136,7 +136,11 @@ fn plane_passes_its_documented_test() {
 
 #[test]
 fn plane_is_nearly_transparent_edge_on() {
-    let alpha = |run| format!("measure.{run} = {{ kind = 'pixel', at = [32, 32], channels = 'a', runs = '{run},*' }}\n");
+    let alpha = |run| {
+        format!(
+            "measure.{run} = {{ kind = 'pixel', at = [32, 32], channels = 'a', runs = '{run},*' }}\n"
+        )
+    };
     let case = Scratch::extending("plane", &(alpha("above") + &alpha("sol")));
     let report = case.check(&["--port", "wgsl", "--json"]).exits(0).json();
     let alpha = |run: &str| report["cases"][0]["measurements"][run]["value"].as_f64().unwrap();
