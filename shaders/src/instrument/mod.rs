@@ -13,6 +13,7 @@ mod literals;
 mod loops;
 mod nudge;
 mod trace;
+mod zeros;
 
 pub use capture::{CapturedWord, Place};
 pub use controls::{Controls, Nudge};
@@ -55,6 +56,8 @@ pub struct Instruments {
     pub watch: Option<Watch>,
     /// Whether a pixel shader's helper pixels must fetch what they would load from storage buffers.
     pub fetch: bool,
+    /// Whether to stop the driver from simplifying arithmetic on a zero.
+    pub hide_zeros: bool,
 }
 
 /// A change to a module's arithmetic, which shows what its outputs are sensitive to.
@@ -86,28 +89,30 @@ pub fn instrument(
 ) -> Result<Instrumented, InstrumentError> {
     let mut editor = open(module)?;
     let has_loops = loops::has_loops(&editor);
-    let buffers = if instruments.fetch { fetch::affected_buffers(&editor) } else { Vec::new() };
-    let plain = Instruments { fetch: instruments.fetch, ..Instruments::default() };
-    if !has_loops && buffers.is_empty() && *instruments == plain {
-        return Ok(Instrumented {
-            module: module.clone(),
-            captured: Vec::new(),
-            sites: Vec::new(),
-            fetched: Vec::new(),
-        });
+    let Instruments { perturbation, capture, watch, fetch, hide_zeros } = instruments;
+    let buffers = if *fetch { fetch::affected_buffers(&editor) } else { Vec::new() };
+    let needs_panel = has_loops || perturbation.is_some() || *capture || watch.is_some();
+    let (mut captured, mut sites) = (Vec::new(), Vec::new());
+    if needs_panel {
+        let panel = Panel::new(&mut editor);
+        match perturbation {
+            Some(Perturbation::Rounding(shared)) => nudge::nudge(&mut editor, panel, shared),
+            Some(Perturbation::Extremes) => extremes::clamp_extremes(&mut editor),
+            None => {}
+        }
+        if let Some(watch) = *watch {
+            sites = trace::trace(&mut editor, panel, watch);
+        }
+        if *capture {
+            captured = capture::capture(&mut editor, panel);
+        }
+        if has_loops {
+            loops::guard(&mut editor, panel);
+        }
     }
-    let panel = Panel::new(&mut editor);
-    match &instruments.perturbation {
-        Some(Perturbation::Rounding(shared)) => nudge::nudge(&mut editor, panel, shared),
-        Some(Perturbation::Extremes) => extremes::clamp_extremes(&mut editor),
-        None => {}
-    }
-    let sites =
-        instruments.watch.map_or_else(Vec::new, |watch| trace::trace(&mut editor, panel, watch));
-    let captured =
-        if instruments.capture { capture::capture(&mut editor, panel) } else { Vec::new() };
-    if has_loops {
-        loops::guard(&mut editor, panel);
+    let hid_any = *hide_zeros && zeros::hide_zeros(&mut editor);
+    if !needs_panel && !hid_any && buffers.is_empty() {
+        return Ok(Instrumented { module: module.clone(), captured, sites, fetched: Vec::new() });
     }
     let fetched = fetch::fetch(&mut editor, &buffers);
     let descriptors = std::mem::take(&mut editor.descriptors);

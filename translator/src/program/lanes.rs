@@ -76,12 +76,12 @@ impl Program {
     }
 }
 
-/// Doubles fill pairs of lanes, and the 32-bit values that meet them are packed from lane x.
+/// Doubles fill pairs of lanes, and a 32-bit source has x for the first pair and y for the second.
 fn double_lanes(opcode: Opcode, written: Mask, read: ValueType) -> Mask {
     let writes_doubles = opcode.roles()[0] == Role::Destination(ValueType::Double);
     match (writes_doubles, read) {
         (true, ValueType::Double) => written,
-        (true, _) => Mask::first(written.count() / 2),
+        (true, _) => written.lanes().map(|lane| lane / 2).collect(),
         (false, _) => Mask::first(2 * written.count().min(2)),
     }
 }

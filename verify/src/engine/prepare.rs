@@ -34,8 +34,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
         read: request.read.clone(),
         extras: Vec::new(),
     };
-    let helpers_load_zero =
-        engine.device.identity().workarounds.contains(&Workaround::HelpersLoadZero);
+    let needs = |workaround| engine.device.identity().workarounds.contains(&workaround);
     let mut cut_off = None;
     for pass in 0..prepared.scene.passes.len() {
         for slot in 0..prepared.scene.passes[pass].stages().len() {
@@ -48,7 +47,8 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
                 perturbation: request.perturbation.clone(),
                 capture,
                 watch: probe.map(|it| it.watch),
-                fetch: helpers_load_zero && bound.stage == Stage::Pixel,
+                fetch: needs(Workaround::HelpersLoadZero) && bound.stage == Stage::Pixel,
+                hide_zeros: needs(Workaround::FoldsZeros),
             };
             let instrumented = engine.instrument(&bound.shader, instruments)?;
             let span = match &request.scene.passes[pass] {

@@ -2,6 +2,7 @@
 
 use crate::ENGINE;
 use dxparity_verify::{Verdict, selftest};
+use runtime::Workaround;
 use translator::{Family, Opcode};
 
 #[test]
@@ -14,7 +15,7 @@ fn the_interpreter_meets_the_table() {
 fn lifted_code_meets_the_table() {
     let test = selftest::on_vulkan(&ENGINE).unwrap();
     assert_eq!(test.verdict(), Verdict::Equal, "{test}");
-    let cuts_loops = !ENGINE.device().identity().workarounds.is_empty();
+    let cuts_loops = ENGINE.device().identity().workarounds.contains(&Workaround::LoopsStopEarly);
     assert!(test.declined.iter().all(|it| cuts_loops && it.subject == "long loops"), "{test}");
 }
 

@@ -19,22 +19,22 @@ impl Lifter<'_> {
         for position in 1..roles.len() {
             read[position - 1] = self.source(ins, position, Mask::ALL)?;
         }
-        // The 32-bit values that meet doubles are packed from the first lane on.
-        let sources = |pair: usize, rank: usize| -> [Pair; 3] {
+        // A 32-bit source has x for the first pair and y for the second.
+        let sources = |pair: usize| -> [Pair; 3] {
             std::array::from_fn(|source| match roles.get(source + 1) {
                 Some(Role::Source(ValueType::Double)) => [0, 1].map(|i| read[source][2 * pair + i]),
-                _ => [read[source][rank]; 2],
+                _ => [read[source][pair]; 2],
             })
         };
         let mut lanes: Lanes = ZEROS;
         if !is_wide {
             for (rank, lane) in written.lanes().take(2).enumerate() {
-                lanes[lane] = narrow(&mut self.values, ins.opcode, sources(rank, rank));
+                lanes[lane] = narrow(&mut self.values, ins.opcode, sources(rank));
             }
             return self.result(ins, 0, lanes);
         }
-        for (rank, pair) in (0..2).filter(|pair| written.0 >> (2 * pair) & 3 != 0).enumerate() {
-            let mut words = wide(&mut self.values, ins.opcode, sources(pair, rank));
+        for pair in (0..2).filter(|pair| written.0 >> (2 * pair) & 3 != 0) {
+            let mut words = wide(&mut self.values, ins.opcode, sources(pair));
             if ins.saturate {
                 words = saturate(&mut self.values, words);
             }

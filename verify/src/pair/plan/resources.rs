@@ -178,7 +178,7 @@ fn declared(members: &[Member], len: usize) -> Vec<Kind> {
 }
 
 fn full_format(scalar: Scalar) -> Format {
-    crate::pair::scene::format_of(scalar, 4)
+    shaders::feeder::format_of(scalar, 4)
 }
 
 /// Sizes differ from axis to axis and from slot to slot, so that a wrong one shows. They stay the

@@ -1,6 +1,6 @@
 //! The geometry and the targets of a trial.
 
-use super::{format_of, output, resources::field};
+use super::{output, resources::field};
 use crate::pair::{
     inputs::Inputs,
     plan::{ATTRIBUTES, CLIP_W, DEPTH, Place, Plan, VERTICES},
@@ -12,6 +12,7 @@ use d3d11::{
     Target, TextureDesc, TextureView, Viewport,
 };
 use shaders::feeder;
+use shaders::feeder::format_of;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// A pixel shader is drawn on a square with this many pixels along each side.

@@ -12,7 +12,7 @@ use super::{
     plan::{Place, Plan},
 };
 use casefile::{Channels, Output, Setup, VertexOutputs};
-use d3d11::{Bound, Format, Pass, ResourceId, Scalar, Stage};
+use d3d11::{Bound, Pass, ResourceId, Stage};
 use shaders::{Shader, feeder::feeder};
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -76,17 +76,6 @@ pub fn with_shader(setup: &Setup, shader: &Arc<Shader>) -> Setup {
 pub fn groups(inputs: &Inputs) -> [u32; 3] {
     [Place::MoreGroupsX, Place::MoreGroupsY, Place::MoreGroupsZ]
         .map(|place| 1 + inputs.place(place))
-}
-
-/// The format of so many 32-bit lanes.
-pub fn format_of(scalar: Scalar, lanes: usize) -> Format {
-    use Format::*;
-    let formats = match scalar {
-        Scalar::Float => [R32Float, R32G32Float, R32G32B32Float, R32G32B32A32Float],
-        Scalar::Int => [R32Sint, R32G32Sint, R32G32B32Sint, R32G32B32A32Sint],
-        Scalar::Uint => [R32Uint, R32G32Uint, R32G32B32Uint, R32G32B32A32Uint],
-    };
-    formats[lanes - 1]
 }
 
 fn output(name: &str, resource: ResourceId) -> Output {

@@ -1,6 +1,6 @@
 //! The buffers, textures and samplers of a trial.
 
-use super::{format_of, output};
+use super::output;
 use crate::pair::{
     inputs::Inputs,
     plan::{Kind, Plan, Role, Source},
@@ -10,6 +10,7 @@ use d3d11::{
     Address, Binding, BufferView, Bytes, Comparison, Contents, Filter, Register, RegisterClass,
     Resource, ResourceId, Sampler, Scalar, Texture, TextureDesc, TextureView,
 };
+use shaders::feeder::format_of;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// What a trial binds.
