@@ -16,7 +16,7 @@ use verify::{
 /// Gives the files of a report's folder, case by case, so that pictures need not stay in memory.
 #[derive(Default)]
 pub struct Folder {
-    /// The pictures for the page.
+    /// The pictures and listings for the page.
     pub gallery: Gallery,
     /// The domain maps of a sweep, whose report has one case.
     pub maps: Vec<DomainMap>,
@@ -31,10 +31,14 @@ impl Folder {
         let mut outputs = Vec::new();
         for (port_index, port) in case.ports.iter().enumerate() {
             for (run_index, run) in port.runs.iter().enumerate() {
+                let place =
+                    |output| Place { case: index, port: port_index, run: run_index, output };
+                for (at, listing) in run.listings.iter().enumerate() {
+                    self.gallery.add_listing(place(at), port, listing);
+                }
                 let pictures = run.pictures.iter().enumerate();
                 for (output, compared) in pictures.filter(|(_, it)| it.original.height() > 0) {
-                    let place = Place { case: index, port: port_index, run: run_index, output };
-                    outputs.push((place, compared));
+                    outputs.push((place(output), compared));
                 }
             }
         }
@@ -63,7 +67,7 @@ impl Folder {
     /// `report.json`, and `report.html` with the pictures of the cases that were added.
     pub fn finish(self, report: &Report) -> serde_json::Result<Vec<File>> {
         let json = serde_json::to_string_pretty(&Document::new(report.verdict(), report))? + "\n";
-        let page = html::page(report, &self.gallery.into_pictures(), &self.maps);
+        let page = html::page(report, &self.gallery.into_exhibits(), &self.maps);
         Ok(vec![("report.json".into(), json.into()), ("report.html".into(), page.into())])
     }
 }

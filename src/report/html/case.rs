@@ -1,10 +1,9 @@
 //! One case, with its ports and their runs.
 
 use super::{
-    Picture, Pictures, Place, figures,
-    listing::listings,
-    maps,
+    Exhibits, Place, figures, listing, maps,
     parts::{badge, command, description, facts, fold, notes, passage, row, table, tag},
+    picture::Picture,
     picture_id,
 };
 use crate::report::{
@@ -22,14 +21,14 @@ use verify::{
 pub fn section(
     index: usize,
     case: &CaseReport,
-    pictures: &Pictures,
+    exhibits: &Exhibits,
     maps: &[DomainMap],
 ) -> Element {
     let mut ports: Vec<_> = case.ports.iter().enumerate().collect();
     ports.sort_by_key(|(_, port)| Reverse(port.effect()));
     let ports = ports.into_iter().enumerate().map(|(order, (at, report))| {
         let place = Place { case: index, port: at, run: 0, output: 0 };
-        port(place, report, pictures).flag("open", order == 0)
+        port(place, report, exhibits).flag("open", order == 0)
     });
     element("article")
         .child(element("h2").text(&case.name).child(badge(Standing::of_case(case))))
@@ -50,7 +49,7 @@ fn titled(title: &str, is_wanted: bool, content: impl FnOnce() -> Element) -> Op
     is_wanted.then(|| element("section").child(element("h3").text(title)).child(content()))
 }
 
-fn port(place: Place, port: &PortReport, pictures: &Pictures) -> Element {
+fn port(place: Place, port: &PortReport, exhibits: &Exhibits) -> Element {
     let expectation = (port.expected != Verdict::Equal).then(|| match port.effect() {
         Some(Verdict::Equal) => tag("as expected"),
         _ => tag(format_args!("expected to be {}", port.expected)),
@@ -62,7 +61,7 @@ fn port(place: Place, port: &PortReport, pictures: &Pictures) -> Element {
         .child(element("small").text(port_headline(port)));
     let mut runs: Vec<_> = port.runs.iter().enumerate().collect();
     runs.sort_by_key(|(_, run)| (Reverse(run.conclusion.verdict), run.evidence != Evidence::Full));
-    let mut runs = runs.into_iter().map(|(at, it)| run(Place { run: at, ..place }, it, pictures));
+    let mut runs = runs.into_iter().map(|(at, it)| run(Place { run: at, ..place }, it, exhibits));
     let first = runs.next().map(|run| run.flag("open", true));
     let others = (runs.len() > 0)
         .then(|| fold(format_args!("Other runs: {}", runs.len())).class("runs").children(runs));
@@ -87,7 +86,7 @@ fn shader(shader: &ShaderReport) -> Element {
         .children(notes(&shader.warnings))
 }
 
-fn run(place: Place, run: &RunReport, pictures: &Pictures) -> Element {
+fn run(place: Place, run: &RunReport, exhibits: &Exhibits) -> Element {
     let evidence = match run.evidence {
         Evidence::Full => None,
         Evidence::RgbIdentity => Some(tag("RGB identity: proves nothing about the port's RGB")),
@@ -99,7 +98,9 @@ fn run(place: Place, run: &RunReport, pictures: &Pictures) -> Element {
         .children(run.mark.map(tag))
         .children(evidence)
         .child(element("small").text(run_headline(run)));
-    let mut own: Vec<_> = pictures.range(place..Place { run: place.run + 1, ..place }).collect();
+    let Exhibits { pictures, listings } = exhibits;
+    let places = place..Place { run: place.run + 1, ..place };
+    let mut own: Vec<_> = pictures.range(places.clone()).collect();
     own.sort_by_key(|(_, picture)| (picture.is_vertex, !picture.differs));
     let is_left_out = own.is_empty() && !pictures.is_empty() && !run.conclusion.outputs.is_empty();
     let absent = is_left_out.then(|| {
@@ -116,7 +117,7 @@ fn run(place: Place, run: &RunReport, pictures: &Pictures) -> Element {
         .children(run.generated.as_ref().and_then(passage))
         .children(first)
         .children(absent)
-        .children(listings(run))
+        .children(listing::sections(run, listings.range(places).map(|(_, listing)| listing)))
         .children(figures::outputs(&run.conclusion.outputs))
         .children(viewers)
 }

@@ -14,7 +14,7 @@ pub fn outputs(outputs: &[Finding]) -> Vec<Element> {
     let groups: Vec<_> = outputs.iter().flat_map(Group::both).collect();
     let worst = groups.iter().filter_map(|group| {
         let sample = group.statistics.max_over_tolerance?;
-        Some(element("li").text(format_args!("{}: {sample}", group.output.name)))
+        Some(element("li").text(format_args!("{} is off by {sample}", group.output.name)))
     });
     let histograms = groups.iter().filter_map(Group::histogram);
     if groups.is_empty() {

@@ -15,8 +15,8 @@ struct Remark {
 }
 
 /// A section for each listing. Those with a remark come first, and the very first is open.
-pub fn listings(run: &RunReport) -> Vec<Element> {
-    let mut all: Vec<_> = run.listings.iter().map(|it| (it, remarks(run, &it.shader))).collect();
+pub fn sections<'a>(run: &RunReport, listings: impl Iterator<Item = &'a Listing>) -> Vec<Element> {
+    let mut all: Vec<_> = listings.map(|it| (it, remarks(run, &it.shader))).collect();
     all.sort_by_key(|(_, remarks)| remarks.is_empty());
     let sections = all.iter().enumerate().map(|(order, (listing, remarks))| {
         section(listing, remarks).flag("open", order == 0 && !remarks.is_empty())

@@ -9,6 +9,8 @@ mod gallery;
 mod listing;
 mod maps;
 mod parts;
+mod picture;
+mod shelf;
 
 pub use gallery::{Gallery, Place};
 
@@ -16,31 +18,28 @@ use super::{
     markup::{Element, element},
     outline::{Standing, by_gravity, headline, tally},
 };
-use gallery::Picture;
+use gallery::Exhibits;
 use parts::{badge, command, facts, fold};
-use std::collections::BTreeMap;
 use verify::{
     report::{CaseReport, Report},
     sweep::DomainMap,
 };
-
-type Pictures = BTreeMap<Place, Picture>;
 
 const HEAD: &str = r#"<meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">"#;
 
 /// The whole page.
-pub fn page(report: &Report, pictures: &Pictures, maps: &[DomainMap]) -> String {
+pub fn page(report: &Report, exhibits: &Exhibits, maps: &[DomainMap]) -> String {
     let head = element("head")
         .literal(HEAD)
         .child(element("title").text(format_args!("dxparity: {}", tally(report))))
         .child(element("style").literal(include_str!("page.css")));
     let templates = report.cases.iter().enumerate().map(|(index, case)| {
-        let content = case::section(index, case, pictures, maps);
+        let content = case::section(index, case, exhibits, maps);
         element("template").attribute("id", format_args!("template-{index}")).child(content)
     });
-    let data = pictures.iter().map(|(place, picture)| {
+    let data = exhibits.pictures.iter().map(|(place, picture)| {
         let block = element("script").attribute("type", "text/plain");
         block.attribute("id", picture_id(*place)).text(&picture.data)
     });

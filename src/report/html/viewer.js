@@ -4,7 +4,7 @@ const SIDES = ["Original", "Port"];
 const [MAGENTA, CYAN, RED, AMBER, GREEN] =
   [[255, 0, 255], [0, 255, 255], [255, 40, 40], [255, 180, 0], [60, 200, 110]];
 
-/** Both sides of one output, with every bit. `gallery.rs` describes the planes. */
+/** Both sides of one output, with every bit. `picture.rs` describes the planes. */
 class Picture {
   static async unpack({ id, scalar, size }) {
     const text = atob(document.getElementById(id).textContent);
@@ -138,7 +138,7 @@ class Viewer {
     const isOver = (channel) => picture.isOver(this.worst[1] * width + this.worst[0], channel);
     if (isOver(3) && ![0, 1, 2].some(isOver)) this.control("channel").value = "3";
     for (const canvas of this.canvases) {
-      canvas.style.aspectRatio = Math.min(Math.max(width / height, 1), 4);
+      canvas.style.aspectRatio = Math.min(Math.max(width / height, height > 16 ? 1 : 2), 4);
       this.listen(canvas);
     }
     root.querySelector(".controls").addEventListener("input", () => this.paint());

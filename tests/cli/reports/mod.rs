@@ -139,6 +139,38 @@ fn the_page_lists_900_cases_with_failures_first() {
 }
 
 #[test]
+fn two_folders_get_listings_with_coverage() {
+    let project = Project::new();
+    let unreached = "ult r1.x, v0.x, l(0)\nif_nz r1.x\nmov o0.w, l(2.0)\nendif\nret";
+    for folder in ["originals", "ports"] {
+        fs::create_dir(project.0.path().join(folder)).unwrap();
+        project.write(&format!("{folder}/a.asm"), &PIXEL_SHADER.replace("ret", unreached));
+    }
+    project.check("out", &["originals", "ports"]).exits(0);
+    let script = r#"return all(".listing").map((it) =>
+        [...it.querySelectorAll("mark.unreached")].map((line) => line.firstChild.data.trim()));"#;
+    let found = browser::run(&project.read("out/report.html"), script);
+    assert_eq!(found, json!([["6:   mov o0.w, l(2.0)"], ["6:   mov o0.w, l(2.0)"]]));
+}
+
+#[test]
+fn a_sweep_plots_where_the_sides_differ() {
+    let project = Project::new();
+    project.write("port.asm", PIXEL_SHADER);
+    project.write(
+        "clamped.asm",
+        &VERTEX_SHADER.replace("mov o0.xy, v0.xyxx", "max o0.xy, v0.xyxx, l(-1.0)"),
+    );
+    let vary = "corners[0].TEXCOORD.x=-2,-1.5,-1";
+    let args = ["sweep", "case.toml", "--port=clamped.asm", "--vary", vary, "--out=out"];
+    finish(command().current_dir(&project.0).args(args)).exits(1);
+    let script = r#"return all(".map :is(.differ, .agree)").map((it) =>
+        [it.classList[0], Math.round(it.x.baseVal.valueInSpecifiedUnits)]);"#;
+    let found = browser::run(&project.read("out/report.html"), script);
+    assert_eq!(found, json!([["differ", 0], ["agree", 67]]));
+}
+
+#[test]
 fn private_reports_hold_no_code_and_no_pictures() {
     let project = Project::new();
     project.write("broken.asm", "ps_5_0\nsecret_opcode r0\nret");

@@ -96,8 +96,10 @@ impl CaseReport {
         Self { verdict: Verdict::Error, error: Some(error.to_string()), ..Self::new(name) }
     }
 
-    /// Frees the pictures, once they are written.
+    /// Frees the pictures and listings, once they are written.
     pub fn drop_pictures(&mut self) {
-        self.ports.iter_mut().flat_map(|port| &mut port.runs).for_each(|run| run.pictures.clear());
+        for run in self.ports.iter_mut().flat_map(|port| &mut port.runs) {
+            (run.pictures, run.listings) = Default::default();
+        }
     }
 }

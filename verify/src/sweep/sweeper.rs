@@ -12,7 +12,7 @@ use crate::{
     engine::Engine,
     explain::explain,
     judge::{self, Conclusion, Observed, Origin, Trial},
-    report::RunReport,
+    report::{Listing, RunReport},
 };
 use casefile::{
     Case, Channels, Expect, Overrides, Property, PropertyKind, Setup, Side, Sides, Sweep, Tolerance,
@@ -216,6 +216,7 @@ impl<'a> Sweeper<'a> {
             if is_full && ruling.differs() {
                 if property.kind == PropertyKind::Equal && !is_wrong {
                     report.explanation = explain(self.engine, &trial, &ruling);
+                    report.listings = Listing::of(&trial);
                 }
                 report.pictures = ruling.outputs;
             }
