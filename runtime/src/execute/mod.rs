@@ -185,7 +185,10 @@ impl Executor {
         match slot.resource.map(|used| &work.uses[used]) {
             Some(used) if used.view.is_some() => element.view = objects.view(used)?,
             Some(used) => element.buffer = Some((objects.buffer(used), slot.format)),
-            None => {}
+            None => {
+                let zeros = slot.zeros.map(|size| self.input.write(&[], size.max(16) as usize));
+                element.buffer = zeros.transpose()?.map(|zeros| (zeros, None));
+            }
         }
         Ok(element)
     }

@@ -24,6 +24,9 @@ pub struct Slot {
     /// The stored format of a typed buffer.
     pub format: Option<Format>,
     pub sampler: Option<SamplerKey>,
+    /// The bytes of zeros that stand in for an empty constant buffer. lavapipe 22.3 crashes on a
+    /// null one if a shader's branches depend on it.
+    pub zeros: Option<u32>,
 }
 
 /// A sampler without NaNs, which can therefore be a key.
@@ -87,6 +90,7 @@ impl Planner<'_, '_> {
                 let key = sampler(self.device, bindings.get(&at));
                 slot.sampler = Some(key.map_err(|error| error.within(at))?);
             }
+            UniformBuffer(size) => slot.zeros = Some(size),
             _ => {}
         }
         let Some(binding) = bindings.get(&register) else { return Ok(slot) };
@@ -190,7 +194,7 @@ impl Planner<'_, '_> {
             false => Layout::Elements { range, stride, format, stored },
         };
         let resource = (count > 0).then(|| self.use_buffer(view.resource, layout, writes));
-        Ok(Slot { resource, format: Some(stored), sampler: None })
+        Ok(Slot { resource, format: Some(stored), ..Slot::default() })
     }
 }
 

@@ -78,7 +78,7 @@ struct Lifter<'a> {
     frame: functions::Frame,
     subroutines: functions::Subroutines,
     hoisted: ops::Hoisted,
-    immediate_table: Option<Array>,
+    immediate_tables: [Option<Array>; 4],
     sample_positions: Option<Array>,
     /// The number of the instruction being lifted, which an error names.
     at: Option<usize>,
@@ -107,7 +107,7 @@ impl<'a> Lifter<'a> {
             frame: Default::default(),
             subroutines: Default::default(),
             hoisted: Default::default(),
-            immediate_table: None,
+            immediate_tables: [None; 4],
             sample_positions: None,
             at: None,
         })

@@ -293,8 +293,14 @@ impl Lifter<'_> {
                 each_lane(mask, |lane| self.values.literal(element[lane]))
             }
             Index::Computed(index) => {
-                let table = *self.immediate_table.get_or_insert_with(|| Array::table(w, elements));
-                self.load_element(table, Index::Computed(table.start(w, index)), mask)
+                // Drivers take far less time to compile a table for each component than one for all.
+                let index = w.umin(index, elements.len() as u32);
+                each_lane(mask, |lane| {
+                    let table = self.immediate_tables[lane].get_or_insert_with(|| {
+                        Array::table(w, &Vec::from_iter(elements.iter().map(|it| [it[lane]])))
+                    });
+                    self.values.untyped(w.load(UINT, table.pointer(w, index)))
+                })
             }
         })
     }

@@ -1,6 +1,6 @@
 //! What the lifted code must know about the draw, since Vulkan fixes it in the shader.
 
-use crate::{Declaration, Dxbc, Mask, SamplerMode, SignatureValue};
+use crate::{Declaration, Dxbc, Mask, Opcode, OperandKind, SamplerMode, SignatureValue};
 use d3d11::{
     Binding, BlendFactor, Bound, Comparison, Contents, Draw, Encoding, Format, Pass, Register,
     RegisterClass, Scalar, Scene, Stage,
@@ -47,6 +47,8 @@ pub struct LiftOptions {
     pub point_size: bool,
     /// The samples of each pixel, which queries of `rasterizer` give; 1 if `None`.
     pub samples: Option<u32>,
+    /// Rasterisation is not conservative, so `vInnerCoverage` reads 0 and needs no capability.
+    pub no_inner_coverage: bool,
     /// The layers of the targets. An index past them selects the first.
     pub layers: Option<u32>,
     /// The number of viewports. An index past them selects the first.
@@ -114,7 +116,12 @@ impl LiftOptions {
                 Contents::Cleared(desc, _) => Some(desc.samples),
                 Contents::Buffer(_) => None,
             });
-            self.samples = samples.filter(|&samples| samples > 1);
+            let mut opcodes = dxbc.program.instructions.iter().map(|ins| ins.opcode);
+            let picks_samples = opcodes.any(|opcode| opcode == Opcode::EvalSampleIndex);
+            self.samples = Some(samples.unwrap_or(1)).filter(|&count| count > 1 || picks_samples);
+            self.no_inner_coverage = dxbc.program.declarations().any(|declaration| {
+                matches!(declaration, Declaration::Input(it) if it.operand.kind == OperandKind::InnerCoverage)
+            });
             return;
         }
         self.point_size = dxbc.program.stage == Stage::Domain;

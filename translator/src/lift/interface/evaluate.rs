@@ -21,7 +21,7 @@ impl Lifter<'_> {
         self.w.require(Capability::InterpolationFunction);
         let place = match ins.opcode {
             Opcode::EvalSnapped => Some((Glsl::InterpolateAtOffset, self.snapped_offset(ins)?)),
-            Opcode::EvalSampleIndex => Some((Glsl::InterpolateAtSample, self.scalar_bits(ins, 2)?)),
+            Opcode::EvalSampleIndex => Some((Glsl::InterpolateAtSample, self.sample_index(ins)?)),
             _ => None,
         };
         let mask = components_read(input, ins.operands[0].mask());
@@ -30,6 +30,13 @@ impl Lifter<'_> {
         })?;
         self.modify(input, ValueType::Float, mask, &mut components);
         Ok(swizzled(input, components))
+    }
+
+    /// Direct3D leaves a bad index undefined. lavapipe 22.3 would read past its table, and crash.
+    fn sample_index(&mut self, ins: &Instruction) -> Result<Id> {
+        const MOST_SAMPLES: u32 = 32;
+        let last = self.options.samples.unwrap_or(MOST_SAMPLES).saturating_sub(1);
+        Ok(self.w.umin(self.scalar_bits(ins, 2)?, last))
     }
 
     /// The low four bits of each lane are a signed number of sixteenths of a pixel.

@@ -98,6 +98,9 @@ impl Lifter<'_> {
                 UINT,
                 self.builtin_element((BuiltIn::SampleMask, StorageClass::Input), (UINT, 1), 0),
             ),
+            (Kind::InnerCoverage, Stage::Pixel) if self.options.no_inner_coverage => {
+                return Ok(ZEROS);
+            }
             (Kind::InnerCoverage, Stage::Pixel) => {
                 w.select(UINT, self.load_flag(BuiltIn::FullyCoveredEXT), 1, 0)
             }

@@ -79,6 +79,7 @@ fn options(rng: &mut Rng) -> LiftOptions {
         lines: rng.random(),
         upstream: rng.random_bool(0.3).then(|| (0..3).map(|at| link(rng, at)).collect()),
         dual_source: rng.random(),
+        no_inner_coverage: rng.random(),
         point_size: rng.random(),
         samples: any(rng, &[None, Some(4)]),
         layers: any(rng, &[None, Some(1), Some(6)]),

@@ -120,3 +120,16 @@ fn a_reference_is_rounded_to_the_format_that_it_is_compared_with() {
     assert_eq!(compare(Comparison::Greater), [0.0, 0.0, 0.0, 1.0]);
     assert_eq!(compare(Comparison::GreaterEqual), [0.0, 0.0, 1.0, 1.0]);
 }
+
+#[test]
+fn a_bad_sample_index_does_no_harm() {
+    let rig = shade(
+        "ftou r0.x, v1.x\n iadd r0.x, r0.x, l(0x7000000)\n eval_sample_index o0.x, v1.x, r0.x",
+    );
+    assert_near(&rig.row(0), &[0.125, 0.375, 0.625, 0.875]);
+}
+
+#[test]
+fn inner_coverage_is_zero_without_conservative_rasterisation() {
+    assert_eq!(shade("dcl_input vInnerCoverage\n utof o0.x, vInnerCoverage.x").row(0), [0.0; 4]);
+}

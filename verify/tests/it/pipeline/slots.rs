@@ -59,3 +59,22 @@ fn an_interface_calls_the_class_of_its_instance_with_that_instances_data() {
     one_texel(&mut rig, "t9", 9.0);
     assert_eq!(rig.pixels()[0][..2], [9.0, 12.0]);
 }
+
+#[test]
+fn branches_may_depend_on_an_empty_constant_buffer() {
+    let case = |n| {
+        format!("case l({n})\n mad r0.xyzw, r0.yzwx, v1.xyxy, l({n}.0, 1.0, 2.0, 3.0)\n break\n")
+    };
+    let switch =
+        |element| format!("switch cb0[{element}].x\n {} endswitch\n", [0, 1, 2].map(case).concat());
+    let pixel = format!(
+        "ps_5_0
+        dcl_constantbuffer cb0[4], immediateIndexed
+        dcl_input_ps linear v1.xy
+        dcl_output o0.xyzw
+        {} mov o0.xyzw, r0.xyzw
+        ret",
+        [1, 2, 3].map(switch).concat()
+    );
+    assert_near(&Rig::new(&[COVER, &pixel]).pixels()[0][..1], &[0.15625]);
+}
