@@ -3,10 +3,13 @@
 //! A [`Mutation`] changes one instruction, and only a lane that the instruction uses. It keeps the
 //! shader valid, but it may still change nothing, as `abs` does to a square.
 
+mod meaning;
 mod operands;
 mod operations;
 mod planted;
+mod range;
 
+pub use meaning::meaning;
 pub use planted::{Planted, plant};
 
 use rand::{SeedableRng, seq::SliceRandom};
@@ -99,11 +102,13 @@ pub fn mutations(dxbc: &Dxbc) -> Vec<Mutation> {
 }
 
 /// Up to `count` of the [`mutations`], each as likely as any other, in the order of the
-/// instructions.
+/// instructions. Those that are shown to change nothing are passed over.
 pub fn sample(dxbc: &Dxbc, count: usize, seed: u64) -> Vec<Mutation> {
     let mut all = mutations(dxbc);
     all.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
-    all.truncate(count);
+    let original = meaning(dxbc);
+    let mut all: Vec<_> =
+        all.into_iter().filter(|it| meaning(&it.apply(dxbc)) != original).take(count).collect();
     all.sort_by_key(|mutation| (mutation.instruction, mutation.kind));
     all
 }

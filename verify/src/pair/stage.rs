@@ -161,9 +161,9 @@ impl Check<'_> {
         if self.options.strict {
             return self.try_all(special, true);
         }
-        let noted = self.runner.undefined.clone();
+        let noted = (self.runner.undefined.clone(), self.runner.port_faults.clone());
         self.generated.special_differences = self.glance(special, true)?.len();
-        self.runner.undefined = noted;
+        (self.runner.undefined, self.runner.port_faults) = noted;
         Ok(None)
     }
 
@@ -228,6 +228,10 @@ impl Check<'_> {
                 format!("what is written to {} is never defined: it depends on {why}", it.name)
             }));
         }
+        let strays = (runner.port_strays * 2 > self.tried.len()).then_some(&Reason::RegisterIndex);
+        objections.extend(runner.port_faults.iter().chain(strays).map(|why| {
+            format!("the port agrees on this driver, but Direct3D leaves its results undefined: they depend on {why}")
+        }));
         let mut declarations =
             plan.sides.iter().filter_map(|it| it.dxbc()).flat_map(|it| it.program.declarations());
         if declarations.any(|it| matches!(it, Declaration::Interface { .. })) {

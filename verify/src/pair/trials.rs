@@ -56,6 +56,10 @@ pub struct Runner<'a> {
     pub screens: [Option<Screen<'a>>; 2],
     /// Why samples were left out.
     pub undefined: BTreeSet<Reason>,
+    /// Why the port's results were undefined where the original's were not.
+    pub port_faults: BTreeSet<Reason>,
+    /// The trials in which only the port indexed outside an array.
+    pub port_strays: usize,
     /// The trials that were dropped because the original did not end.
     pub endless: usize,
     terms: judge::Options,
@@ -81,6 +85,8 @@ impl<'a> Runner<'a> {
             stager: Stager::new(plan)?,
             screens,
             undefined: BTreeSet::new(),
+            port_faults: BTreeSet::new(),
+            port_strays: 0,
             endless: 0,
             terms,
         })
@@ -134,14 +140,7 @@ impl<'a> Runner<'a> {
         );
         let (mut originals, ports) = (originals?, ports?);
         for ((inputs, screened), original) in trials.iter().zip(&mut originals) {
-            for (side, (screened, shader)) in screened.iter().zip(&self.plan.sides).enumerate() {
-                if let Some((screened, dxbc)) = screened.as_ref().zip(shader.dxbc()) {
-                    screened.punch(original, inputs, dxbc, side == 0);
-                    self.undefined.extend(
-                        screened.reasons.iter().filter(|&&it| side == 0 || it != Reason::Unwritten),
-                    );
-                }
-            }
+            self.leave_out(screened, inputs, original);
         }
         let pairs: Vec<_> =
             originals.iter().zip(&ports).map(|(original, port)| Trial { original, port }).collect();
@@ -161,6 +160,36 @@ impl<'a> Runner<'a> {
             .zip(rulings)
             .map(|(((inputs, _), sides), ruling)| Tried { inputs, sides, ruling })
             .collect())
+    }
+
+    /// Marks what is undefined, unless that is the port's own doing.
+    fn leave_out(
+        &mut self,
+        screened: &[Option<Screened>; 2],
+        inputs: &Inputs,
+        original: &mut Observed,
+    ) {
+        let mut is_at_fault = false;
+        if let [Some(theirs), Some(ours)] = screened
+            && theirs.reasons.iter().all(|&it| it == Reason::Unwritten)
+        {
+            // A generated index may leave an array that only the port has.
+            let (strays, faults): (Vec<Reason>, _) = ours
+                .reasons
+                .difference(&theirs.reasons)
+                .partition(|it| matches!(it, Reason::RegisterIndex | Reason::UndeclaredConstant));
+            is_at_fault = !faults.is_empty();
+            self.port_strays += usize::from(!strays.is_empty());
+            self.port_faults.extend(faults);
+        }
+        let sides =
+            screened.iter().zip(&self.plan.sides).enumerate().take(if is_at_fault { 1 } else { 2 });
+        for (side, (screened, shader)) in sides {
+            if let Some((screened, dxbc)) = screened.as_ref().zip(shader.dxbc()) {
+                screened.punch(original, inputs, dxbc, side == 0);
+                self.undefined.extend(&screened.reasons);
+            }
+        }
     }
 
     /// Whether trials that were made show another port to differ.

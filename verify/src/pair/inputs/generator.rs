@@ -182,7 +182,9 @@ impl<'a> Generator<'a> {
             Kind::Unknown | Kind::Float | Kind::Mixed => float(rng).to_bits(),
             Kind::Flag if !is_wild => rng.random_range(0..=1),
             Kind::Index | Kind::Count if ints == IntMood::Medium => rng.random_range(0..=20),
-            Kind::Index | Kind::Count if !is_wild => IntMood::Small.int(rng, &[]),
+            Kind::Index | Kind::Count if !is_wild && ints != IntMood::Tiny => {
+                IntMood::Small.int(rng, &[])
+            }
             Kind::Int if rng.random_bool(0.15) => {
                 IntMood::CYCLE[rng.random_range(..IntMood::CYCLE.len())].int(rng, &self.ints)
             }

@@ -114,6 +114,8 @@ impl Mood {
 /// A distribution of integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IntMood {
+    /// Mostly 0, which is inside every array.
+    Tiny,
     /// What indices, counts and modes are.
     Small,
     /// What sizes and offsets are.
@@ -131,12 +133,13 @@ impl IntMood {
     /// Trials take these in turn. Their number shares no factor with that of [`Mood::CYCLE`].
     pub const CYCLE: [Self; 9] = {
         use IntMood::*;
-        [Small, Any, Medium, Small, Edgy, Signed, Any, Small, Sized]
+        [Small, Any, Medium, Tiny, Edgy, Signed, Any, Small, Sized]
     };
 
     /// `constants` are the shaders' own.
     pub fn int(self, rng: &mut Rng, constants: &[u32]) -> u32 {
         match self {
+            Self::Tiny => rng.random_bool(0.3).into(),
             Self::Small => rng.random_range(0..=4),
             Self::Medium => rng.random_range(0..=80),
             Self::Signed => rng.random_range(-9..=9i32).cast_unsigned(),

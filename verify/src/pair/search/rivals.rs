@@ -109,7 +109,8 @@ pub fn distinguish(
         )
     });
     let mut mutant = original.clone();
-    for effort in PASSES {
+    let meaning = mutate::meaning(original);
+    for (pass, effort) in PASSES.into_iter().enumerate() {
         let mut left = Vec::new();
         for fault in faults {
             if arena.is_spent() {
@@ -118,9 +119,12 @@ pub fn distinguish(
             let Mutation { instruction, before, after, .. } = &fault;
             mutant.program.instructions[*instruction] = after.clone();
             let shown = arena.contest(&mutant, Some(*instruction), effort)?;
+            // This takes as long as a dozen runs, so it waits until the easy faults are gone.
+            let is_inert = pass == 1 && shown.is_none() && mutate::meaning(&mutant) == meaning;
             mutant.program.instructions[*instruction] = before.clone();
             match shown {
                 Some(at) => arena.pool.entries[at].is_kept = true,
+                None if is_inert => {}
                 None => left.push(fault),
             }
         }
