@@ -1,1 +1,254 @@
-//! Tests of pairs.
+//! `dxparity check ORIGINAL PORT`.
+
+use crate::support::{Ran, dxparity, fixture};
+use dxparity::translator::Dxbc;
+use std::{
+    ffi::OsStr,
+    fs,
+    path::{Path, PathBuf},
+};
+use tempfile::TempDir;
+
+const PIXEL: &str = "ps_5_0
+dcl_constantbuffer cb0[2], immediateIndexed
+dcl_input_ps linear v1.xy
+dcl_output o0.xyzw
+mov o0.yzw, l(0, 0, 0, 1.0)";
+
+const COMPUTE: &str = "cs_5_0
+dcl_resource_structured t0, 4
+dcl_uav_structured u0, 4
+dcl_input vThreadIDInGroupFlattened
+dcl_input vThreadID.x
+dcl_tgsm_structured g0, 4, 4
+dcl_thread_group 4, 1, 1
+ld_structured r0.x, vThreadID.x, l(0), t0.xxxx";
+
+/// Shaders in a folder of their own.
+struct Files(TempDir);
+
+impl Files {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn write(&self, name: &str, text: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.0.path().join(name);
+        fs::write(&path, text).unwrap();
+        path
+    }
+
+    /// Instructions are parted by `; `.
+    fn assembly(&self, name: &str, head: &str, code: &str) -> PathBuf {
+        self.write(name, format!("{head}\n{}\nret\n", code.replace("; ", "\n")))
+    }
+
+    /// A GLSL port of [`PIXEL`] whose red is an expression.
+    fn glsl(&self, red: &str) -> PathBuf {
+        let head = "#version 450\nlayout(binding = 0) uniform Constants { vec4 a; uvec4 n; };\nlayout(location = 0) in vec2 uv;\nlayout(location = 0) out vec4 color;";
+        self.write("port.frag", format!("{head}\nvoid main() {{ color = vec4({red}, 0, 0, 1); }}"))
+    }
+}
+
+fn check(original: &Path, port: &Path, options: &[&str]) -> Ran {
+    dxparity(
+        [OsStr::new("check"), original.as_ref(), port.as_ref()]
+            .into_iter()
+            .chain(options.iter().map(OsStr::new)),
+    )
+}
+
+fn check_assembly(head: &str, original: &str, port: &str, options: &[&str]) -> Ran {
+    let files = Files::new();
+    check(
+        &files.assembly("original.asm", head, original),
+        &files.assembly("port.asm", head, port),
+        options,
+    )
+}
+
+fn check_glsl(original: &str, red: &str, options: &[&str]) -> Ran {
+    let files = Files::new();
+    check(&files.assembly("original.asm", PIXEL, original), &files.glsl(red), options)
+}
+
+#[test]
+fn a_legal_rewrite_is_equal_and_a_constant_off_by_128_ulp_is_not() {
+    let original = "add r0.x, v1.x, cb0[0].x; mul r0.x, r0.x, cb0[0].y; mul o0.x, r0.x, l(0.3)";
+    check_glsl(original, "uv.x * a.y * 0.3 + 0.3 * a.x * a.y", &[]).exits(0).says("measured");
+    check_glsl(original, "(uv.x + a.x) * a.y * 0.3000038", &[]).exits(1);
+}
+
+#[test]
+fn a_computed_threshold_is_hit_exactly() {
+    let original = "mad r0.x, v1.x, l(4.0), cb0[0].x; lt r0.x, r0.x, l(77.25); movc o0.x, r0.x, v1.y, cb0[0].y";
+    check_glsl(original, "uv.x * 4.0 + a.x < 77.25 ? uv.y : a.y", &[]).exits(0);
+    check_glsl(original, "uv.x * 4.0 + a.x <= 77.25 ? uv.y : a.y", &[]).exits(1);
+    check_glsl(original, "uv.x * 4.0 + a.x < 77.249 ? uv.y : a.y", &[]).exits(1);
+}
+
+#[test]
+fn a_rare_branch_that_only_the_port_has_is_found() {
+    let red =
+        "n.y * 3u == 3003u && ((n.z >> 8) & 0xFFu) == 0x5Au && a.w * 2.0 > 9000.0 ? 0.0 : uv.x";
+    check_glsl("mov o0.x, v1.x", red, &[]).exits(1).says("cb0[1].y (n) = 1001");
+}
+
+#[test]
+fn a_difference_shrinks_and_its_saved_case_replays_it() {
+    let files = Files::new();
+    let original = files.assembly("original.asm", PIXEL, "mad o0.x, v1.x, cb0[0].y, cb0[0].z");
+    let out = files.0.path().join("out");
+    let ran = check(
+        &original,
+        &files.glsl("uv.x * a.y + a.w"),
+        &["--json", "--out", out.to_str().unwrap()],
+    )
+    .exits(1);
+    let generated = &ran.json()["cases"][0]["ports"][0]["runs"][0]["generated"];
+    assert_eq!(generated["counterexample"].as_array().unwrap().len(), 1, "{generated}");
+
+    let replay = generated["replay"].as_str().unwrap();
+    dxparity(["check", replay]).exits(1);
+    files.glsl("uv.x * a.y + a.z");
+    dxparity(["check", replay]).exits(0);
+}
+
+#[test]
+fn special_inputs_decide_only_under_strict() {
+    let [original, port] = [
+        "lt r0.x, cb0[0].x, l(0.5); movc o0.x, r0.x, l(1.0), l(2.0)",
+        "ge r0.x, cb0[0].x, l(0.5); movc o0.x, r0.x, l(2.0), l(1.0)",
+    ];
+    check_assembly(PIXEL, original, port, &[]).exits(0).says("--strict");
+    check_assembly(PIXEL, original, port, &["--strict"]).exits(1).says("NaN");
+}
+
+#[test]
+fn an_overflow_is_excused_and_a_division_by_zero_is_not() {
+    let squared = "mul r0.x, cb0[0].x, l(1e30); mul o0.x, r0.x, l(1e-30)";
+    check_assembly(PIXEL, squared, "mov o0.x, cb0[0].x", &[]).exits(0);
+    check_assembly(PIXEL, "div o0.x, cb0[0].x, cb0[0].x", "mov o0.x, l(1.0)", &[])
+        .exits(1)
+        .says("NaN");
+}
+
+#[test]
+fn a_pinned_input_keeps_its_value() {
+    let [original, port] = ["mul o0.x, v1.x, cb0[0].x", "add o0.x, v1.x, v1.x"];
+    check_assembly(PIXEL, original, port, &[]).exits(1);
+    check_assembly(PIXEL, original, port, &["--set", "cb0[0].x=2"]).exits(0);
+    check_assembly(PIXEL, original, port, &["--set", "cb7[0]=2"]).exits(2).says("cb7");
+}
+
+#[test]
+fn dead_code_idle_inputs_and_missed_mutants_are_reported() {
+    let code = "mul r0.x, v1.x, v1.x; lt r0.y, r0.x, l(-1.0); if_nz r0.y; mul r0.x, cb0[0].z, l(3.0); endif; mov o0.x, r0.x";
+    let ran = check_assembly(PIXEL, code, code, &["--mutants"]).exits(0);
+    ran.says("never ran: 4").says("never mattered: cb0[0].z").says("cb0[0].z, l(3.0");
+}
+
+#[test]
+fn loops_are_bounded() {
+    let counted = "mov r0.xy, l(0, 0, 0, 0); loop; uge r0.z, r0.y, cb0[1].x; breakc_nz r0.z; add r0.x, r0.x, v1.x; iadd r0.y, r0.y, l(1); endloop; mov o0.x, r0.x";
+    check_assembly(PIXEL, counted, counted, &[]).exits(0);
+    let endless = "mov o0.x, v1.x; loop; breakc_nz l(0); endloop";
+    check_assembly(PIXEL, "mov o0.x, v1.x", endless, &[]).exits(3).says("cut off in the port");
+    check_assembly(PIXEL, endless, endless, &[]).exits(3).says("did not end");
+}
+
+#[test]
+fn drawing_nothing_is_inconclusive() {
+    let code = "mov o0.x, v1.x; discard_nz l(1)";
+    check_assembly(PIXEL, code, code, &[]).exits(3).says("nothing was shown");
+}
+
+#[test]
+fn a_port_without_its_barrier_is_not_equal() {
+    let code = "store_structured g0.x, vThreadIDInGroupFlattened, l(0), r0.x; sync_g_t; xor r0.y, vThreadIDInGroupFlattened, l(1); ld_structured r0.x, r0.y, l(0), g0.xxxx; store_structured u0.x, vThreadID.x, l(0), r0.x";
+    check_assembly(COMPUTE, code, code, &[]).exits(0);
+    let racy = code.replace("sync_g_t; ", "");
+    check_assembly(COMPUTE, code, &racy, &[]).exits(3).says("leaves its results undefined");
+    check_assembly(COMPUTE, &racy, &racy, &[]).exits(3).says("never defined");
+}
+
+#[test]
+fn appended_records_may_come_in_any_order() {
+    let append = |value: &str| {
+        format!("{value}; imm_atomic_alloc r0.y, u0; store_structured u0.x, r0.y, l(0), r0.x")
+    };
+    let reversed = "xor r0.x, vThreadID.x, l(3); ld_structured r0.x, r0.x, l(0), t0.xxxx";
+    check_assembly(COMPUTE, &append("nop"), &append(reversed), &[]).exits(0);
+    check_assembly(COMPUTE, &append("nop"), &append("iadd r0.x, r0.x, l(1)"), &[]).exits(1);
+}
+
+#[test]
+fn vertex_ids_do_not_count_from_the_base_vertex() {
+    let files = Files::new();
+    let head = "vs_5_0\ndcl_input_sgv v0.x, vertex_id\ndcl_output_siv o0.xyzw, position";
+    let original = files.assembly("original.asm", head, "utof o0.xyzw, v0.xxxx");
+    let port = |id: &str| {
+        files.write(
+            "port.vert",
+            format!("#version 460\nvoid main() {{ gl_Position = vec4({id}); }}"),
+        )
+    };
+    check(&original, &port("gl_VertexIndex - gl_BaseVertex"), &[]).exits(0);
+    check(&original, &port("gl_VertexIndex"), &[]).exits(1).says("base_vertex");
+}
+
+#[test]
+fn two_stages_are_checked_together_and_others_need_a_case() {
+    let files = Files::new();
+    let head = "vs_5_0\ndcl_input v0.xyzw\ndcl_output_siv o0.xyzw, position\ndcl_output o1.xy";
+    let vertex = files.assembly("vs.asm", head, "mov o0.xyzw, v0.xyzw; mov o1.xy, v0.xyxx");
+    let pixel = files.assembly("ps.asm", PIXEL, "mov o0.x, v1.y");
+    let port = "struct V { @builtin(position) p: vec4f, @location(0) uv: vec2f }
+        @vertex fn vs(@location(0) p: vec4f) -> V { return V(p, p.xy); }
+        @fragment fn fs(v: V) -> @location(0) vec4f { return vec4(v.uv.y, 0, 0, 1); }";
+    let both =
+        |port: &str| check(&vertex, &pixel, &[files.write("port.wgsl", port).to_str().unwrap()]);
+    both(port).exits(0);
+    both(&port.replace("p.xy", "p.yx")).exits(1).says("vertex");
+    both(&port.replace("uv.y", "uv.x")).exits(1).says("pixel");
+
+    let head = "gs_5_0\ndcl_inputprimitive point\ndcl_outputtopology pointlist\ndcl_maxout 1";
+    check_assembly(head, "nop", "nop", &[]).exits(2).says("needs a case file");
+}
+
+/// `cargo bench --bench verdicts` checks all of them.
+#[test]
+fn realistic_rewrites_are_equal() {
+    let mut ports: Vec<_> =
+        fs::read_dir("tests/pairs/ports").unwrap().map(|it| it.unwrap().path()).collect();
+    ports.sort();
+    assert!(ports.len() >= 100);
+    let once_blamed =
+        ["fxaa.frag", "lens.wgsl"].map(|name| Path::new("tests/pairs/ports").join(name));
+    for port in ports.iter().step_by(17).chain(&once_blamed) {
+        let stem = port.file_prefix().unwrap();
+        check(&Path::new("tests/pairs/originals").join(stem).with_extension("dxbc"), port, &[])
+            .exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs outside fixtures"]
+fn each_trap_is_told_from_its_right_port_with_or_without_reflection() {
+    let files = Files::new();
+    let traps = fs::read_dir(fixture("traps")).unwrap().map(|it| it.unwrap().path());
+    let traps: Vec<_> = traps.filter(|it| it.is_dir()).collect();
+    assert!(traps.len() >= 13);
+    for trap in traps {
+        let original = trap.join("original.dxbc");
+        let Dxbc { program, signatures, .. } = Dxbc::parse(&fs::read(&original).unwrap()).unwrap();
+        let stripped = files.write("stripped.dxbc", Dxbc::new(program, signatures).to_bytes());
+        for (name, code) in [("right", 0), ("wrong", 1)] {
+            let mut ports =
+                ["dxbc", "frag", "wgsl"].into_iter().map(|it| trap.join(name).with_extension(it));
+            let port = ports.find(|it| it.exists()).unwrap();
+            check(&original, &port, &[]).exits(code);
+            check(&stripped, &port, &[]).exits(code);
+        }
+    }
+}

@@ -97,6 +97,18 @@ pub fn load([original, port]: &[Source; 2]) -> Result<[Arc<Shader>; 2], Error> {
     Ok(<[_; 2]>::from(Shader::load_pair(original, port)?).map(Arc::new))
 }
 
+/// The scenes of the first random trials that a check of `shader` would make.
+pub fn scenes(
+    shader: &Arc<Shader>,
+    count: usize,
+    seed: u64,
+) -> Result<Vec<casefile::Setup>, Error> {
+    let plan = plan::Plan::new([shader.clone(), shader.clone()], &[])?;
+    let stager = scene::Stager::new(&plan)?;
+    let mut generator = inputs::Generator::new(&plan, &stage::constants(&plan, &stager)?, seed);
+    Ok((0..count).map(|_| stager.setup(&generator.next())).collect())
+}
+
 /// Checks each original against its port, as the stages of one port. Each stage gets inputs of its
 /// own, so that one cannot hide the faults of another.
 pub fn check(

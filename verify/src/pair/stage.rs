@@ -58,7 +58,7 @@ pub fn check(
         return Ok((RunReport::new(name, conclusion), Mutants::default()));
     }
     let runner = Runner::new(engine, plan, options)?;
-    let generator = Generator::new(plan, &constants(&runner)?, options.seed);
+    let generator = Generator::new(plan, &constants(plan, &runner.stager)?, options.seed);
     let mut check =
         Check { runner, generator, options, tried: Vec::new(), generated: Generated::default() };
 
@@ -92,8 +92,7 @@ pub fn check(
 }
 
 /// The words that either side holds as constants.
-fn constants(runner: &Runner) -> Result<BTreeSet<u32>, Error> {
-    let plan = runner.plan;
+pub fn constants(plan: &Plan, stager: &scene::Stager) -> Result<BTreeSet<u32>, Error> {
     let mut constants = BTreeSet::new();
     for side in &plan.sides {
         if let Some(program) = side.dxbc().map(|it| &it.program) {
@@ -101,7 +100,7 @@ fn constants(runner: &Runner) -> Result<BTreeSet<u32>, Error> {
                 program.instructions[number].operands[it.operand].words[it.lane]
             }));
         } else {
-            let any = runner.stager.setup(&Generator::new(plan, &constants, 0).next());
+            let any = stager.setup(&Generator::new(plan, &constants, 0).next());
             let scene = shaders::lower(&scene::with_shader(&any, side).scene)?;
             if let Some(own) = scene.passes[0].stages().last() {
                 constants.extend(
