@@ -1,1 +1,152 @@
-//! Tests of explain.
+//! What a failing check says of its cause.
+
+use crate::support::{Ran, dxparity, fixture};
+use std::{fmt::Write, fs, path::Path};
+use verify::explain::{Explanation, Part};
+
+fn explanation(ran: &Ran) -> Explanation {
+    let json = ran.json();
+    let mut runs = json["cases"][0]["ports"][0]["runs"].as_array().unwrap().iter();
+    let run = runs.find(|run| run["explanation"].is_object()).expect("a run is explained");
+    serde_json::from_value(run["explanation"].clone()).unwrap()
+}
+
+/// An explanation without its values and its invocation, which vary with the driver.
+fn gist(explanation: &Explanation) -> String {
+    let location = explanation.location.as_ref().unwrap();
+    let mut text = format!("  {} {}\n", location.part, location.pass.as_deref().unwrap_or("-"));
+    for suspect in explanation.suspects.iter().take(1) {
+        for computed in suspect.original.iter().chain(&suspect.port) {
+            writeln!(text, "  {}", computed.code).unwrap();
+        }
+    }
+    let misses = explanation.near_misses.iter().map(ToString::to_string);
+    let nans = explanation.nans.iter().map(|nan| format!("NaN from {}", nan.code));
+    for line in misses.chain(nans).chain(explanation.notes.iter().cloned()) {
+        writeln!(text, "  {line}").unwrap();
+    }
+    text
+}
+
+fn check_files(files: [(&str, &str); 2]) -> Ran {
+    let folder = tempfile::tempdir().unwrap();
+    let [original, port] = files.map(|(name, text)| {
+        fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name)
+    });
+    dxparity([Path::new("check"), Path::new("--json"), &original, &port])
+}
+
+const SCALE: &str = "ps_5_0
+dcl_input_ps linear v0.xy
+dcl_output o0.xyzw
+mul r0.xy, v0.xyxx, l(3.0, 5.0, 0, 0)
+mad r0.x, r0.x, l(0.7), r0.y
+mul o0.xyzw, r0.xxxx, l(0x38000100)
+ret";
+
+#[test]
+fn the_first_screen_names_planes_wrong_constant() {
+    let ran = dxparity(["check", "corpus/plane", "--port", "quaternion-step"]).exits(1);
+    let screen = Vec::from_iter(ran.stdout.lines().take(24)).join("\n");
+    for fact in [
+        "the vertex stage",
+        "instruction 6 `mad",
+        "plane.wgsl:48",
+        "0x38000080 (2/65535)",
+        "0x38000100 (1/32767)",
+    ] {
+        assert!(screen.contains(fact), "no {fact} in:\n{screen}");
+    }
+}
+
+#[test]
+fn the_clamped_dust_port_is_traced_to_the_root_and_its_record() {
+    dxparity(["check", "corpus/dust", "--port", "clamped"])
+        .exits(1)
+        .says("(record 1 of particles)")
+        .says("114 of 140 records vanish: `sqrt` at instruction 1 received -3.482483, from POSITION1.x = 2.1171875");
+}
+
+#[test]
+fn a_listing_is_blamed_by_its_line() {
+    let ran =
+        check_files([("a.asm", SCALE), ("b.asm", &SCALE.replace("l(0.7), r0.y", "l(0.7), -r0.y"))]);
+    let explanation = explanation(&ran.exits(1));
+    let code = &explanation.suspects[0].port.as_ref().unwrap().code;
+    assert_eq!((code.instruction, code.place().unwrap().as_str()), (Some(1), "b.asm:5"));
+}
+
+#[test]
+fn another_form_of_the_same_formula_is_not_blamed() {
+    let port = "@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
+        let sum = (uv.x * 0.42 + uv.y) * 5.0;
+        return vec4f(sum / 32768.0);
+    }";
+    let explanation = explanation(&check_files([("a.asm", SCALE), ("b.wgsl", port)]).exits(1));
+    let first = &explanation.suspects[0];
+    assert_eq!(first.original.as_ref().unwrap().code.instruction, Some(2));
+    assert_eq!(first.port.as_ref().unwrap().code.place().unwrap(), "b.wgsl:3");
+}
+
+#[test]
+fn a_near_constant_is_shown_though_the_outputs_agree() {
+    let unused = |bits| SCALE.replace("ret", &format!("mul r1.x, v0.x, l({bits})\nret"));
+    let ran = check_files([("a.asm", &unused("0x3b808081")), ("b.asm", &unused("0x3b800000"))]);
+    assert_eq!(
+        explanation(&ran.exits(0)).to_string(),
+        "The port has 0x3b800000 (1/256) at b.asm:7 where the original has 0x3b808081 (1/255) at a.asm:7.\n"
+    );
+}
+
+#[test]
+fn a_difference_in_a_buffer_is_traced_in_the_thread_that_wrote_it() {
+    let original = "cs_5_0
+        dcl_uav_structured u0, 4
+        dcl_input vThreadID.x
+        dcl_thread_group 8, 1, 1
+        xor r0.x, vThreadID.x, l(7)
+        umin r0.y, vThreadID.x, l(5)
+        store_structured u0.x, r0.x, l(0), r0.y
+        ret";
+    let ran = check_files([("a.asm", original), ("b.asm", &original.replace("l(5)", "l(6)"))]);
+    let explanation = explanation(&ran.exits(1));
+    assert_eq!(explanation.location.unwrap().part, Part::Compute);
+    assert_eq!(explanation.suspects[0].original.as_ref().unwrap().code.instruction, Some(1));
+}
+
+#[test]
+fn the_wrong_ports_of_the_corpus_are_explained() {
+    let mut text = String::new();
+    for (case, ports) in [
+        ("dust", &["additive"][..]),
+        ("plane", &["uv-step", "linear-view", "one-sided"]),
+        ("world/character", &["half-cutoff"]),
+    ] {
+        for port in ports {
+            let ran = dxparity(["check", &format!("corpus/{case}"), "--json", "--port", port]);
+            write!(text, "{case} {port}\n{}", gist(&explanation(&ran.exits(1)))).unwrap();
+        }
+    }
+    insta::assert_snapshot!(text);
+}
+
+#[test]
+#[ignore = "needs outside fixtures"]
+fn the_wrong_ports_of_the_traps_are_explained() {
+    let mut traps =
+        Vec::from_iter(fs::read_dir(fixture("traps")).unwrap().map(|it| it.unwrap().path()));
+    traps.retain(|trap| trap.is_dir());
+    traps.sort();
+    let mut text = String::new();
+    for trap in traps {
+        let mut ports =
+            ["wrong.dxbc", "wrong.wgsl", "wrong.frag"].map(|it| trap.join(it)).into_iter();
+        let port = ports.find(|port| port.exists()).unwrap();
+        let ran =
+            dxparity([Path::new("check"), Path::new("--json"), &trap.join("original.dxbc"), &port]);
+        let name = trap.file_name().unwrap().display();
+        write!(text, "{name}\n{}", gist(&explanation(&ran.exits(1)))).unwrap();
+    }
+    insta::assert_snapshot!(text);
+}

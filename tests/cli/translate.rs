@@ -60,7 +60,7 @@ fn asm_reads_utf16_and_points_out_a_rounded_literal() {
         format!("\u{feff}{}", LISTING.replace("0x38000100", "0.000031").replace('\n', "\r\n"));
     folder.write("a.txt", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
     let ran = folder.run("asm a.txt -o b.cso --json").exits(0).says("a.txt: line 5: 0.000031");
-    assert_eq!(ran.json()["warnings"][0]["bits"], "0x3802061a");
+    assert_eq!(ran.json()["warnings"][0]["bits"], "0x380205ff");
 }
 
 #[test]

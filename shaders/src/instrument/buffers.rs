@@ -48,6 +48,11 @@ impl Editor {
 
     /// A storage buffer of words.
     pub fn storage_words(&mut self, register: Register) -> Word {
+        self.storage_rows(register, 1)
+    }
+
+    /// A storage buffer of vectors of `lanes` words.
+    pub fn storage_rows(&mut self, register: Register, lanes: u32) -> Word {
         debug_assert_eq!(register.class, RegisterClass::Unordered);
         let extension = Instruction::new(
             Op::Extension,
@@ -58,9 +63,9 @@ impl Editor {
         if self.version() < (1, 3) && !self.module.extensions.contains(&extension) {
             self.module.extensions.push(extension);
         }
-        let word = self.vector_type(UINT, 1);
-        let array = self.declare(Op::TypeRuntimeArray, None, ids(&[word]));
-        self.decorate(array, Decoration::ArrayStride, Some(4u32.into()));
+        let row = self.vector_type(UINT, lanes);
+        let array = self.declare(Op::TypeRuntimeArray, None, ids(&[row]));
+        self.decorate(array, Decoration::ArrayStride, Some((4 * lanes).into()));
         self.block(StorageClass::StorageBuffer, array, register, DescriptorKind::StorageBuffer)
     }
 

@@ -18,7 +18,7 @@ mod zeros;
 pub use capture::{CapturedWord, Place};
 pub use controls::{Controls, Nudge};
 pub use literals::{UsedLiteral, literals};
-pub use trace::{Argument, Event, Site, SiteKind, Test, Watch, read_log};
+pub use trace::{Event, Site, SiteKind, Source, Test, Watch, log_size, read_log};
 
 use crate::spirv::Editor;
 use controls::Panel;

@@ -4,7 +4,9 @@ use super::Problem;
 use super::parser::{Parsed, Parser};
 use crate::listing::{message::Message, operand::Context};
 use crate::program::IMMEDIATE_BUFFER_CLASS;
-use crate::{Dimension, Fault, InfoType, Instruction, Mask, Opcode, ReturnType, ValueType};
+use crate::{
+    Dimension, Family, Fault, InfoType, Instruction, Mask, Opcode, ReturnType, Selection, ValueType,
+};
 
 impl Parser<'_> {
     pub(super) fn instruction(&mut self, opcode: Opcode, suffixes: &str) -> Parsed<Instruction> {
@@ -25,6 +27,13 @@ impl Parser<'_> {
             let operand = self.operand(Context::Instruction(role))?;
             if !role.accepts(operand.kind) {
                 return Err(self.error(Fault::WrongOperand { position, kind: operand.kind }.into()));
+            }
+            // Atomics take a bare `u#`, which a store would read as its x alone.
+            if opcode.family() == Family::Store
+                && position == 0
+                && operand.selection == Selection::None
+            {
+                return Err(self.expected("a mask such as `.xyzw`"));
             }
             instruction.operands.push(operand);
         }

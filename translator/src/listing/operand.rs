@@ -34,6 +34,9 @@ impl Context {
             ([], PrimitiveId | OutputCoverage | OutputControlPointId) if !declares => {
                 Selection::Scalar
             }
+            ([], Resource | Uav | Shared) if self == Self::Instruction(Role::Resource) => {
+                Selection::Swizzle(Swizzle::IDENTITY)
+            }
             ([], _) => Selection::None,
             _ if declares || writes => Selection::Mask(components.iter().copied().collect()),
             (&[component], _) => Selection::Select(component as u8),

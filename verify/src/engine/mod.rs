@@ -4,7 +4,7 @@ mod prepare;
 mod vertices;
 
 pub use shaders::instrument::{
-    Argument, CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Watch,
+    CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Source, Watch,
 };
 pub(crate) use vertices::Span;
 pub use vertices::Vertices;
@@ -92,7 +92,7 @@ pub struct Probe {
     pub invocation: [u32; 3],
     /// How many invocations to keep, where several primitives cover a pixel. Their order is the driver's.
     pub invocations: u32,
-    /// The words of log for each: one for each event, and one for each of its values.
+    /// The words of log for each: one for each value, and up to four more for each event.
     pub log_words: u32,
 }
 

@@ -68,7 +68,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
                 controls.traced =
                     span.as_ref().map_or(probe.invocation, |span| span.built_ins(probe.invocation));
                 controls.log_words = probe.log_words;
-                let words = 1 + probe.invocations as usize * probe.log_words as usize;
+                let words = shaders::instrument::log_size(probe.invocations, probe.log_words);
                 views.push((LOG, prepared.output(words, Extra::Log(probe, instrumented.clone()))));
             }
             if let Some(span) = span.filter(|_| capture) {

@@ -1,6 +1,9 @@
 //! The port's float constants that nearly match one of the original's.
 
-use super::{NearMiss, align::gap, quote, trace::Site};
+use super::{
+    NearMiss, quote,
+    trace::{Site, gap},
+};
 use casefile::Setup;
 use d3d11::{Scalar, Stage};
 use diff::Value;

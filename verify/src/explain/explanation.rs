@@ -117,19 +117,12 @@ pub struct NanOrigin {
     pub received: Vec<Value>,
     /// The inputs that those values depend on.
     pub inputs: Vec<(String, Value)>,
-    /// The invocation that was traced.
-    pub invocation: String,
 }
 
 impl Explanation {
     /// Whether there is nothing to say.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
-    }
-
-    /// Removes everything that quotes a shader's code or constants.
-    pub fn redact(&mut self) {
-        *self = Self { location: self.location.take(), ..Self::default() };
     }
 }
 
@@ -205,7 +198,7 @@ impl Display for NanOrigin {
         if !self.inputs.is_empty() {
             write!(f, ", from {}", Vec::from_iter(inputs).join(", "))?;
         }
-        write!(f, " (at {}).", self.invocation)
+        f.write_str(".")
     }
 }
 

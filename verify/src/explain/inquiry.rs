@@ -1,189 +1,238 @@
 //! Follows one difference to the invocation that made it, and into that invocation's code.
 
+use super::align::{self, Parting};
 use super::passes::Difference;
 use super::shading::{Invocation, MAX_OVERDRAW, Shading};
-use super::trace::{Site, Trace, agree, is_nan};
+use super::trace::{Run, Site, Trace, agree, gap, is_nan};
 use super::{
-    Computed, Error, Explanation, Location, Part, Suspect, align, nan, quote, records, state,
+    Computed, Error, Explanation, Location, NearMiss, Part, Suspect, nan, quote, records, state,
     threads,
 };
 use crate::engine::Engine;
 use crate::judge::{Origin, Trial};
-use d3d11::{Pass, Stage};
+use d3d11::{Draw, Pass, Stage};
+use diff::Value;
 
-const SUSPECTS: usize = 3;
+/// The stage that made a difference, on both sides.
+pub struct Inquiry<'a> {
+    difference: &'a Difference,
+    sides: [Shading<'a>; 2],
+    stage: Stage,
+    /// The invocation, as a probe names it.
+    at: [u32; 3],
+}
 
-pub fn inquire(
-    engine: &Engine,
-    trial: &Trial,
-    difference: &Difference,
-    explanation: &mut Explanation,
-) -> Result<(), Error> {
-    let (setup, sample) = (&trial.original.setup, difference.sample);
-    let (stage, part, mut at) =
-        match (&difference.compared.original.origin, &setup.scene.passes[difference.passes[0]]) {
-            (Origin::Vertex { .. }, _) => (Stage::Vertex, Part::Vertex, [sample.x, sample.y, 0]),
-            (_, Pass::Dispatch { .. }) => (Stage::Compute, Part::Compute, [0; 3]),
-            (Origin::Texture { samples, .. }, _) => {
-                (Stage::Pixel, Part::Pixel, [sample.x / samples, sample.y, 0])
+impl<'a> Inquiry<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        trial: &Trial<'a>,
+        difference: &'a Difference,
+    ) -> Result<Self, Error> {
+        let Difference { passes, sample, compared, .. } = difference;
+        let (stage, mut at) =
+            match (&compared.original.origin, &trial.original.setup.scene.passes[passes[0]]) {
+                (Origin::Vertex { .. }, _) => (Stage::Vertex, [sample.x, sample.y, 0]),
+                (_, Pass::Dispatch { .. }) => (Stage::Compute, [0; 3]),
+                (Origin::Texture { samples, .. }, _) => {
+                    (Stage::Pixel, [sample.x / samples, sample.y, 0])
+                }
+                (Origin::Field { .. }, _) => return Err(Error::BufferOfDraw),
+            };
+        let sides = [
+            Shading::new(engine, trial.original, passes[0], stage)?,
+            Shading::new(engine, trial.port, passes[1], stage)?,
+        ];
+        if stage == Stage::Compute {
+            at = threads::writer(sides.each_ref(), difference)?;
+        }
+        Ok(Self { difference, sides, stage, at })
+    }
+
+    /// Adds what it finds to `explanation`, which keeps what came before an error.
+    pub fn conduct(&'a self, explanation: &mut Explanation) -> Result<(), Error> {
+        let [original, port] = &self.sides;
+        let location = explanation.location.insert(self.location(None));
+        explanation.notes.extend(state::bindings([original, port]));
+        let rasteriser = self.draws().map(state::rasteriser).unwrap_or_default();
+
+        let mut traced =
+            [original.trace(self.at, port.shader())?, port.trace(self.at, original.shader())?];
+        let [own, theirs] = traced.each_ref().map(Vec::len);
+        if own != theirs || own == 0 {
+            location.part = if self.stage == Stage::Pixel { Part::Coverage } else { location.part };
+            let note =
+                format!("Invocations there: {theirs} in the port, and {own} in the original.");
+            explanation.notes.extend([note].into_iter().chain(rasteriser));
+            return Ok(());
+        }
+        let chosen = self.most_different(&traced);
+        let pair = traced.each_mut().map(|all| all.swap_remove(chosen));
+        *location = self.location(pair[0].trace.depth);
+
+        let draws = self.draws().filter(|_| self.stage == Stage::Pixel);
+        let merger = draws.map(state::output_merger).unwrap_or_default();
+        let (traces, partings) = self.part_ways(&pair, merger.is_empty())?;
+        let first = [0, 1].map(|side| Some(&*traces[side].nodes[partings.first()?[side]?].site));
+        match (self.stage, first, self.draws()) {
+            (Stage::Vertex, [_, Some(Site::Input((semantic, _)))], Some(draws)) => {
+                explanation.notes.extend(state::input(draws, semantic));
             }
-            (Origin::Field { .. }, _) => return Err(Error::BufferOfDraw),
+            (Stage::Pixel, [Some(Site::Input(a)), Some(Site::Input(b))], _) if a == b => {
+                location.part = Part::Interpolation;
+            }
+            (Stage::Pixel, ..) if partings.is_empty() && own < MAX_OVERDRAW as usize => {
+                location.part = Part::Blending;
+                explanation.notes.extend(rasteriser);
+            }
+            _ if partings.is_empty() => {
+                explanation.notes.push("The traces of that invocation agree.".into())
+            }
+            _ => {}
+        }
+        explanation.notes.extend(merger);
+        self.describe(&traces, &partings, explanation);
+        Ok(())
+    }
+
+    fn draws(&self) -> Option<[&Draw; 2]> {
+        Some([self.sides[0].draw()?, self.sides[1].draw()?])
+    }
+
+    fn location(&self, depth: Option<[f32; 2]>) -> Location {
+        let (original, at @ [x, y, z]) = (&self.sides[0], self.at);
+        let (part, invocation) = match self.stage {
+            Stage::Vertex => (Part::Vertex, records::vertex(original, at)),
+            Stage::Pixel => (Part::Pixel, records::pixel(original, at, depth)),
+            _ => (Part::Compute, format!("thread ({x}, {y}, {z})")),
         };
-    let original = Shading::new(engine, trial.original, difference.passes[0], stage)?;
-    let port = Shading::new(engine, trial.port, difference.passes[1], stage)?;
-    let sides = [&original, &port];
-    let invocation = match stage {
-        Stage::Vertex => records::vertex(&original, at),
-        Stage::Pixel => records::pixel(&original, at, None),
-        _ => {
-            at = threads::writer(sides, difference)?;
-            format!("thread ({}, {}, {})", at[0], at[1], at[2])
+        let names = &original.observed.setup.pass_names;
+        Location {
+            part,
+            pass: names.get(original.pass).filter(|_| names.len() > 1).cloned(),
+            invocation,
         }
-    };
-    let pass = setup.pass_names.get(original.pass).filter(|_| setup.pass_names.len() > 1).cloned();
-    let location = explanation.location.insert(Location { part, pass, invocation });
-    explanation.notes.extend(state::bindings(sides));
-
-    let mut traced = [original.trace(at, port.shader())?, port.trace(at, original.shader())?];
-    let draws = original.draw().zip(port.draw()).map(<[_; 2]>::from);
-    let counts = traced.each_ref().map(Vec::len);
-    if counts[0] != counts[1] || counts[0] == 0 {
-        location.part = if stage == Stage::Pixel { Part::Coverage } else { part };
-        let [own, theirs] = counts;
-        explanation.notes.push(format!(
-            "The shader runs there {own} times in the original, and {theirs} in the port."
-        ));
-        explanation.notes.extend(draws.into_iter().flat_map(state::rasteriser));
-        return Ok(());
-    }
-    let chosen = most_different(&traced, difference);
-    let mut pair = traced.each_mut().map(|all| all.swap_remove(chosen));
-    if stage == Stage::Pixel {
-        location.invocation = records::pixel(&original, at, pair[0].trace.depth);
     }
 
-    let merger =
-        draws.filter(|_| stage == Stage::Pixel).map(state::output_merger).unwrap_or_default();
-    let (traces, partings) = part_ways(&mut pair, difference, merger.is_empty())?;
-    let computed = |side: usize, node: usize| {
-        let node = &traces[side].nodes[node];
-        let code = quote::code(sides[side].shader(), &node.site);
-        Computed { code, value: node.value, received: node.received() }
-    };
-    explanation.suspects.extend(partings.iter().map(|&[own, theirs]| Suspect {
-        original: own.map(|node| computed(0, node)),
-        port: theirs.map(|node| computed(1, node)),
-    }));
-
-    let first_site = partings.first().and_then(|it| it[1]).map(|node| &*traces[1].nodes[node].site);
-    match (stage, first_site, draws) {
-        (Stage::Vertex, Some(Site::Input((semantic, _))), Some(draws)) => {
-            explanation.notes.extend(state::input(draws, semantic));
-        }
-        (Stage::Pixel, Some(Site::Input(_)), _) => location.part = Part::Interpolation,
-        (Stage::Pixel, ..) if partings.is_empty() && counts[0] < MAX_OVERDRAW as usize => {
-            location.part = Part::Blending;
-            explanation.notes.extend(draws.into_iter().flat_map(state::rasteriser));
-        }
-        _ if partings.is_empty() => {
-            explanation.notes.push("The traces of that invocation agree.".into())
-        }
-        _ => {}
-    }
-    explanation.notes.extend(merger);
-    if traces.iter().any(|trace| trace.is_cut) {
-        explanation
-            .notes
-            .push("The invocation runs so long that only its start was traced.".into());
-    }
-
-    let planes = [&difference.compared.original, &difference.compared.port];
-    let starts = starts(traces.each_ref(), difference);
-    let nans =
-        [0, 1].map(|side| starts[side].iter().find(|&&it| is_nan(traces[side].nodes[it].value)));
-    if let [Some(&node), None] | [None, Some(&node)] = nans {
-        let side = usize::from(nans[1].is_some());
-        let whose = (side == 1, &location.invocation[..]);
-        explanation.nans.extend(nan::origin(sides[side], &traces[side], node, planes[side], whose));
-    }
-    Ok(())
-}
-
-/// Of the invocations on one pixel, the one that gave the sample or else differs most.
-fn most_different(traced: &[Vec<Invocation>; 2], difference: &Difference) -> usize {
-    let weight = |index: &usize| {
-        let [own, theirs] = traced.each_ref().map(|all| &all[*index].trace.outputs);
-        let pairs =
-            || own.iter().filter_map(|(lane, own)| Some([own.value, theirs.get(lane)?.value]));
-        let apart = |[a, b]: [diff::Value; 2]| match (a.number() - b.number()).abs() {
-            _ if agree(a, b, 0.0) => 0.0,
-            apart => apart.min(f64::MAX),
+    /// Of the invocations on one pixel, the one that gave the sample or else differs most.
+    fn most_different(&self, traced: &[Vec<Invocation>; 2]) -> usize {
+        let sample = self.difference.sample;
+        let is_shown = |[a, b]: [Value; 2]| gap(a, sample.original).max(gap(b, sample.port)) < 1e-5;
+        let apart = |[a, b]: [Value; 2]| match agree(a, b, 0.0) {
+            true => 0.0,
+            false => (a.number() - b.number()).abs().min(f64::MAX),
         };
-        let is_shown = |[a, b]: [diff::Value; 2]| {
-            align::gap(a, difference.sample.original).max(align::gap(b, difference.sample.port))
-                < 1e-5
+        let weight = |&index: &usize| {
+            let [own, theirs] = traced.each_ref().map(|all| &all[index].trace);
+            let pairs = || {
+                own.outputs
+                    .iter()
+                    .filter_map(|(lane, own)| Some([own.value, theirs.outputs.get(lane)?.value]))
+            };
+            let widest = pairs().map(apart).fold(0.0, f64::max);
+            (pairs().any(is_shown), own.is_discarded != theirs.is_discarded, widest.to_bits())
         };
-        let widest = pairs().map(apart).fold(0.0, f64::max);
-        (pairs().any(is_shown), own.is_empty() != theirs.is_empty(), widest.to_bits())
-    };
-    (0..traced[0].len()).max_by_key(weight).unwrap_or(0)
-}
+        (0..traced[0].len()).max_by_key(weight).unwrap_or(0)
+    }
 
-/// Aligns the traces ever more strictly, until they part. Unless the difference `must_be_here`,
-/// only one that is beyond rounding counts.
-fn part_ways(
-    pair: &mut [Invocation; 2],
-    difference: &Difference,
-    must_be_here: bool,
-) -> Result<([Trace; 2], Vec<align::Parting>), Error> {
-    let partings = |traces: &[Trace; 2]| {
-        let starts = starts(traces.each_ref(), difference);
-        let one_discards = traces[0].outputs.is_empty() != traces[1].outputs.is_empty();
-        match starts.iter().all(Vec::is_empty) && !one_discards {
-            true => Vec::new(),
-            false => align::partings(traces.each_ref(), starts, SUSPECTS),
+    /// Aligns the traces with allowance for rounding. If they agree so, and the difference
+    /// `must_be_here`, aligns them again with none.
+    fn part_ways(
+        &self,
+        pair: &[Invocation; 2],
+        must_be_here: bool,
+    ) -> Result<([Trace; 2], Vec<Parting>), Error> {
+        let exact = || pair.each_ref().map(|it| it.trace.clone());
+        let (mut traces, mut runs) = (exact(), pair.each_ref().map(|it| it.run.clone()));
+        let side = usize::from(runs[0].is_none());
+        if let Some(run) = &mut runs[side] {
+            run.borrow_from(&traces[1 - side]);
+            traces[side] = run.trace()?;
         }
-    };
-    let mut traces = pair.each_ref().map(|it| it.trace.clone());
-    if let Some((side, run)) =
-        pair.iter().enumerate().find_map(|(side, it)| Some((side, it.run.as_ref()?)))
-    {
-        let mut run = run.clone();
-        run.borrow_from(&traces[1 - side]);
-        traces[side] = run.trace()?;
-        let mut runs = pair.each_ref().map(|it| it.run.as_ref());
-        runs[side] = Some(&run);
-        for (side, run) in runs.into_iter().enumerate() {
+        for (side, run) in runs.iter().enumerate() {
             let shared =
                 traces[1 - side].values().map(|(value, _)| value.bits & !(1 << 31)).collect();
-            run.map(|run| run.measure_slack(&mut traces[side], &shared)).transpose()?;
+            run.as_ref().map(|run| run.measure_slack(&mut traces[side], &shared)).transpose()?;
         }
+        let align = |traces: &[Trace; 2], run: &Option<Run>| match self.differing_outputs(traces) {
+            outputs if outputs.is_empty() && traces[0].is_discarded == traces[1].is_discarded => {
+                Vec::new()
+            }
+            outputs => {
+                let run = run.as_ref().filter(|_| traces.iter().all(|it| !it.outputs.is_empty()));
+                align::partings(traces.each_ref(), &outputs, run.map(|run| (side, run)))
+            }
+        };
+        let mut found = align(&traces, &runs[side]);
+        if found.is_empty() && must_be_here {
+            traces = exact();
+            found = align(&traces, &pair[side].run);
+        }
+        Ok((traces, found))
     }
-    let mut found = partings(&traces);
-    if found.is_empty() && must_be_here {
-        traces = pair.each_ref().map(|it| it.trace.clone());
-        found = partings(&traces);
-    }
-    Ok((traces, found))
-}
 
-/// For each side, the nodes that give the outputs which differ.
-fn starts(traces: [&Trace; 2], difference: &Difference) -> [Vec<usize>; 2] {
-    let origin = &difference.compared.original.origin;
-    if traces.iter().any(|trace| trace.is_cut)
-        || traces.iter().all(|it| it.outputs.is_empty() && it.depth.is_none())
-    {
-        return traces.map(Trace::ends);
+    /// The nodes of the outputs that differ; where outputs are unknown, those that might be.
+    fn differing_outputs(&self, traces: &[Trace; 2]) -> Vec<Parting> {
+        if self.stage == Stage::Compute || traces.iter().any(|trace| trace.is_cut) {
+            let [own, theirs] = traces.each_ref().map(|trace| trace.ends().into_iter().map(Some));
+            return own.map(|it| [it, None]).chain(theirs.map(|it| [None, it])).collect();
+        }
+        let origin = &self.difference.compared.original.origin;
+        let differing = traces[0].outputs.iter().filter_map(|(lane, own)| {
+            let theirs = traces[1].outputs.get(lane)?;
+            let counts = !matches!(origin, Origin::Vertex { semantic, .. } if *semantic != lane.0);
+            let slack = traces[0].slack_of(own) + traces[1].slack_of(theirs);
+            (counts && !agree(own.value, theirs.value, slack)).then(|| [own.node(), theirs.node()])
+        });
+        differing.collect()
     }
-    let mut starts = [Vec::new(), Vec::new()];
-    for (lane, own) in &traces[0].outputs {
-        let Some(theirs) = traces[1].outputs.get(lane) else { continue };
-        let counts = !matches!(origin, Origin::Vertex { semantic, .. } if *semantic != lane.0);
-        let slack = traces[0].slack_of(own) + traces[1].slack_of(theirs);
-        if counts && !agree(own.value, theirs.value, slack) {
-            starts[0].extend(own.node());
-            starts[1].extend(theirs.node());
+
+    fn describe(&self, traces: &[Trace; 2], partings: &[Parting], explanation: &mut Explanation) {
+        let code = |side: usize, node: usize| {
+            quote::code(self.sides[side].shader(), &traces[side].nodes[node].site)
+        };
+        let computed = |side: usize, node: usize| {
+            let made = &traces[side].nodes[node];
+            Computed { code: code(side, node), value: made.value, received: made.received() }
+        };
+        explanation.suspects.extend(partings.iter().map(|&[own, theirs]| Suspect {
+            original: own.map(|node| computed(0, node)),
+            port: theirs.map(|node| computed(1, node)),
+        }));
+
+        // A constant that is right elsewhere in the shader shows only in a trace.
+        if let Some(&[Some(own), Some(theirs)]) = partings.first()
+            && let Some([original, port]) =
+                align::near_literals(&traces[0].nodes[own], &traces[1].nodes[theirs])
+        {
+            let (original_code, port_code) = (code(0, own), code(1, theirs));
+            explanation.near_misses.retain(|it| gap(it.port, port) > 0.0);
+            explanation
+                .near_misses
+                .insert(0, NearMiss { original, original_code, port, port_code });
+        }
+
+        let outputs = self.differing_outputs(traces);
+        let nans = [0, 1].map(|side| {
+            outputs
+                .iter()
+                .filter_map(|it| it[side])
+                .find(|&it| is_nan(traces[side].nodes[it].value))
+        });
+        if let [Some(node), None] | [None, Some(node)] = nans {
+            let side = usize::from(nans[1].is_some());
+            let plane = [&self.difference.compared.original, &self.difference.compared.port][side];
+            explanation.nans.extend(nan::origin(
+                &self.sides[side],
+                &traces[side],
+                node,
+                plane,
+                side == 1,
+            ));
+        }
+        if traces.iter().any(|trace| trace.is_cut) {
+            explanation
+                .notes
+                .push("The invocation runs so long that only its start was traced.".into());
         }
     }
-    starts
 }

@@ -20,6 +20,7 @@ pub use explanation::*;
 
 use crate::engine::{self, Engine};
 use crate::judge::{Ruling, Trial};
+use inquiry::Inquiry;
 
 /// Why a difference was not followed to its end.
 #[derive(Debug, thiserror::Error)]
@@ -43,7 +44,7 @@ pub fn explain(engine: &Engine, trial: &Trial, ruling: &Ruling) -> Explanation {
     let mut explanation = Explanation { near_misses, ..Explanation::default() };
     let Some(worst) = ruling.worst().filter(|_| ruling.differs()) else { return explanation };
     let followed = passes::first_difference(engine, trial, worst)
-        .and_then(|difference| inquiry::inquire(engine, trial, &difference, &mut explanation));
+        .and_then(|difference| Inquiry::new(engine, trial, &difference)?.conduct(&mut explanation));
     if let Err(error) = followed {
         explanation.notes.push(format!("The difference was not traced further: {error}."));
     }

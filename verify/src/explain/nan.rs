@@ -16,7 +16,7 @@ pub fn origin(
     trace: &Trace,
     mut node: usize,
     plane: &Plane,
-    (in_port, invocation): (bool, &str),
+    in_port: bool,
 ) -> Option<NanOrigin> {
     let is_made_nan = |node: &usize| is_nan(trace.nodes[*node].value);
     Some(node).filter(is_made_nan)?;
@@ -31,7 +31,6 @@ pub fn origin(
         code: quote::code(shading.shader(), &made.site),
         received: made.received(),
         inputs: inputs(trace, node),
-        invocation: invocation.to_owned(),
     })
 }
 

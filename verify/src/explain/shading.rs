@@ -153,11 +153,15 @@ impl<'a> Shading<'a> {
             .collect()
     }
 
+    /// The words of log for each invocation.
+    pub fn log_words(&self) -> u32 {
+        // An indexed draw may run a vertex many times, but all alike.
+        LOG_WORDS / if self.bound().stage == Stage::Pixel { MAX_OVERDRAW } else { 1 }
+    }
+
     fn probe(&self, watch: Watch, invocation: [u32; 3]) -> Result<engine::Trace, Error> {
-        let stage = self.bound().stage;
-        // An indexed draw may run a vertex many times, all alike.
-        let invocations = if stage == Stage::Pixel { MAX_OVERDRAW } else { 1 };
-        let log_words = LOG_WORDS / invocations;
+        let (stage, log_words) = (self.bound().stage, self.log_words());
+        let invocations = LOG_WORDS / log_words;
         let probe = Some(Probe { pass: 0, stage, watch, invocation, invocations, log_words });
         let request = Request { probe, ..Request::new(&self.scene, Vec::new()) };
         self.engine.run(&[request])?.remove(0).trace.ok_or(Error::NoStage(stage))

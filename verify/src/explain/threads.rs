@@ -1,6 +1,6 @@
 //! Which thread of a dispatch wrote a sample.
 
-use super::{Error, align, passes::Difference, shading::Shading};
+use super::{Error, passes::Difference, shading::Shading, trace::gap};
 use crate::judge::Origin;
 use d3d11::{Binding, Pass, RegisterClass};
 use interpreter::Step;
@@ -101,9 +101,8 @@ fn watch(
             Origin::Field { .. } => x == sample.y,
             _ => x == sample.x && (y == sample.y || !address.mask.has(1)),
         };
-        let is_that = words(data)
-            .into_iter()
-            .any(|bits| align::gap(value, diff::Value { bits, ..value }) < 1e-5);
+        let is_that =
+            words(data).into_iter().any(|bits| gap(value, diff::Value { bits, ..value }) < 1e-5);
         if holds_sample(slot) {
             thread.evidence = thread.evidence.max(2 * u32::from(is_there) + u32::from(is_that));
         }

@@ -1,6 +1,6 @@
 //! The trace of bytecode, from the interpreter.
 
-use super::{Site, Trace, float, recorder::Recorder, ulp};
+use super::{Node, Site, Trace, float, recorder::Recorder, ulp};
 use crate::explain::shading::Shading;
 use d3d11::Scalar;
 use interpreter::{Error, Inputs, Quad, REGISTERS, Step};
@@ -43,13 +43,14 @@ pub struct Run<'a> {
 impl Run<'_> {
     /// The trace, with no slack yet.
     pub fn trace(&mut self) -> Result<Trace, Error> {
-        let mut trace = self.record(|_| {})?;
+        let mut reads = 0;
+        let trace = self.record(|step| reads += usize::from(reads_texel(step)))?;
         // Reads are paired by their order, which holds only if the device went the same way.
-        if !self.samples.is_empty() && trace.1 != self.samples.len() {
-            self.samples.clear();
-            trace = self.record(|_| {})?;
+        if self.samples.is_empty() || reads == self.samples.len() {
+            return Ok(trace);
         }
-        Ok(trace.0)
+        self.samples.clear();
+        self.record(|_| {})
     }
 
     /// Takes the other side's inputs and texels where they are nearly its own, so that rounding in
@@ -75,11 +76,9 @@ impl Run<'_> {
                 }
             }
         }
-        let is_read =
-            |site: &Site| matches!(site, Site::Operation(name, _) if name.starts_with("Image"));
         for bits in self.samples.iter_mut().flatten().filter(|it| f32::from_bits(**it).is_normal())
         {
-            *bits = given(&is_read, f32::from_bits(*bits), TEXEL_LEEWAY).to_bits();
+            *bits = given(&Site::reads_texture, f32::from_bits(*bits), TEXEL_LEEWAY).to_bits();
         }
     }
 
@@ -88,7 +87,7 @@ impl Run<'_> {
     pub fn measure_slack(&self, trace: &mut Trace, shared: &FxHashSet<u32>) -> Result<(), Error> {
         for seed in 0..NOISY_RUNS {
             let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-            let (noisy, _) = self.record(|step| perturb(step, shared, &mut random))?;
+            let noisy = self.record(|step| perturb(step, shared, &mut random))?;
             let pairs = trace.nodes.iter_mut().zip(&noisy.nodes);
             for (node, noisy) in pairs.take_while(|(node, noisy)| node.site == noisy.site) {
                 let [a, b] = [node.value, noisy.value].map(|it| f32::from_bits(it.bits));
@@ -100,43 +99,71 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Runs once, with `change` applied to each step. Also counts the reads through a sampler.
-    fn record(&self, mut change: impl FnMut(&mut Step)) -> Result<(Trace, usize), Error> {
+    /// What `watched` becomes when `changed` is given another value, if the flow stays the same.
+    pub fn with_value(&self, changed: &Node, value: f32, watched: &Node) -> Option<f32> {
+        let (mut steps, mut seen) = (0, None);
+        let ran = self.execute(|step| {
+            let lane_of = |node: &Node| {
+                let is_here =
+                    *node.site == Site::Instruction(step.instruction as usize, step.opcode);
+                (is_here && node.spot[0] == steps).then_some((node.spot[1], node.spot[2]))
+            };
+            let (changed, watched) = (lane_of(changed), lane_of(watched));
+            if let Some((result, lane)) = changed {
+                step.results_mut()[result].vector.bits[lane] = value.to_bits();
+            }
+            seen =
+                seen.or(watched.map(|(result, lane)| step.results()[result].vector.floats()[lane]));
+            steps += 1;
+        });
+        ran.ok().and(seen)
+    }
+
+    /// Runs once, with `change` applied to each step.
+    fn record(&self, mut change: impl FnMut(&mut Step)) -> Result<Trace, Error> {
         let mut recorder = Recorder::new(self.dxbc);
-        let (lane, inputs) = match &self.entry {
-            Entry::Vertex(inputs) => (0, Some(&**inputs)),
+        match &self.entry {
+            Entry::Vertex(inputs) => recorder.inputs(inputs),
             Entry::Pixel { quad, traced, depth } => {
                 recorder.trace.depth = *depth;
-                (*traced, Some(&quad.pixels[*traced as usize]))
+                recorder.inputs(&quad.pixels[*traced as usize]);
             }
-            Entry::Thread(_, lane) => (*lane, None),
-        };
-        inputs.into_iter().for_each(|inputs| recorder.inputs(inputs));
-        let mut reads = 0;
-        let observer = &mut |step: &mut Step| {
-            if step.lane != lane || step.helper {
-                return;
-            }
-            if step.opcode.family() == Family::Sample && step.opcode != Opcode::Lod {
-                self.samples.get(reads).into_iter().for_each(|texel| self.substitute(step, texel));
-                reads += 1;
-            }
+            Entry::Thread(..) => {}
+        }
+        let discarded = self.execute(|step| {
             change(step);
             recorder.step(step);
+        });
+        match discarded {
+            Err(Error::StepLimit { .. }) => recorder.trace.is_cut = true,
+            Ok(false) if !recorder.trace.is_cut => recorder.outputs(),
+            discarded => recorder.trace.is_discarded = discarded?,
+        }
+        Ok(recorder.trace)
+    }
+
+    /// Shows `each` the steps of the traced lane, and returns whether that was discarded.
+    fn execute(&self, mut each: impl FnMut(&mut Step)) -> Result<bool, Error> {
+        let lane = match self.entry {
+            Entry::Vertex(_) => 0,
+            Entry::Pixel { traced, .. } | Entry::Thread(_, traced) => traced,
         };
-        let discarded = self.shading.interpret(self.dxbc, |interpreter| match &self.entry {
+        let mut samples = self.samples.iter();
+        let observer = &mut |step: &mut Step| {
+            if step.lane == lane && !step.helper {
+                if let Some(texel) = reads_texel(step).then(|| samples.next()).flatten() {
+                    self.substitute(step, texel);
+                }
+                each(step);
+            }
+        };
+        self.shading.interpret(self.dxbc, |interpreter| match &self.entry {
             Entry::Vertex(inputs) => interpreter.vertex(inputs, observer).map(|_| false),
             Entry::Pixel { quad, .. } => {
                 interpreter.quad(quad, observer).map(|all| all[lane as usize].discarded)
             }
             Entry::Thread(group, _) => interpreter.group(*group, observer).map(|()| false),
-        });
-        match discarded {
-            Err(Error::StepLimit { .. }) => recorder.trace.is_cut = true,
-            Ok(false) if !recorder.trace.is_cut => recorder.outputs(),
-            other => drop(other?),
-        }
-        Ok((recorder.trace, reads))
+        })
     }
 
     fn substitute(&self, step: &mut Step, texel: &[u32]) {
@@ -147,6 +174,10 @@ impl Run<'_> {
             step.results_mut()[0].vector.bits = picked.map(|at| texel[at.min(texel.len() - 1)]);
         }
     }
+}
+
+fn reads_texel(step: &Step) -> bool {
+    step.opcode.family() == Family::Sample && step.opcode != Opcode::Lod
 }
 
 /// Moves the results of float arithmetic by as much as another way of computing them might.

@@ -3,14 +3,16 @@
 mod bytecode;
 mod recorder;
 mod spirv;
+mod value;
 
 pub use bytecode::{Entry, Run};
 pub use spirv::from_log;
+pub use value::*;
 
-use d3d11::{Scalar, Semantic};
+use d3d11::Semantic;
 use diff::Value;
 use std::{collections::BTreeMap, sync::Arc};
-use translator::Opcode;
+use translator::{Family, Opcode};
 
 /// The most values kept of one invocation.
 pub const MAX_NODES: usize = 1 << 16;
@@ -28,7 +30,9 @@ pub struct Trace {
     pub effects: Vec<usize>,
     /// The z and 1/w of a pixel.
     pub depth: Option<[f32; 2]>,
-    pub is_bytecode: bool,
+    /// A hash of each instruction of bytecode; empty for SPIR-V.
+    pub code: Vec<u64>,
+    pub is_discarded: bool,
     /// Whether the invocation ran on after the trace was full.
     pub is_cut: bool,
 }
@@ -41,6 +45,8 @@ pub struct Node {
     pub operands: Vec<Operand>,
     /// How far rounding may have moved it from what another faithful shader computes.
     pub slack: f32,
+    /// In bytecode: the count of steps before its own, which result of that it is, and the lane.
+    pub spot: [usize; 3],
 }
 
 /// Where a value is made.
@@ -70,7 +76,7 @@ pub enum Origin {
 
 impl Trace {
     fn push(&mut self, site: &Arc<Site>, value: Value, operands: Vec<Operand>) -> usize {
-        self.nodes.push(Node { site: site.clone(), value, operands, slack: 0.0 });
+        self.nodes.push(Node { site: site.clone(), value, operands, slack: 0.0, spot: [0; 3] });
         self.nodes.len() - 1
     }
 
@@ -104,6 +110,15 @@ impl Node {
         self.operands.iter().filter_map(Operand::node)
     }
 
+    pub fn is_input(&self) -> bool {
+        matches!(*self.site, Site::Input(_))
+    }
+
+    /// Whether it only hands on one of its operands.
+    pub fn is_copy(&self) -> bool {
+        self.operands.iter().any(|operand| operand.value.bits == self.value.bits)
+    }
+
     /// The product within a `mad`, which is a value of its own in other languages.
     fn product(&self) -> Option<Value> {
         let (Site::Instruction(_, Opcode::Mad), [a, b, ..]) = (&*self.site, &self.operands[..])
@@ -128,6 +143,23 @@ impl Operand {
 }
 
 impl Site {
+    /// The same for all sites that a reader would take for one place.
+    pub fn place(&self) -> Self {
+        match self {
+            Self::Operation(_, line @ Some(_)) => Self::Operation(String::new(), line.clone()),
+            Self::Input((semantic, _)) => Self::Input((semantic.clone(), 0)),
+            other => other.clone(),
+        }
+    }
+
+    pub fn reads_texture(&self) -> bool {
+        match self {
+            Self::Input(_) => false,
+            Self::Instruction(_, opcode) => opcode.family() == Family::Sample,
+            Self::Operation(name, _) => name.starts_with("Image"),
+        }
+    }
+
     /// What is done there, such as `sqrt`, or the name of an input.
     pub fn operation(&self) -> String {
         match self {
@@ -140,24 +172,4 @@ impl Site {
 
 pub fn lane_name((semantic, lane): &Lane) -> String {
     format!("{semantic}.{}", ["x", "y", "z", "w"][*lane])
-}
-
-pub fn float(value: Value) -> Option<f32> {
-    (value.scalar == Scalar::Float).then_some(f32::from_bits(value.bits))
-}
-
-pub fn is_nan(value: Value) -> bool {
-    float(value).is_some_and(f32::is_nan)
-}
-
-/// Whether two values are the same, or floats no further apart than `slack`.
-pub fn agree(a: Value, b: Value, slack: f32) -> bool {
-    let [x, y] = [a, b].map(|value| f32::from_bits(value.bits));
-    let is_float = float(a).or(float(b)).is_some();
-    a.bits == b.bits || is_nan(a) && is_nan(b) || is_float && (x - y).abs() <= slack
-}
-
-/// The size of the last place of a float.
-fn ulp(value: f32) -> f32 {
-    if value.is_finite() { value.abs() - value.abs().next_down().max(0.0) } else { 0.0 }
 }

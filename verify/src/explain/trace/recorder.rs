@@ -4,8 +4,8 @@ use super::{MAX_NODES, Operand, Origin, Site, Trace};
 use d3d11::{Scalar, Semantic};
 use diff::Value;
 use interpreter::{Branch, Inputs, Step};
-use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::{hash::BuildHasher, sync::Arc};
 use translator::{
     Dxbc, Element, Family, Instruction, Literal, Opcode, OperandKind, SignatureValue, ValueType,
 };
@@ -17,12 +17,14 @@ pub struct Recorder<'a> {
     dxbc: &'a Dxbc,
     pub trace: Trace,
     writers: FxHashMap<Cell, usize>,
+    steps: usize,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(dxbc: &'a Dxbc) -> Self {
-        let trace = Trace { is_bytecode: true, ..Trace::default() };
-        Self { dxbc, trace, writers: FxHashMap::default() }
+        let code = dxbc.program.instructions.iter().map(|it| FxBuildHasher.hash_one(it)).collect();
+        let trace = Trace { code, ..Trace::default() };
+        Self { dxbc, trace, writers: FxHashMap::default(), steps: 0 }
     }
 
     pub fn inputs(&mut self, inputs: &Inputs) {
@@ -59,11 +61,15 @@ impl<'a> Recorder<'a> {
         let instruction = &self.dxbc.program.instructions[step.instruction as usize];
         let site = Arc::new(Site::Instruction(step.instruction as usize, step.opcode));
         let mut written = Vec::new();
-        for ((value_type, to), result) in instruction.destinations().zip(step.results()) {
+        for (which, ((value_type, to), result)) in
+            instruction.destinations().zip(step.results()).enumerate()
+        {
             for lane in result.mask.lanes() {
                 let operands = self.operands(instruction, step, lane);
                 let value = typed(result.vector.bits[lane], value_type);
-                written.push((self.cell(to, lane), self.trace.push(&site, value, operands)));
+                let node = self.trace.push(&site, value, operands);
+                self.trace.nodes[node].spot = [self.steps, which, lane];
+                written.push((self.cell(to, lane), node));
             }
         }
         let effects = match (step.branch, step.opcode.family(), step.sources().last()) {
@@ -83,6 +89,7 @@ impl<'a> Recorder<'a> {
             self.trace.effects.push(node);
         }
         self.writers.extend(written);
+        self.steps += 1;
     }
 
     /// What one lane of a step's result is computed from.

@@ -1,9 +1,9 @@
 //! The trace of a GLSL, WGSL or SPIR-V shader, from what it logged on the device.
 
 use super::{Lane, MAX_NODES, Operand, Origin, Site, Trace, float, ulp};
-use crate::engine::{self, Argument, CapturedWord, Event, Place, SiteKind};
+use crate::engine::{self, CapturedWord, Event, Place, SiteKind, Source};
 use crate::explain::shading::Shading;
-use d3d11::{Scalar, Semantic};
+use d3d11::Semantic;
 use diff::Value;
 use rustc_hash::FxHashMap;
 use shaders::SystemValue;
@@ -25,7 +25,7 @@ const MIXING: [&str; 10] = [
 
 /// `ulps` is the slack of each float.
 pub fn from_log(shading: &Shading, sites: &[engine::Site], events: &[Event], ulps: f32) -> Trace {
-    let mut trace = Trace::default();
+    let mut trace = Trace { is_discarded: true, ..Trace::default() };
     let mut last_logged: Vec<Vec<Operand>> = vec![Vec::new(); sites.len()];
     // Loads and moves are not logged, so a value that went through one is known by its bits.
     let mut latest = FxHashMap::default();
@@ -53,10 +53,17 @@ pub fn from_log(shading: &Shading, sites: &[engine::Site], events: &[Event], ulp
                 trace.outputs.extend(output(shading, word).zip(values.map(recognised).next()));
             }
             SiteKind::Result(name, arguments) => {
-                let given: Vec<_> = arguments.iter().map(|it| lanes(it, &last_logged)).collect();
+                let given: Vec<_> = arguments
+                    .iter()
+                    .map(|lanes| lanes.iter().filter_map(|&it| operand(it, &last_logged)).collect())
+                    .collect();
                 let made = Arc::new(Site::Operation(name.clone(), site.source.clone()));
                 let result = |(lane, value)| {
-                    let node = trace.push(&made, value, operands(name, &given, lane, words.len()));
+                    let mut operands = operands(name, &given, lane, words.len());
+                    if matches!(&name[..], "FAdd" | "FSub") {
+                        fuse(&trace, &mut operands);
+                    }
+                    let node = trace.push(&made, value, operands);
                     trace.nodes[node].slack = float(value).map_or(0.0, |it| ulps * ulp(it));
                     if ["Equal", "Than"].iter().any(|test| name.contains(test)) {
                         trace.effects.push(node);
@@ -65,23 +72,28 @@ pub fn from_log(shading: &Shading, sites: &[engine::Site], events: &[Event], ulp
                 };
                 last_logged[number] = values.enumerate().map(result).collect();
             }
+            SiteKind::End => trace.is_discarded = false,
             SiteKind::Slopes | SiteKind::Comparison(_) => {}
         }
         latest.extend((first..trace.nodes.len()).map(|node| (trace.nodes[node].value.bits, node)));
         if trace.nodes.len() >= MAX_NODES {
-            trace.is_cut = true;
             break;
         }
     }
+    // A log that lacks its end was cut off, unless it is too short to have filled its space.
+    let logged: usize = events.iter().map(|(_, words)| 4 + words.len()).sum();
+    let is_full = trace.nodes.len() >= MAX_NODES || 2 * logged > shading.log_words() as usize;
+    trace.is_cut = trace.is_discarded && is_full;
+    trace.is_discarded &= !trace.is_cut;
     trace
 }
 
-fn lanes(argument: &Argument, last_logged: &[Vec<Operand>]) -> Vec<Operand> {
-    let literal =
-        |scalar: Scalar, bits| Operand { value: Value { scalar, bits }, origin: Origin::Literal };
-    match argument {
-        Argument::Logged(site) => last_logged[*site].clone(),
-        Argument::Literal(scalar, words) => words.iter().map(|&it| literal(*scalar, it)).collect(),
+fn operand(source: Source, last_logged: &[Vec<Operand>]) -> Option<Operand> {
+    match source {
+        Source::Logged(site, word) => last_logged[site].get(word).cloned(),
+        Source::Literal(scalar, bits) => {
+            Some(Operand { value: Value { scalar, bits }, origin: Origin::Literal })
+        }
     }
 }
 
@@ -99,6 +111,21 @@ fn operands(name: &str, given: &[Vec<Operand>], lane: usize, width: usize) -> Ve
         (if condition.value.bits == 0 { yes } else { no }).origin = Origin::Unknown;
     }
     operands
+}
+
+/// Gives a sum of one product that product's factors, as the `mad` of bytecode has them.
+fn fuse(trace: &Trace, operands: &mut Vec<Operand>) {
+    let factors = |operand: &Operand| {
+        let node = &trace.nodes[operand.node()?];
+        matches!(&node.site.operation()[..], "FMul" | "VectorTimesScalar").then_some(&node.operands)
+    };
+    if let [a, b] = &operands[..] {
+        *operands = match (factors(a), factors(b)) {
+            (Some(factors), None) => [&factors[..], std::slice::from_ref(b)].concat(),
+            (None, Some(factors)) => [&factors[..], std::slice::from_ref(a)].concat(),
+            _ => return,
+        };
+    }
 }
 
 fn output(shading: &Shading, CapturedWord { place, component, .. }: CapturedWord) -> Option<Lane> {
