@@ -65,7 +65,7 @@ impl Reports<'_> {
         if self.args.out.is_some() {
             let writer = Writer::protecting(inputs(case));
             self.args.write_replays(&writer, index, case)?;
-            self.args.write_out(&writer, self.folder.add_case(index, case))?;
+            self.folder.add_case(index, case, |files| self.args.write_out(&writer, files))?;
         }
         case.drop_pictures();
         Ok(())

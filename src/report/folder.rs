@@ -26,8 +26,14 @@ impl Folder {
     /// The subfolder that holds all image files.
     pub const PICTURES: &str = "pictures";
 
-    /// The image files of the case at `index` in the report. Cases may come in any order.
-    pub fn add_case(&self, index: usize, case: &CaseReport) -> Vec<File> {
+    /// Hands `write` the image files of the case at `index` in the report, a few at a time. Cases may
+    /// come in any order.
+    pub fn add_case<E: Send>(
+        &self,
+        index: usize,
+        case: &CaseReport,
+        write: impl Fn(Vec<File>) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
         let mut outputs = Vec::new();
         for (port_index, port) in case.ports.iter().enumerate() {
             for (run_index, run) in port.runs.iter().enumerate() {
@@ -42,8 +48,7 @@ impl Folder {
                 }
             }
         }
-        let files = outputs.into_par_iter().map(|(place, it)| self.add_output(case, place, it));
-        files.flatten().collect()
+        outputs.into_par_iter().try_for_each(|(place, it)| write(self.add_output(case, place, it)))
     }
 
     fn add_output(&self, case: &CaseReport, place: Place, compared: &Compared) -> Vec<File> {

@@ -113,14 +113,11 @@ fn dust_reproduces_what_was_observed() {
 
 #[test]
 fn zero_tint_is_reported_to_prove_nothing() {
-    Scratch::extending(
-        "dust",
-        "measure.angleZeroChangedPixels.min = 100\nmeasure.turnedChangedPixels.within = 20",
-    )
-    .check(&["--port", "wgsl"])
-    .exits(0)
-    .says("the comparison is carried by tint-1,all-140 (control) and 4 more")
-    .says("an RGB identity, which proves nothing about the port: tint-0,all-140 (documented)");
+    Scratch::extending("dust", "")
+        .check(&["--port", "wgsl"])
+        .exits(0)
+        .says("the comparison is carried by tint-1,all-140 (control) and 4 more")
+        .says("an RGB identity, which proves nothing about the port: tint-0,all-140 (documented)");
 }
 
 #[test]
@@ -198,6 +195,23 @@ fn the_other_corpus_cases_give_their_verdicts() {
             );
         }
     }
+}
+
+#[test]
+fn a_buffer_is_reported_by_record_and_summed_over_frames() {
+    let shader = "@group(0) @binding(0) var<storage, read_write> sums: array<vec2f>;
+        @compute @workgroup_size(1) fn count() { sums[2].y += 1.0; }";
+    let case = "version = 1
+        frames = 3
+        buffers.sums = { format = 'float2', count = 4 }
+        compare.sums.frames = 'all'
+        original = { cs = 'count.wgsl', bind.sums = 'sums', dispatch = [1] }
+        ports.same = {}
+        ports.twice = { on_request = true, cs.replace = [['1.0', '2.0']] }";
+    let case = Scratch::new().with("count.wgsl", shader).with("case.toml", case);
+    assert_eq!(case.check(&[]).exits(0).stdout.matches("sums.value: identical").count(), 1);
+    let ran = case.check(&["--port", "twice"]).exits(1);
+    ran.says("sums@0.value: 1 of 8 values over").says("worst at component 1 of record 2");
 }
 
 #[test]
@@ -335,7 +349,7 @@ fn measurements_are_read_and_held_to_their_expectations() {
         [measure]
         colour = { kind = "pixel", at = [7, 7], channels = "gb", runs = "plain" }
         changed = { kind = "changed_pixels", channels = "g", runs = "other" }
-        infinite = { kind = "non_finite", expect = 0 }
+        infinite = { kind = "non_finite", side = "all", expect = 0 }
         largest = { kind = "max_difference", channels = "rgb", runs = "plain", against.run = "other" }
         mean = { kind = "mean_difference", channels = "rg", runs = "plain", against.run = "other" }
         unbounded = { kind = "mean_difference", runs = "plain", against.run = "other" }
@@ -394,8 +408,7 @@ fn users_text_cannot_steer_the_terminal() {
 
 #[test]
 fn the_same_inputs_give_the_same_report() {
-    let check =
-        || dxparity(["check", "corpus/world/fog", "--port", "bevy", "--json"]).exits(0).stdout;
+    let check = || dxparity(["check", "corpus/pipeline/tessellation", "--json"]).exits(0).stdout;
     assert_eq!(check(), check());
 }
 

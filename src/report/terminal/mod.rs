@@ -12,7 +12,7 @@ use page::{Page, count};
 use std::{cmp::Reverse, fmt};
 use verify::{
     Verdict,
-    report::{CaseReport, Mutant, Mutants, Report},
+    report::{CaseReport, Figure, MeasurementReport, Mutant, Mutants, Report},
 };
 
 /// With more cases than this, one that is equal gets a single line.
@@ -116,12 +116,12 @@ fn measurements(page: &mut Page, case: &CaseReport) -> fmt::Result {
     let mut all: Vec<_> = case.measurements.iter().collect();
     all.sort_by_key(|(_, measurement)| measurement.position);
     let names = all.iter().map(|(name, _)| name.chars().count()).max();
-    let values = all.iter().map(|(_, it)| it.value.to_string().len()).max();
+    let values = all.iter().map(|(_, it)| shown(it).to_string().len()).max();
     let Some((names, values)) = names.zip(values) else { return Ok(()) };
     page.line("measurements:")?;
     let page = &mut page.indented();
     for (name, measurement) in all {
-        let figure = format!("{name:names$}  {:values$}  ", measurement.value);
+        let figure = format!("{name:names$}  {:values$}  ", shown(measurement));
         let reading = measurement.readings.iter().min_by_key(|reading| reading.met);
         match reading.and_then(|reading| reading.expected.as_ref()) {
             Some(expected) if measurement.met => {
@@ -135,6 +135,12 @@ fn measurements(page: &mut Page, case: &CaseReport) -> fmt::Result {
         }
     }
     Ok(())
+}
+
+/// The first reading that misses its expectation, or else the largest.
+fn shown(measurement: &MeasurementReport) -> &Figure {
+    let missed = measurement.readings.iter().find(|reading| !reading.met);
+    missed.map_or(&measurement.value, |reading| &reading.value)
 }
 
 fn strength(page: &mut Page, Mutants { planted, missed }: &Mutants) -> fmt::Result {

@@ -33,11 +33,18 @@ pub fn differences(page: &mut Page, outputs: &[Finding]) -> fmt::Result {
     let differing: Vec<_> = differing.collect();
     for &(output, worst) in differing.iter().take(LISTED) {
         let Finding { name, statistics, tolerance, .. } = output;
-        let (over, all) = (statistics.pixels_over_tolerance, statistics.pixels);
+        let samples = all_channels(output);
+        let (over, all) = if output.field {
+            (samples.over_tolerance, samples.samples)
+        } else {
+            (statistics.pixels_over_tolerance, statistics.pixels)
+        };
         let Sample { x, y, original, port, deviation, .. } = worst;
         let (unit, place) = if output.vertex {
             let lane = ["x", "y", "z", "w"][worst.channel];
             ("vertices", format!("{lane} of vertex {x}, instance {y}"))
+        } else if output.field {
+            ("values", format!("component {} of record {y}", 4 * x as usize + worst.channel))
         } else {
             ("pixels", format!("({x}, {y}).{}", worst.channel_name()))
         };
@@ -51,39 +58,36 @@ pub fn differences(page: &mut Page, outputs: &[Finding]) -> fmt::Result {
     rest(page, differing.len(), "differ")
 }
 
-/// The outputs of runs that agree, each summed over the runs, and the vertex outputs as one.
+/// The outputs of runs that agree, each summed over runs and frames, and the vertex outputs as one.
 pub fn agreements<'a>(page: &mut Page, outputs: impl Iterator<Item = &'a Finding>) -> fmt::Result {
     // Each with whether its tolerance differs from run to run.
     let mut merged: Vec<(Finding, bool)> = Vec::new();
     for output in outputs {
-        let name = if output.vertex { "vertex outputs" } else { &output.name };
+        let name =
+            if output.vertex { "vertex outputs".into() } else { without_frame(&output.name) };
         match merged.iter_mut().find(|(known, _)| known.name == name) {
             Some((known, varies)) => {
                 *varies |= matches!(output.tolerance, verify::judge::Basis::Stated(_))
                     && known.tolerance != output.tolerance;
                 known.merge(output);
             }
-            None => merged.push((Finding { name: name.to_owned(), ..output.clone() }, false)),
+            None => merged.push((Finding { name, ..output.clone() }, false)),
         }
     }
     for (output, varies) in merged.iter().take(LISTED) {
         let Finding { name, statistics, tolerance, .. } = output;
-        let figures = |title: &str, channels: &ChannelStatistics| {
-            let (max, mean) = (Real(channels.max_deviation()), Real(channels.mean));
-            (channels.samples > 0).then(|| match channels.not_identical {
-                0 => format!("{title} identical"),
-                _ => format!("{title} max {max}, mean {mean}"),
-            })
-        };
+
         let is_set_apart = output.unstable != [0; 4] || output.extreme != [0; 4];
         let result = match statistics.max() {
             None if is_set_apart => "the same where judged".into(),
             None if statistics.is_identical() => "identical".into(),
             None => "the same numbers".into(),
             Some(worst) if output.vertex => format!("max {}", worst.deviation),
+            Some(_) if output.field || statistics.alpha.samples == 0 => {
+                figures(&all_channels(output))
+            }
             Some(_) => {
-                let parts = [figures("RGB", &statistics.rgb), figures("alpha", &statistics.alpha)];
-                parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+                format!("RGB {}; alpha {}", figures(&statistics.rgb), figures(&statistics.alpha))
             }
         };
         let scope = if *varies { "; it varies by run" } else { "" };
@@ -97,10 +101,29 @@ pub fn agreements<'a>(page: &mut Page, outputs: impl Iterator<Item = &'a Finding
     rest(page, merged.len(), "agree")
 }
 
-/// What was not a number, or was left out.
-fn remarks(page: &mut Page, output: &Finding) -> fmt::Result {
+/// `state.value` for `state@12.value`.
+fn without_frame(name: &str) -> String {
+    let Some((resource, rest)) = name.rsplit_once('@') else { return name.into() };
+    format!("{resource}{}", rest.trim_start_matches(|letter: char| letter.is_ascii_digit()))
+}
+
+fn figures(channels: &ChannelStatistics) -> String {
+    match (channels.samples, channels.not_identical) {
+        (0, _) => "not compared".into(),
+        (_, 0) => "identical".into(),
+        _ => format!("max {}, mean {}", Real(channels.max_deviation()), Real(channels.mean)),
+    }
+}
+
+fn all_channels(output: &Finding) -> ChannelStatistics {
     let mut all = output.statistics.rgb.clone();
     all.merge(&output.statistics.alpha);
+    all
+}
+
+/// What was not a number, or was left out.
+fn remarks(page: &mut Page, output: &Finding) -> fmt::Result {
+    let all = all_channels(output);
     for (what, census) in [("NaN", all.nan), ("infinite", all.infinity)] {
         let diff::Census { original, port, disagree, .. } = census;
         if disagree > 0 {

@@ -83,11 +83,17 @@ pub fn conclude(case: &Case, taken: &[Taken]) -> Result<Measured, Error> {
     for (index, taken) in grouped {
         let casefile::Measurement { name, description, .. } = &case.measurements[index];
         let mut readings = Vec::new();
+        // A port is not blamed for what the original, which is taken first, misses too.
+        let mut missed_by_original = None;
         for &&Taken { run, side, ref numbers, .. } in &taken {
             let limits = case.limits(index, run, &earlier)?;
-            let (run, value) = (case.runs[run].name.clone(), Figure::from(&numbers[..]));
             let missed = limits.as_ref().filter(|limits| !limits.admit(numbers));
-            if let Some(limits) = missed {
+            let is_own = missed_by_original != Some(run);
+            if side == Side::Original && missed.is_some() {
+                missed_by_original = Some(run);
+            }
+            let (run, value) = (case.runs[run].name.clone(), Figure::from(&numbers[..]));
+            if let Some(limits) = missed.filter(|_| is_own) {
                 let words = format!("{name} is {value} in `{run}`; expected {}", limits.text);
                 measured.misses.entry(side).or_default().entry(index).or_insert(words);
             }

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// What a case may spend on pictures beyond the first of each port and its first difference.
-const SPARE_BYTES: usize = 64 << 20;
+const SPARE_BYTES: usize = 32 << 20;
 
 /// The pictures of one case.
 #[derive(Default)]

@@ -12,6 +12,8 @@ pub struct Finding {
     pub name: String,
     /// Whether it is an output of the vertex shader.
     pub vertex: bool,
+    /// Whether it is a field of a buffer, with a row for each record.
+    pub field: bool,
     /// The tolerance used.
     pub tolerance: Basis,
     /// How the sides differ. Unstable, extreme and undefined samples are among the excluded.

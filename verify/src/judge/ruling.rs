@@ -136,6 +136,7 @@ impl Compared {
             finding: Finding {
                 name: original.name.clone(),
                 vertex,
+                field: matches!(original.origin, Origin::Field { .. }),
                 tolerance: if is_measured {
                     Basis::Measured { runs: 0, widest: 0.0 }
                 } else {
