@@ -44,8 +44,8 @@ pub enum Workaround {
     /// lavapipe 22.3 silently leaves a shader's loops after 65,535 turns in all. The runtime cannot
     /// hide this: callers count turns in the shader.
     LoopsStopEarly,
-    /// lavapipe 22.3 counts each unit of depth bias as two steps of a UNORM format, so the runtime
-    /// halves the bias.
+    /// lavapipe 22.3 and NVIDIA 580 count each unit of depth bias as two steps of a UNORM format, so
+    /// the runtime halves the bias.
     DepthBiasDoubles,
     /// lavapipe 22.3 gives helper pixels zero for each load from a storage buffer, which spoils
     /// derivatives at the edges of triangles. Callers fetch such buffers as texels instead.

@@ -241,6 +241,16 @@ fn a_sweep_that_shows_nothing_or_stops_early_is_inconclusive() {
 }
 
 #[test]
+fn one_value_for_which_a_port_never_ends_is_inconclusive() {
+    let quads = Folder::quads(
+        r#"vary."quads.LEVEL" = [0, 0.25, 0.5]
+        [ports.endless]
+        vs.replace = [["let corner =", "var turns = 0.0; while level == 0.5 && turns >= 0.0 { turns += level; } let corner = min(turns, 0.0) +"]]"#,
+    );
+    quads.sweep("--port endless").exits(3).says("past its limit on one side in 1 trial");
+}
+
+#[test]
 fn mistakes_name_the_field() {
     let dust = Folder::corpus("dust", "");
     for domain in ["2..1", "", "1e9", "log:0..1"] {

@@ -149,6 +149,9 @@ fn identify(
         }
         workarounds.extend((release < 23).then_some(Workaround::DepthBiasDoubles));
     }
+    if driver.driver_id == vk::DriverId::NVIDIA_PROPRIETARY {
+        workarounds.push(Workaround::DepthBiasDoubles);
+    }
     Identity {
         name: text(properties.device_name_as_c_str()),
         kind: match properties.device_type {

@@ -74,10 +74,12 @@ fn bias_counts_steps_of_the_format_and_is_clamped() {
         (rasterizer.depth_bias, rasterizer.depth_bias_clamp) = (1 << 20, clamp);
         assert_eq!(rig.read::<f32>(target.resource), [expected]);
     }
-    let mut rig = Rig::default();
-    let target = depth_target(&mut rig, Format::D16Unorm, 1.0, 0);
-    draw_at(&mut rig, &target, 0.2).rasterizer.depth_bias = 100;
-    assert_near(&[rig.read::<u16>(target.resource)[0].into()], &[(0x3333 + 100) as f32], 1.0);
+    for (format, steps) in [(Format::D16Unorm, 65535.0), (Format::D24UnormS8Uint, 16777215.0)] {
+        let mut rig = Rig::default();
+        let target = depth_target(&mut rig, format, 1.0, 0);
+        draw_at(&mut rig, &target, 0.2).rasterizer.depth_bias = 100;
+        assert_near(&[(rig.texels(&target)[0][0] - 0.2) * steps], &[100.0], 1.5);
+    }
 }
 
 #[test]

@@ -76,6 +76,8 @@ pub struct ClaimReport {
     pub tried: u64,
     /// The trials that could not be judged: a loop was cut off, or most of the picture is unstable.
     pub unsettled: u64,
+    /// Those of them in which a loop was cut off on one side only. One makes the claim inconclusive.
+    pub cut_off: u64,
     /// The simplest failure that was found.
     pub failure: Option<Failure>,
 }
@@ -170,7 +172,17 @@ impl fmt::Display for Failure {
 impl ClaimReport {
     pub(super) fn new(property: &Property, side: String, wrong: bool) -> Self {
         let (property, verdict) = (property.name.clone(), Verdict::Inconclusive);
-        Self { property, side, wrong, verdict, reason: None, tried: 0, unsettled: 0, failure: None }
+        Self {
+            property,
+            side,
+            wrong,
+            verdict,
+            reason: None,
+            tried: 0,
+            unsettled: 0,
+            cut_off: 0,
+            failure: None,
+        }
     }
 
     /// What keeps it from counting as held. A single shard need not have put it to the test.
@@ -179,6 +191,8 @@ impl ClaimReport {
             "it fails at the reduced size but not at the case's own; sweep with --full-size".into()
         } else if !complete {
             "the sweep was stopped before its end".into()
+        } else if self.cut_off > 0 {
+            format!("a loop ran past its limit on one side in {} trial(s)", self.cut_off)
         } else if self.unsettled > self.tried {
             format!(
                 "{} trials could not be judged: loops were cut off, or rounding decides most of the picture",

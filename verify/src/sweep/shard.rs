@@ -129,6 +129,7 @@ impl SweepReport {
             for (claim, part) in sweep.claims.iter_mut().zip(part.claims) {
                 claim.tried += part.tried;
                 claim.unsettled += part.unsettled;
+                claim.cut_off += part.cut_off;
                 let failures = claim.failure.take().into_iter().chain(part.failure);
                 claim.failure =
                     failures.min_by_key(|it| (!it.confirmed, it.records.values().sum::<usize>()));

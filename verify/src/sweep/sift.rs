@@ -18,6 +18,8 @@ pub struct Tally {
     pub tried: u64,
     /// The trials that could not be judged.
     pub unsettled: u64,
+    /// Those of them in which just one side ran away.
+    pub cut_off: u64,
     /// The first that broke it.
     pub breach: Option<Overrides>,
 }
@@ -37,6 +39,8 @@ enum Sight {
     Holds,
     Suspect,
     Unsettled,
+    /// A loop was cut off on one side only.
+    CutOff,
     Broken,
 }
 
@@ -111,7 +115,8 @@ impl Sweeper<'_> {
                 |wanted: &[Sight]| sights.iter().filter(|it| wanted.contains(it)).count() as u64;
             tallies.push(Tally {
                 tried: count(&[Sight::Holds, Sight::Broken]),
-                unsettled: count(&[Sight::Unsettled]),
+                unsettled: count(&[Sight::Unsettled, Sight::CutOff]),
+                cut_off: count(&[Sight::CutOff]),
                 breach: sights
                     .iter()
                     .position(|&it| it == Sight::Broken)
@@ -205,7 +210,8 @@ impl Sweeper<'_> {
 
 fn equality(looks: [Look; 2], is_suspect: bool, channels: Channels) -> Sight {
     match looks.map(|look| (look.cut_off, look.changes(channels))) {
-        [(true, _), _] | [_, (true, _)] => Sight::Unsettled,
+        [(true, _), (true, _)] => Sight::Unsettled,
+        [(true, _), _] | [_, (true, _)] => Sight::CutOff,
         _ if is_suspect => Sight::Suspect,
         [(_, false), (_, false)] => Sight::Idle,
         _ => Sight::Holds,
@@ -215,7 +221,7 @@ fn equality(looks: [Look; 2], is_suspect: bool, channels: Channels) -> Sight {
 fn sight(property: &Property, look: Look, [inside, outside]: Mix) -> Sight {
     let has_domain = property.inside.is_some();
     if look.cut_off {
-        Sight::Unsettled
+        Sight::CutOff
     } else if has_domain && !outside {
         Sight::Idle
     } else if has_domain && inside {

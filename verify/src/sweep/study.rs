@@ -181,6 +181,7 @@ impl<'a> Study<'a> {
             let (claim, report) = (&self.sweeper.claims[index], &mut self.reports[index]);
             report.tried += tally.tried;
             report.unsettled += tally.unsettled;
+            report.cut_off += tally.cut_off;
             if let Some(trial) = tally.breach.filter(|_| open.contains(&index)) {
                 report.failure =
                     Some(self.sweeper.pursue(claim, trial, search.folder, search.monitor)?);
