@@ -1,7 +1,6 @@
 //! `dxparity init` and `dxparity schema`.
 
 use crate::support::{Ran, command, dxparity, finish};
-use serde_json::Value;
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -66,6 +65,7 @@ fn drafts_for_every_stage_can_be_checked() {
         ),
         ("pipeline/geometry/sparks", &["gs", "ps"], "pipeline/geometry/port.gs.asm"),
         ("pipeline/shadow/shadow", &["vs", "ps"], "pipeline/shadow/shadow.wgsl"),
+        ("pipeline/shadow/shadow", &["vs"], "pipeline/shadow/shadow.vs.dxbc"),
         ("world/reference/exposure", &["cs"], "world/bevy/exposure.wgsl"),
     ] {
         let folder = tempdir().unwrap();
@@ -106,15 +106,11 @@ fn a_draft_from_a_frame_dump_can_be_checked() {
 
 #[test]
 fn the_manual_names_every_key_of_the_schema() {
-    fn keys<'a>(schema: &'a Value, found: &mut Vec<&'a str>) {
-        found.extend(
-            schema["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str()),
-        );
-        let inner = schema.as_object().into_iter().flat_map(|it| it.values());
-        inner.chain(schema.as_array().into_iter().flatten()).for_each(|inner| keys(inner, found));
-    }
-    let (schema, mut found) = (dxparity(["schema", "case"]).exits(0).json(), Vec::new());
-    keys(&schema, &mut found);
+    let schema = dxparity(["schema", "case"]).exits(0).json();
+    let defined = schema["$defs"].as_object().unwrap().values().chain([&schema]);
+    let tables = defined.map(|it| it.pointer("/anyOf/0").unwrap_or(it));
+    let keys = tables.flat_map(|table| table["properties"].as_object().unwrap().keys());
+    let mut found: Vec<_> = keys.map(String::as_str).collect();
     assert!(found.contains(&"row_alignment") && schema["additionalProperties"] == false);
     let manual = fs::read_to_string(project("docs/case-files.md")).unwrap();
     let code: Vec<_> = manual

@@ -40,6 +40,12 @@ impl Drafter<'_> {
             Some(keys) => keys,
             None => self.geometry(shaders),
         };
+        if shaders.len() == 1 {
+            self.assume("there is no pixel shader, so only vertex outputs are compared");
+            return Ok(keys
+                .with("viewport.size", list(TARGET_SIZE))
+                .with("rasterizer.discard", true));
+        }
         self.assume("nothing is blended, culled or tested against depth, and the viewport covers the target");
         Ok(self.targets(keys, shaders).with("rasterizer.cull", quote("none")))
     }
