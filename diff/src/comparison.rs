@@ -19,6 +19,7 @@ pub enum Background<'a> {
 
 impl Background<'_> {
     /// What one pixel held.
+    #[inline]
     pub fn at(self, pixel: usize) -> Texel {
         match self {
             Self::Uniform(texel) => texel,
@@ -100,6 +101,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// Whether one sample is within tolerance, or excluded.
+    #[inline]
     pub fn allows(&self, pixel: usize, channel: usize) -> bool {
         let (original, port) = (self.original[pixel][channel], self.port[pixel][channel]);
         let bound = self.bounds.map_or(0.0, |bounds| bounds[pixel][channel]);
@@ -131,15 +133,20 @@ impl<'a> Comparison<'a> {
     }
 
     /// Whether the original and the port changed a pixel from their backgrounds, if they have any.
+    #[inline]
     pub fn changed(&self, pixel: usize) -> [bool; 2] {
         let Some(backgrounds) = self.backgrounds else { return [false; 2] };
-        [(self.original, backgrounds[0]), (self.port, backgrounds[1])].map(|(side, background)| {
-            let mut samples = background.at(pixel).into_iter().zip(side[pixel]);
-            samples.any(|(before, after)| !is_same(self.scalar, before, after))
-        })
+        let differ = |before: Texel, after: Texel| {
+            (0..4).any(|at| !is_same(self.scalar, before[at], after[at]))
+        };
+        [
+            differ(backgrounds[0].at(pixel), self.original[pixel]),
+            differ(backgrounds[1].at(pixel), self.port[pixel]),
+        ]
     }
 
     /// Whether one sample is excluded.
+    #[inline]
     pub fn is_excluded(&self, pixel: usize, channel: usize) -> bool {
         self.excluded.is_some_and(|excluded| excluded[pixel][channel])
     }

@@ -90,6 +90,7 @@ impl Tolerance {
     }
 
     /// Whether the port's word passes, with `bound` added to the absolute and relative limits.
+    #[inline]
     pub fn allows(&self, scalar: Scalar, original: u32, port: u32, bound: f32) -> bool {
         let deviation = Deviation::between(scalar, original, port);
         deviation.absolute.is_finite()
@@ -118,6 +119,7 @@ pub(crate) struct Limits {
 }
 
 impl From<Tolerance> for Limits {
+    #[inline]
     fn from(Tolerance { absolute, relative, ulps }: Tolerance) -> Self {
         Self { absolute: absolute as f32, relative: relative as f32, ulps }
     }
@@ -149,6 +151,7 @@ pub struct Tolerances {
 
 impl Tolerances {
     /// The tolerance of channel 0 to 3.
+    #[inline]
     pub fn of(&self, channel: usize) -> Tolerance {
         if channel < 3 { self.rgb } else { self.alpha }
     }

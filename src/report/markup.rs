@@ -1,6 +1,6 @@
 //! HTML and XML in which text can only ever be text.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 
 /// An element. Names are literals, and all else is escaped on the way in.
 #[must_use]
@@ -17,7 +17,9 @@ pub fn element(name: &'static str) -> Element {
 
 impl Element {
     pub fn attribute(mut self, name: &'static str, value: impl Display) -> Self {
-        self.attributes += &format!(" {name}=\"{}\"", Escaped(&value.to_string()));
+        self.attributes += &format!(" {name}=\"");
+        push_escaped(&mut self.attributes, value);
+        self.attributes.push('"');
         self
     }
 
@@ -31,7 +33,7 @@ impl Element {
     }
 
     pub fn text(mut self, text: impl Display) -> Self {
-        self.content += &Escaped(&text.to_string()).to_string();
+        push_escaped(&mut self.content, text);
         self
     }
 
@@ -58,19 +60,17 @@ impl Display for Element {
     }
 }
 
-struct Escaped<'a>(&'a str);
-
-impl Display for Escaped<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.chars().try_for_each(|letter| match letter {
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            '&' => f.write_str("&amp;"),
-            '"' => f.write_str("&quot;"),
-            '\n' | '\t' => f.write_char(letter),
+fn push_escaped(markup: &mut String, text: impl Display) {
+    for letter in text.to_string().chars() {
+        match letter {
+            '<' => markup.push_str("&lt;"),
+            '>' => markup.push_str("&gt;"),
+            '&' => markup.push_str("&amp;"),
+            '"' => markup.push_str("&quot;"),
+            '\n' | '\t' => markup.push(letter),
             // XML cannot hold these, even escaped.
-            '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => f.write_char(char::REPLACEMENT_CHARACTER),
-            _ => f.write_char(letter),
-        })
+            '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => markup.push(char::REPLACEMENT_CHARACTER),
+            _ => markup.push(letter),
+        }
     }
 }

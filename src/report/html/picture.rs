@@ -63,9 +63,9 @@ fn planes(compared: &Compared, pixels: &[usize]) -> Vec<u8> {
     let comparison = compared.comparison();
     let mut unstable = vec![0; comparison.original.len()];
     compared.set_apart.iter().for_each(|&(pixel, channel)| unstable[pixel] |= 1 << channel);
-    let mut planes = vec![0; 34 * pixels.len()];
+    let mut records = vec![[0; 34]; pixels.len()];
     let mut previous = [0; 4];
-    for (at, &pixel) in pixels.iter().enumerate() {
+    for (record, &pixel) in records.iter_mut().zip(pixels) {
         let (original, port) = (comparison.original[pixel], comparison.port[pixel]);
         let step = [0, 1, 2, 3].map(|at| original[at].wrapping_sub(previous[at]).to_le_bytes());
         let change = [0, 1, 2, 3].map(|at| (original[at] ^ port[at]).to_le_bytes());
@@ -73,11 +73,12 @@ fn planes(compared: &Compared, pixels: &[usize]) -> Vec<u8> {
         let over = bits([0, 1, 2, 3].map(|channel| !comparison.allows(pixel, channel)));
         let excluded = bits([0, 1, 2, 3].map(|channel| comparison.is_excluded(pixel, channel)));
         let masks = [over | excluded << 4, unstable[pixel] | bits(comparison.changed(pixel)) << 4];
-        let bytes = step.as_flattened().iter().chain(change.as_flattened()).chain(&masks);
-        for (plane, &byte) in bytes.enumerate() {
-            planes[plane * pixels.len() + at] = byte;
-        }
+        record[..16].copy_from_slice(step.as_flattened());
+        record[16..32].copy_from_slice(change.as_flattened());
+        record[32..].copy_from_slice(&masks);
     }
+    let mut planes = Vec::with_capacity(records.as_flattened().len());
+    (0..34).for_each(|plane| planes.extend(records.iter().map(|record| record[plane])));
     planes
 }
 
