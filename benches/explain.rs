@@ -1,7 +1,7 @@
 //! How often an explanation names a planted fault, and how long explaining takes.
 //!
 //! Faults are drawn uniformly from all that the corpus's originals can have. Each faulty shader is
-//! held against the sound one, and then, as the original, against the case's WGSL port.
+//! held against the sound one, and every fourth, as the original, against the case's first port.
 //! `cargo bench --bench explain -- 100` stops after 100 caught faults instead of 500, and skips
 //! the timing of the corpus's wrong ports.
 
@@ -77,13 +77,17 @@ fn main() -> Result<()> {
         }
         let mut faulty = observe(&engine, planted(&subject.original.setup, shader, &mutation)?)?;
         let fault = (&**shader, &mutation);
-        if copies.add(&engine, Trial { original: &subject.original, port: &faulty }, fault)? {
+        if copies.add(&engine, Trial { original: &subject.original, port: &faulty }, fault)?
+            && copies.seconds.len() % 4 == 0
+        {
             faulty.setup = Arc::new(stated(Setup::clone(&faulty.setup), PORT));
             ports.add(&engine, Trial { original: &faulty, port: &subject.port }, fault)?;
+            if copies.seconds.len() % 100 == 0 {
+                copies.print("against bytecode");
+                ports.print("against a port");
+            }
         }
     }
-    copies.print("against bytecode");
-    ports.print("against WGSL");
     Ok(())
 }
 
@@ -139,6 +143,9 @@ impl Tally {
         self.seconds.push(seconds);
         let rank = rank(&explanation, fault);
         self.ranks[rank.unwrap_or(3)] += 1;
+        if rank.is_none() {
+            eprintln!("not named: {}", fault.1);
+        }
         Ok(true)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::support::{Ran, dxparity, fixture};
 use std::{fmt::Write, fs, path::Path};
-use verify::explain::{Explanation, Part};
+use verify::explain::{Explanation, Location, Part};
 
 fn explanation(ran: &Ran) -> Explanation {
     let json = ran.json();
@@ -13,8 +13,10 @@ fn explanation(ran: &Ran) -> Explanation {
 
 /// An explanation without its values and its invocation, which vary with the driver.
 fn gist(explanation: &Explanation) -> String {
-    let location = explanation.location.as_ref().unwrap();
-    let mut text = format!("  {} {}\n", location.part, location.pass.as_deref().unwrap_or("-"));
+    let mut text = String::new();
+    if let Some(Location { part, pass, .. }) = &explanation.location {
+        writeln!(text, "  {part} {}", pass.as_deref().unwrap_or("-")).unwrap();
+    }
     for suspect in explanation.suspects.iter().take(1) {
         for computed in suspect.original.iter().chain(&suspect.port) {
             writeln!(text, "  {}", computed.code).unwrap();
@@ -116,16 +118,26 @@ fn a_difference_in_a_buffer_is_traced_in_the_thread_that_wrote_it() {
 }
 
 #[test]
+fn a_difference_is_followed_to_the_first_pass_that_makes_it() {
+    let ran = dxparity(["check", "corpus/world/character", "--json", "--port", "half-cutoff"]);
+    let explanation = explanation(&ran.exits(1));
+    assert_eq!(explanation.location.unwrap().pass.unwrap(), "prepass");
+    assert!(explanation.suspects[0].port.as_ref().unwrap().code.text.contains("CUTOFF"));
+}
+
+#[test]
+#[ignore = "slow"]
 fn the_wrong_ports_of_the_corpus_are_explained() {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
+    let files = walkdir::WalkDir::new(corpus).sort_by_file_name().into_iter().flatten();
     let mut text = String::new();
-    for (case, ports) in [
-        ("dust", &["additive"][..]),
-        ("plane", &["uv-step", "linear-view", "one-sided"]),
-        ("world/character", &["half-cutoff"]),
-    ] {
-        for port in ports {
-            let ran = dxparity(["check", &format!("corpus/{case}"), "--json", "--port", port]);
-            write!(text, "{case} {port}\n{}", gist(&explanation(&ran.exits(1)))).unwrap();
+    for file in files.filter(|it| it.file_name() == "case.toml") {
+        let case = casefile::Case::load(file.path()).unwrap();
+        for port in case.ports.iter().filter(|it| it.expect == casefile::Expect::Different) {
+            let ran =
+                dxparity(["check", file.path().to_str().unwrap(), "--json", "--port", &port.name]);
+            write!(text, "{} {}\n{}", case.name, port.name, gist(&explanation(&ran.exits(1))))
+                .unwrap();
         }
     }
     insta::assert_snapshot!(text);

@@ -52,7 +52,8 @@ fn remarks(run: &RunReport, shader: &str) -> BTreeMap<usize, Vec<Remark>> {
     for (rank, suspect) in (1..).zip(suspects) {
         for computed in suspect.original.iter().chain(&suspect.port) {
             let class = if rank == 1 { "suspect likeliest" } else { "suspect" };
-            add(&computed.code, class, format!("suspect {rank}: gives {}", computed.value));
+            let gives = computed.value.map(|value| format!(": gives {value}")).unwrap_or_default();
+            add(&computed.code, class, format!("suspect {rank}{gives}"));
         }
     }
     for miss in near_misses {

@@ -83,8 +83,8 @@ pub struct Suspect {
 pub struct Computed {
     /// The code.
     pub code: Code,
-    /// The value.
-    pub value: Value,
+    /// The value; none in a stage that is not traced.
+    pub value: Option<Value>,
     /// The values that the code was given.
     pub received: Vec<Value>,
 }
@@ -139,6 +139,7 @@ impl Display for Explanation {
             for (side, computed) in sides {
                 let Some(Computed { code, value, received }) = computed else { continue };
                 writeln!(f, "  {:2} {side:8}  {code}", std::mem::take(&mut label))?;
+                let Some(value) = value else { continue };
                 let from = if received.is_empty() { "" } else { " from " };
                 writeln!(f, "{:15}gives {value}{from}{}", "", decimals(received))?;
             }

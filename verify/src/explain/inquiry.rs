@@ -1,12 +1,13 @@
 //! Follows one difference to the invocation that made it, and into that invocation's code.
 
 use super::align::{self, Parting};
+use super::edits::{edits, upstream_suspects};
 use super::passes::Difference;
 use super::shading::{Invocation, MAX_OVERDRAW, Shading};
 use super::trace::{Run, Site, Trace, agree, gap, is_nan};
 use super::{
-    Computed, Error, Explanation, Location, NearMiss, Part, Suspect, nan, quote, records, state,
-    threads,
+    Computed, Error, Explanation, Location, NearMiss, Part, SUSPECTS, Suspect, nan, quote, records,
+    state, threads,
 };
 use crate::engine::Engine;
 use crate::judge::{Origin, Trial};
@@ -43,7 +44,7 @@ impl<'a> Inquiry<'a> {
             Shading::new(engine, trial.port, passes[1], stage)?,
         ];
         if stage == Stage::Compute {
-            at = threads::writer(sides.each_ref(), difference)?;
+            at = threads::culprit(sides.each_ref(), difference)?;
         }
         Ok(Self { difference, sides, stage, at })
     }
@@ -63,6 +64,7 @@ impl<'a> Inquiry<'a> {
             let note =
                 format!("Invocations there: {theirs} in the port, and {own} in the original.");
             explanation.notes.extend([note].into_iter().chain(rasteriser));
+            explanation.suspects = upstream_suspects([original, port]);
             return Ok(());
         }
         let chosen = self.most_different(&traced);
@@ -77,8 +79,16 @@ impl<'a> Inquiry<'a> {
             (Stage::Vertex, [_, Some(Site::Input((semantic, _)))], Some(draws)) => {
                 explanation.notes.extend(state::input(draws, semantic));
             }
+            (Stage::Pixel, [Some(Site::Input((a, 3))), Some(Site::Input((b, 3)))], _)
+                if a == b && a.name() == "SV_POSITION" && port.shader().dxbc().is_none() =>
+            {
+                let note =
+                    "The w of a pixel's position is w in Direct3D, but 1/w in GLSL and WGSL.";
+                explanation.notes.push(note.into());
+            }
             (Stage::Pixel, [Some(Site::Input(a)), Some(Site::Input(b))], _) if a == b => {
                 location.part = Part::Interpolation;
+                explanation.suspects = upstream_suspects([original, port]);
             }
             (Stage::Pixel, ..) if partings.is_empty() && own < MAX_OVERDRAW as usize => {
                 location.part = Part::Blending;
@@ -141,6 +151,7 @@ impl<'a> Inquiry<'a> {
         pair: &[Invocation; 2],
         must_be_here: bool,
     ) -> Result<([Trace; 2], Vec<Parting>), Error> {
+        let is_edited = edits(self.sides.each_ref().map(Shading::shader)).is_some();
         let exact = || pair.each_ref().map(|it| it.trace.clone());
         let (mut traces, mut runs) = (exact(), pair.each_ref().map(|it| it.run.clone()));
         let side = usize::from(runs[0].is_none());
@@ -159,7 +170,7 @@ impl<'a> Inquiry<'a> {
             }
             outputs => {
                 let run = run.as_ref().filter(|_| traces.iter().all(|it| !it.outputs.is_empty()));
-                align::partings(traces.each_ref(), &outputs, run.map(|run| (side, run)))
+                align::partings(traces.each_ref(), &outputs, run.map(|run| (side, run)), is_edited)
             }
         };
         let mut found = align(&traces, &runs[side]);
@@ -192,12 +203,14 @@ impl<'a> Inquiry<'a> {
         };
         let computed = |side: usize, node: usize| {
             let made = &traces[side].nodes[node];
-            Computed { code: code(side, node), value: made.value, received: made.received() }
+            Computed { code: code(side, node), value: Some(made.value), received: made.received() }
         };
         explanation.suspects.extend(partings.iter().map(|&[own, theirs]| Suspect {
             original: own.map(|node| computed(0, node)),
             port: theirs.map(|node| computed(1, node)),
         }));
+
+        explanation.suspects.truncate(SUSPECTS);
 
         // A constant that is right elsewhere in the shader shows only in a trace.
         if let Some(&[Some(own), Some(theirs)]) = partings.first()

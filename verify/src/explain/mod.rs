@@ -5,6 +5,7 @@
 
 mod align;
 mod constants;
+mod edits;
 mod explanation;
 mod inquiry;
 mod nan;
@@ -21,6 +22,9 @@ pub use explanation::*;
 use crate::engine::{self, Engine};
 use crate::judge::{Ruling, Trial};
 use inquiry::Inquiry;
+
+/// The most suspects that are named.
+const SUSPECTS: usize = 3;
 
 /// Why a difference was not followed to its end.
 #[derive(Debug, thiserror::Error)]

@@ -12,7 +12,7 @@ mod standing;
 
 pub use likeness::near_literals;
 
-use super::trace::{Run, Trace, is_common, is_nan};
+use super::trace::{Run, Trace, is_common, is_finite};
 use descent::Descent;
 use likeness::likeness;
 use rustc_hash::FxHashMap;
@@ -22,8 +22,6 @@ use std::collections::BTreeSet;
 /// The most nodes of each side that are tried in pairs, and the most of them from one site.
 const CANDIDATES: usize = 96;
 const TURNS: u32 = 16;
-/// The most partings that are named.
-const NAMED: usize = 3;
 
 /// A node of the original's trace and one of the port's.
 pub type Parting = [Option<usize>; 2];
@@ -34,10 +32,11 @@ pub fn partings(
     traces: [&Trace; 2],
     outputs: &[Parting],
     run: Option<(usize, &Run)>,
+    is_edited: bool,
 ) -> Vec<Parting> {
     let halves = [0, 1].map(|side| Half {
         trace: traces[side],
-        standings: standing::standings(traces[side], traces[1 - side]),
+        standings: standing::standings(traces[side], traces[1 - side], is_edited),
         outputs: outputs.iter().filter_map(|it| it[side]).collect(),
         is_like_other: traces.iter().all(|trace| !trace.code.is_empty()),
     });
@@ -73,7 +72,7 @@ pub fn partings(
         let is_known = |side| chosen.iter().any(|&it| place(it, side) == place(parting, side));
         let first_side = usize::from(parting[0].is_none());
         let is_repeat = is_known(first_side) || halves[0].is_like_other && is_known(1);
-        if chosen.len() < NAMED && !is_repeat {
+        if chosen.len() < super::SUSPECTS && !is_repeat {
             chosen.push(parting);
         }
     }
@@ -141,7 +140,7 @@ impl Half<'_> {
             // What is clamped to 0 or 1 on both sides may well have been anything.
             let is_clamped = !self.is_like_other
                 && is_common(node.value)
-                && !is_nan(node.value)
+                && is_finite(node.value)
                 && !self.outputs.contains(&index)
                 && self.trace.effects.binary_search(&index).is_err();
             let onward = remoteness[index] + if is_clamped { 1.0 } else { 0.0 };
@@ -180,12 +179,11 @@ impl Half<'_> {
                 (Standing::Related, false) => (1.0, 0.3),
             };
             behind[index] = inherited + passed_on;
-            let makes_nan = is_nan(node.value) && !node.operands.iter().any(|it| is_nan(it.value));
-            let start = if makes_nan && self.standings[index] == Standing::Unshared {
-                -2.0
-            } else {
-                inherited + own
-            };
+            let leaves_range =
+                !is_finite(node.value) && node.operands.iter().all(|it| is_finite(it.value));
+            let stands_out =
+                leaves_range && self.standings[index] == Standing::Unshared && !self.is_like_other;
+            let start = if stands_out { -2.0 } else { inherited + own };
             let lateness = 0.3 * found.len() as f32 / (found.len() as f32 + 8.0);
             let turn = turns.entry(&node.site).or_insert(0);
             *turn += 1;

@@ -1,6 +1,6 @@
 //! What the other side has of each value of a trace.
 
-use crate::explain::trace::{Node, Site, Trace, float, is_common, is_nan};
+use crate::explain::trace::{Node, Site, Trace, float, is_common, is_finite};
 use diff::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,10 +15,11 @@ pub enum Standing {
     Unshared,
 }
 
-pub fn standings(trace: &Trace, other: &Trace) -> Vec<Standing> {
+/// If one side `is_edited` from the other, a value is shared only where the same instruction makes
+/// it of the same operands.
+pub fn standings(trace: &Trace, other: &Trace, is_edited: bool) -> Vec<Standing> {
     let known = Known::of(other);
-    let has_nan = other.nodes.iter().any(|node| is_nan(node.value));
-    let is_edited = is_edited(trace, other);
+    let stays_finite = other.nodes.iter().all(|node| is_finite(node.value));
     let key = |trace: &Trace, node: &Node| match *node.site {
         Site::Instruction(number, _) if is_edited => (fingerprint(node), trace.code[number]),
         _ => (fingerprint(node), 0),
@@ -33,7 +34,7 @@ pub fn standings(trace: &Trace, other: &Trace) -> Vec<Standing> {
             || node.parents().next().is_none();
         match known.has(node.value, node.slack) {
             _ if *twins >= 0 && is_telling => Standing::Shared,
-            _ if is_nan(node.value) && !has_nan => Standing::Unshared,
+            _ if !is_finite(node.value) && stays_finite => Standing::Unshared,
             _ if is_common(node.value) => Standing::Doubtful,
             true if node.is_copy() || is_edited => Standing::Doubtful,
             true => Standing::Shared,
@@ -44,14 +45,6 @@ pub fn standings(trace: &Trace, other: &Trace) -> Vec<Standing> {
         }
     };
     trace.nodes.iter().map(standing).collect()
-}
-
-/// Whether one side is the other's bytecode with a few changes. A value that both have is then
-/// shared only if the same instruction makes it of the same operands.
-fn is_edited(trace: &Trace, other: &Trace) -> bool {
-    let theirs: FxHashSet<_> = other.code.iter().collect();
-    let common = trace.code.iter().filter(|it| theirs.contains(it)).count();
-    2 * common > trace.code.len().max(other.code.len())
 }
 
 /// What a value is easily exchanged for, with the slack of each.
@@ -68,11 +61,11 @@ pub fn relatives(node: &Node) -> impl Iterator<Item = (Value, f32)> {
     forms.map(|(form, slack)| (Value { bits: form.to_bits(), ..node.value }, slack))
 }
 
-/// The same for two nodes that make the same value of the same operands.
+/// The same for two nodes that make the same value of the same operands, whatever their signs.
 fn fingerprint(node: &Node) -> (u32, u64) {
     let scramble =
         |bits: u32| (u64::from(bits) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
-    let operands = node.operands.iter().map(|operand| scramble(operand.value.bits));
+    let operands = node.operands.iter().map(|operand| scramble(operand.value.bits << 1));
     (node.value.bits, operands.fold(0, u64::wrapping_add))
 }
 

@@ -7,6 +7,10 @@ pub fn float(value: Value) -> Option<f32> {
     (value.scalar == Scalar::Float).then_some(f32::from_bits(value.bits))
 }
 
+pub fn is_finite(value: Value) -> bool {
+    float(value).is_none_or(f32::is_finite)
+}
+
 pub fn is_nan(value: Value) -> bool {
     float(value).is_some_and(f32::is_nan)
 }
