@@ -145,7 +145,7 @@ fn a_pinned_input_keeps_its_value() {
 fn dead_code_idle_inputs_and_missed_mutants_are_reported() {
     let code = "mul r0.x, v1.x, v1.x; lt r0.y, r0.x, l(-1.0); if_nz r0.y; mul r0.x, cb0[0].z, l(3.0); endif; mov o0.x, r0.x";
     let ran = check_assembly(PIXEL, code, code, &["--mutants"]).exits(0);
-    ran.says("never ran: 4").says("never mattered: cb0[0].z").says("cb0[0].z, l(3.0");
+    ran.says("never ran: 4").says("never mattered: TEXCOORD1.y, cb0[0].z").says("cb0[0].z, l(3.0");
 }
 
 #[test]
@@ -194,7 +194,8 @@ fn vertex_ids_do_not_count_from_the_base_vertex() {
         )
     };
     check(&original, &port("gl_VertexIndex - gl_BaseVertex"), &[]).exits(0);
-    check(&original, &port("gl_VertexIndex"), &[]).exits(1).says("base_vertex");
+    check(&original, &port("gl_VertexIndex"), &[]).exits(1).says("--set base_vertex=0");
+    check(&original, &port("gl_VertexIndex"), &["--set", "base_vertex=0"]).exits(0);
 }
 
 #[test]

@@ -45,9 +45,8 @@ pub fn check(args: &Args, engine: &Engine, stages: &[[&Path; 2]]) -> Fallible<Ca
         pair::load(&sources.map(|source| Source { ignore_unknown_binds: *if_present, ..source }))
     };
     let stages = stages.iter().map(load).collect::<Result<Vec<_>, _>>()?;
-    let applies = |pin: &&Assignment| {
-        !if_present || stages.iter().flatten().any(|side| pin.resolve(side.interface()).is_ok())
-    };
+    let applies =
+        |pin: &&Assignment| !if_present || stages.iter().any(|sides| pair::is_input(pin, sides));
     let options = pair::Options {
         seed: args.seed,
         strict: args.strict,

@@ -97,6 +97,14 @@ pub fn load([original, port]: &[Source; 2]) -> Result<[Arc<Shader>; 2], Error> {
     Ok(<[_; 2]>::from(Shader::load_pair(original, port)?).map(Arc::new))
 }
 
+/// Whether an assignment names an input of either side, or a term of their draw or dispatch.
+pub fn is_input(pin: &Assignment, sides: &[Arc<Shader>; 2]) -> bool {
+    match pin.target.parse::<plan::Place>() {
+        Ok(place) => place.stage() == sides[0].stage(),
+        Err(_) => sides.iter().any(|side| pin.resolve(side.interface()).is_ok()),
+    }
+}
+
 /// The scenes of the first random trials that a check of `shader` would make.
 pub fn scenes(
     shader: &Arc<Shader>,
@@ -127,13 +135,10 @@ pub fn check(
             });
         }
         // A pin may belong to another stage; one that belongs to none is refused by the last.
-        let fits = |pin: &Assignment, sides: &[Arc<Shader>; 2]| {
-            sides.iter().any(|it| pin.resolve(it.interface()).is_ok())
-        };
         let pins = options
             .pins
             .iter()
-            .filter(|pin| fits(pin, sides) || !stages.iter().any(|it| fits(pin, it)));
+            .filter(|pin| is_input(pin, sides) || !stages.iter().any(|it| is_input(pin, it)));
         let (run, more) = stage::check(
             engine,
             sides.clone(),

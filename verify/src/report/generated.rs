@@ -88,6 +88,9 @@ impl fmt::Display for Generated {
             if let more @ 1.. = self.counterexample.len().saturating_sub(LISTED) {
                 writeln!(f, "  and {more} more")?;
             }
+            for base in self.counterexample.iter().filter(|it| it.name.starts_with("base_")) {
+                writeln!(f, "if your draws have no {0}, say so with --set {0}=0", base.name)?;
+            }
             return self.replay.iter().try_for_each(|path| {
                 writeln!(f, "replay: {}", super::command_line(["check", path]))
             });

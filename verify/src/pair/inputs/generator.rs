@@ -119,7 +119,7 @@ impl<'a> Generator<'a> {
         inputs.with_each(self.plan, &[knob], |_, bits| {
             let moved = match kind {
                 _ if kind.is_float() => (f32::from_bits(bits) * 0.96875 + 0.0078125).to_bits(),
-                Kind::Int if bits > 0xFFFF => bits ^ scrambled,
+                Kind::Int => bits ^ scrambled,
                 Kind::Halves | Kind::DoubleHigh => bits ^ 0x0001_0020,
                 _ => bits ^ 1,
             };

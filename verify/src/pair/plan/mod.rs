@@ -49,7 +49,9 @@ pub const DEPTH: usize = 0;
 pub const CLIP_W: usize = 1;
 
 /// The terms of a draw or dispatch. A stage has only its own; all are simplest at zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum Place {
     /// The quads to the left of the drawn pixels.
@@ -66,6 +68,16 @@ pub enum Place {
     MoreGroupsX,
     MoreGroupsY,
     MoreGroupsZ,
+}
+
+impl Place {
+    pub fn stage(self) -> Stage {
+        match self {
+            Self::FirstVertexId | Self::BaseVertex | Self::BaseInstance => Stage::Vertex,
+            Self::MoreGroupsX | Self::MoreGroupsY | Self::MoreGroupsZ => Stage::Compute,
+            _ => Stage::Pixel,
+        }
+    }
 }
 
 /// Records of words that are generated together.
@@ -243,7 +255,12 @@ impl Plan {
             (Stage::Pixel, Place::PrimitiveId) => only_if(self.has(SystemValue::PrimitiveId), 256),
             (Stage::Pixel, Place::EdgeInset) => only_if(self.samples > 1, 4),
             (Stage::Vertex, Place::FirstVertexId) => {
-                only_if(self.has(SystemValue::VertexId), 1 << 23)
+                // Each vertex before the first takes room in the buffer, if there is one.
+                let mut inputs = self.sides.iter().flat_map(|side| &side.interface().inputs);
+                only_if(
+                    self.has(SystemValue::VertexId),
+                    if inputs.any(Varying::is_user) { 1024 } else { 1 << 23 },
+                )
             }
             (Stage::Vertex, Place::BaseVertex | Place::BaseInstance) => 16,
             (Stage::Compute, Place::MoreGroupsX) => {
@@ -317,6 +334,17 @@ impl Plan {
     }
 
     fn pin(&mut self, pin: &Assignment) -> Result<(), Error> {
+        if let Ok(place) = pin.target.parse::<Place>() {
+            let knob = Knob { source: PLACEMENT, column: place as usize };
+            let bits = pin.numbers[0]
+                .bits(Scalar::Uint)
+                .filter(|&it| self.kind(knob).admits(it) && pin.numbers.len() == 1);
+            self.sources[PLACEMENT].pinned.insert(
+                knob.column,
+                bits.ok_or_else(|| pin.refuse("no trial could have that value"))?,
+            );
+            return Ok(());
+        }
         let [original, port] = self.sides.each_ref().map(|side| pin.resolve(side.interface()));
         for (cell, bits) in original.or_else(|error| port.map_err(|_| error))? {
             let (source, word) = match cell {

@@ -108,9 +108,9 @@ pub fn triangle(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
 /// Vertices that are shaded and not drawn. Their IDs, their place in the buffer and their first
 /// instance all differ, as Direct3D and Vulkan count them differently.
 pub fn vertices(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
-    let [first_id, skipped, first_instance] =
+    let [first_id, base_vertex, first_instance] =
         [Place::FirstVertexId, Place::BaseVertex, Place::BaseInstance].map(|it| inputs.place(it));
-    let unused = vec![0; skipped as usize * plan.sources[ATTRIBUTES].kinds.len()];
+    let unused = vec![0; (first_id + base_vertex) as usize * plan.sources[ATTRIBUTES].kinds.len()];
     let words = [&unused, inputs.sources[ATTRIBUTES].words()].concat();
     let attributes = plan
         .attributes
@@ -119,7 +119,7 @@ pub fn vertices(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
     let draw = fed(setup, attributes, words.into());
     let ids: Vec<_> = (first_id..first_id + VERTICES).collect();
     let resource = setup.scene.add("indices", Contents::Buffer(ids.into()));
-    let base_vertex = skipped.cast_signed() - first_id.cast_signed();
+    let base_vertex = base_vertex.cast_signed();
     Draw {
         indices: Some(Indices { resource, offset: 0, format: Format::R32Uint }),
         call: Call {

@@ -129,12 +129,10 @@ fn grafts(axis: Axis, start: u32, seen: &Seen) -> Vec<u32> {
         [left, right].contains(&(start >> shift & field)) || (*shift == 0 && is_packed)
     };
     // A short field is found by chance in many places; most are aligned.
-    let likely = shifts.filter(is_there).filter(|shift| field > 0xF || shift % 4 == 0);
-    likely
-        .map(|shift| start ^ (left ^ right) << shift)
-        .filter(|&bits| axis.0.admits(bits))
-        .take(6)
-        .collect()
+    let mut likely: Vec<_> = shifts.filter(is_there).collect();
+    likely.sort_by_key(|shift| std::cmp::Reverse(shift.trailing_zeros().min(3)));
+    let grafted = likely.into_iter().map(|shift| start ^ (left ^ right) << shift);
+    grafted.filter(|&bits| axis.0.admits(bits)).take(16).collect()
 }
 
 #[cfg(test)]

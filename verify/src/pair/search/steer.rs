@@ -107,14 +107,16 @@ impl Record {
         }
     }
 
-    fn rare_outcome(&self) -> Option<Ordering> {
+    /// Where no random input came, whatever has not happened `now` is rare.
+    fn rare_outcome(&self, now: u8) -> Option<Ordering> {
         let [less, equal, greater] = self.counts;
         let outcomes = match self.test {
             Test::Equality => [(equal, Equal), (less + greater, Greater)],
             Test::Order => [(less, Less), (greater, Greater)],
             Test::Choice | Test::Rounding => return None,
         };
-        let (count, outcome) = outcomes.into_iter().min()?;
+        let (count, outcome) =
+            outcomes.into_iter().min_by_key(|&(count, it)| (count, now & bit(it)))?;
         (count * RARE <= less + equal + greater).then_some(outcome)
     }
 }
@@ -171,7 +173,7 @@ impl Steering<'_, '_> {
             let wanted = self
                 .records
                 .get(&seen.site)
-                .and_then(Record::rare_outcome)
+                .and_then(|it| it.rare_outcome(seen.outcomes))
                 .filter(|&it| seen.outcomes & bit(it) == 0);
             let Some(wanted) = wanted.filter(|_| !is_mask(&seen)) else { continue };
             'knobs: for knob in self.knobs_for(&seen, &inputs, &sighting, round)? {
