@@ -50,9 +50,11 @@ pub enum Workaround {
     /// lavapipe 22.3 gives helper pixels zero for each load from a storage buffer, which spoils
     /// derivatives at the edges of triangles. Callers fetch such buffers as texels instead.
     HelpersLoadZero,
-    /// lavapipe 22.3 takes a product or quotient with a constant zero to be zero, even for NaN or
-    /// an infinity. Callers hide such zeros in the shader.
+    /// lavapipe takes a quotient with a constant zero to be zero, even for NaN or an infinity, and
+    /// release 22.3 a product too. Callers hide such zeros in the shader.
     FoldsZeros,
+    /// lavapipe flushes denormal doubles, but for release 22.3's compute shaders. Nothing hides this.
+    FlushesDoubles,
 }
 
 /// A device that the loader lists.

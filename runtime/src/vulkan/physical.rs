@@ -140,13 +140,12 @@ fn identify(
     let version = [vk::api_version_major, vk::api_version_minor, vk::api_version_patch];
     let mut workarounds = Vec::new();
     if driver.driver_id == vk::DriverId::MESA_LLVMPIPE {
-        // All were seen in release 22 and not in 26. Working around the first three is harmless, so
-        // it is done for the releases between; halving a bias is not.
+        workarounds.extend([Workaround::FoldsZeros, Workaround::FlushesDoubles]);
+        // These were seen in release 22 and not in 26. Counting turns and fetching are harmless, so
+        // they are done for the releases between; halving a bias is not.
         let release = vk::api_version_major(properties.driver_version);
-        if release < 26 {
-            use Workaround::*;
-            workarounds.extend([LoopsStopEarly, HelpersLoadZero, FoldsZeros]);
-        }
+        workarounds.extend((release < 26).then_some(Workaround::LoopsStopEarly));
+        workarounds.extend((release < 26).then_some(Workaround::HelpersLoadZero));
         workarounds.extend((release < 23).then_some(Workaround::DepthBiasDoubles));
     }
     if driver.driver_id == vk::DriverId::NVIDIA_PROPRIETARY {

@@ -1,5 +1,5 @@
-//! Hides zeros from lavapipe 22.3, which takes `x * 0`, `x / 0` and `0 / x` to be 0, and `x + 0` to
-//! be `x`, wherever it can tell that an operand is zero. That loses NaNs, infinities and signs.
+//! Hides zeros from lavapipe. Where it can tell that an operand is zero, it takes `x / 0` and `0 / x`
+//! to be 0, and release 22.3 also folds `x * 0` and `x + 0`. That loses NaNs, infinities and signs.
 //!
 //! Such an operand is `or`ed with a zero that is made from the other one. The driver's front end
 //! cannot see through that, and its back end, which keeps IEEE 754, removes it again.

@@ -165,7 +165,9 @@ impl Lifter<'_> {
                 values.untyped(bits)
             }
             ValueType::Float | ValueType::Bits | ValueType::Condition => {
-                let absolute = |id| w.glsl(Glsl::FAbs, FLOAT, id);
+                // NVIDIA takes the result of `FAbs` to be at least zero, though it may be NaN.
+                let absolute =
+                    |id| w.bitcast(FLOAT, w.uint(Op::BitwiseAnd, w.bitcast(UINT, id), !SIGN));
                 let negate = |id| w.unary(Op::FNegate, FLOAT, id);
                 let float = apply(values.operand(value), &absolute, &negate);
                 values.normal(float)

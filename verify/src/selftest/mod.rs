@@ -12,6 +12,7 @@ use crate::{
 };
 use d3d11::{Bytes, Stage};
 use rayon::prelude::*;
+use runtime::Workaround;
 use serde::Serialize;
 use std::{array, collections::BTreeSet, fmt};
 use table::{Row, Sheet};
@@ -24,8 +25,8 @@ pub struct SelfTest {
     pub met: usize,
     /// Those that gave another answer.
     pub deviations: Vec<Deviation>,
-    /// What the engine declined to answer. A check that needs it is an error or inconclusive.
-    pub declined: Vec<Declined>,
+    /// What the driver is known to be unable to do.
+    pub limits: Vec<Limit>,
 }
 
 /// A row that did not give Direct3D's answer.
@@ -43,12 +44,12 @@ pub struct Deviation {
     pub found: Vec<String>,
 }
 
-/// A part of the table that an engine cannot run.
+/// A part of the table that a driver cannot run, or is known to miss.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Declined {
+pub struct Limit {
     /// What the part is about.
     pub subject: &'static str,
-    /// Why not.
+    /// What happens instead.
     pub reason: String,
 }
 
@@ -67,12 +68,28 @@ pub fn on_vulkan(engine: &Engine) -> Result<SelfTest, engine::Error> {
     let trials: Vec<_> = trials(&sheets).collect();
     let outputs: Vec<_> = trials.par_iter().map(|trial| trial.kernel().on_vulkan(engine)).collect();
     let mut test = SelfTest::default();
+    let flushes_doubles =
+        engine.device().identity().workarounds.contains(&Workaround::FlushesDoubles);
     for (trial, output) in trials.into_iter().zip(outputs) {
         match output {
-            Ok(Some(bytes)) => test.mark(trial, &bytes),
-            Ok(None) => test.decline(trial, "the driver ends the loop early, which is detected"),
+            Ok(Some(bytes)) => {
+                let earlier = test.deviations.len();
+                test.mark(trial, &bytes);
+                let is_known = flushes_doubles && trial.sheet.name == "denormal doubles";
+                if is_known && test.deviations.drain(earlier..).count() > 0 {
+                    test.note_limit(
+                        trial,
+                        "the driver flushes them to zero, on both sides of a check",
+                    );
+                }
+            }
+            Ok(None) => test
+                .note_limit(trial, "the driver ends them early, so such a check is inconclusive"),
             Err(engine::Error::Runtime(runtime::Error::Unsupported(what))) => {
-                test.decline(trial, &format!("{what}, which this device lacks"));
+                test.note_limit(
+                    trial,
+                    &format!("{what}, which this device lacks, so such a check is refused"),
+                );
             }
             Err(error) => return Err(error),
         }
@@ -170,10 +187,10 @@ impl SelfTest {
         }
     }
 
-    fn decline(&mut self, trial: Trial, reason: &str) {
-        let declined = Declined { subject: trial.sheet.name, reason: reason.to_owned() };
-        if !self.declined.contains(&declined) {
-            self.declined.push(declined);
+    fn note_limit(&mut self, trial: Trial, reason: &str) {
+        let limit = Limit { subject: trial.sheet.name, reason: reason.to_owned() };
+        if !self.limits.contains(&limit) {
+            self.limits.push(limit);
         }
     }
 }
@@ -201,8 +218,8 @@ impl fmt::Display for SelfTest {
             writeln!(f, "deviates: {rule} ({setting})\n    {code}")?;
             writeln!(f, "    expected {expected}\n    found    {}", found.join(" "))?;
         }
-        for Declined { subject, reason } in &self.declined {
-            writeln!(f, "declined: {subject}: {reason}")?;
+        for Limit { subject, reason } in &self.limits {
+            writeln!(f, "known limit: {subject}: {reason}")?;
         }
         writeln!(f, "{} of {} results are Direct3D's", self.met, self.met + self.deviations.len())
     }

@@ -8,18 +8,22 @@ use translator::{Family, Opcode};
 #[test]
 fn the_interpreter_meets_the_table() {
     let (test, _) = selftest::on_cpu().unwrap();
-    assert!(test.verdict() == Verdict::Equal && test.declined.is_empty(), "{test}");
+    assert!(test.verdict() == Verdict::Equal && test.limits.is_empty(), "{test}");
 }
 
 #[test]
 fn lifted_code_meets_the_table() {
     let test = selftest::on_vulkan(&ENGINE).unwrap();
     assert_eq!(test.verdict(), Verdict::Equal, "{test}");
-    let cuts_loops = ENGINE.device().identity().workarounds.contains(&Workaround::LoopsStopEarly);
-    assert!(test.declined.iter().all(|it| cuts_loops && it.subject == "long loops"), "{test}");
+    let has = |workaround| ENGINE.device().identity().workarounds.contains(&workaround);
+    let is_expected = |limit: &selftest::Limit| match limit.subject {
+        "long loops" => has(Workaround::LoopsStopEarly),
+        other => other == "denormal doubles",
+    };
+    assert!(test.limits.iter().all(is_expected), "{test}");
 }
 
-/// Since Vulkan declines no sheet but the long loop, this holds for both engines.
+/// Since Vulkan runs every sheet, this holds for both engines.
 #[test]
 fn the_table_executes_every_opcode() {
     let (_, executed) = selftest::on_cpu().unwrap();

@@ -4,7 +4,7 @@ use super::convert::{to_signed, to_unsigned};
 use crate::lift::Lifter;
 use crate::lift::error::Result;
 use crate::lift::values::{Lanes, Value, Values, ZEROS};
-use crate::lift::writer::{FLOAT, Id, UINT, vector};
+use crate::lift::writer::{BOOL, FLOAT, Id, UINT, vector};
 use crate::{Instruction, Mask, Opcode, Role, ValueType};
 use spirv::{GlslStd450Op as Glsl, Op};
 
@@ -100,6 +100,11 @@ fn narrow(values: &mut Values, opcode: Opcode, [a, b, _]: [Pair; 3]) -> Value {
         Opcode::Dge => Op::FOrdGreaterThanEqual,
         _ => unreachable!("{opcode} takes no double"),
     };
-    let truth = w.test(test, a, join(values, b));
+    // NVIDIA takes a constant to equal itself, though it may be NaN, so that is tested apart.
+    let (compared, is_nan) = (w.test(test, a, join(values, b)), w.unary(Op::IsNan, BOOL, a));
+    let truth = match opcode {
+        Opcode::Dne => w.test(Op::LogicalOr, compared, is_nan),
+        _ => w.test(Op::LogicalAnd, compared, w.unary(Op::LogicalNot, BOOL, is_nan)),
+    };
     values.mask(truth)
 }

@@ -1,26 +1,34 @@
 //! `dfma`. Direct3D rounds it once, but Vulkan's `Fma` may round twice, as it does on lavapipe 22.3.
 
 use crate::lift::writer::{Arg, Id, UINT, Writer, vector};
-use spirv::{GlslStd450Op as Glsl, Op};
+use spirv::{GlslStd450Op as Glsl, Op, SelectionControl};
 
 /// The driver's result where it is seen to be fused, and else Boldo and Melquiond's emulation.
 /// That needs the product and its error to be in range, so beyond 1e±290 the driver's stands.
 pub fn multiply_add(w: &Writer, [a, b, c]: [Id; 3]) -> Id {
-    let d = Doubles(w);
-    let fma = |c| w.exact(w.glsl3(Glsl::Fma, w.double(), [a, b, c]));
-    let (product, error) = d.product(a, b);
+    let (d, ty) = (Doubles(w), w.double());
+    let fma = |c| w.exact(w.glsl3(Glsl::Fma, ty, [a, b, c]));
+    let size = |x| w.glsl(Glsl::FAbs, ty, x);
+    // A branch, as lavapipe 22.3 walks every path through an expression that bounds a loop.
+    let [header, emulation, end] = [w.id(), w.id(), w.id()];
+    w.branch(header);
+    w.label(header);
+    let (native, (product, error)) = (fma(c), d.product(a, b));
+    let loses_error = w.test(Op::FOrdEqual, fma(w.unary(Op::FNegate, ty, product)), 0f64);
+    let is_unfused = w.test(Op::LogicalAnd, loses_error, w.test(Op::FOrdNotEqual, error, 0f64));
+    let in_range = w.test(Op::FOrdGreaterThan, size(product), 1e-290);
+    let needed = w.test(Op::LogicalAnd, is_unfused, in_range);
+    w.emit(Op::SelectionMerge, &[end.0, SelectionControl::DONT_FLATTEN.bits()]);
+    w.emit(Op::BranchConditional, &[needed.0, emulation.0, end.0]);
+
+    w.label(emulation);
     let (sum, low) = d.sum(c, product);
     let emulated = d.op(Op::FAdd, sum, d.sum_rounded_to_odd(low, error));
-
-    let size = |x| w.glsl(Glsl::FAbs, w.double(), x);
-    let needed = [
-        w.test(Op::FOrdEqual, fma(w.unary(Op::FNegate, w.double(), product)), 0f64),
-        w.test(Op::FOrdNotEqual, error, 0f64),
-        w.test(Op::FOrdGreaterThan, size(product), 1e-290),
-        w.test(Op::FOrdLessThan, size(emulated), f64::INFINITY),
-    ];
-    let needed = needed[1..].iter().fold(needed[0], |all, &one| w.test(Op::LogicalAnd, all, one));
-    w.select(w.double(), needed, emulated, fma(c))
+    let is_finite = w.test(Op::FOrdLessThan, size(emulated), f64::INFINITY);
+    let emulated = w.select(ty, is_finite, emulated, native);
+    w.branch(end);
+    w.label(end);
+    w.result(Op::Phi, ty, &[emulated.0, emulation.0, native.0, header.0])
 }
 
 /// Arithmetic that gives each rounded result together with its exact error.

@@ -1,6 +1,7 @@
 //! Lifted code against the interpreter.
 //!
 //! `DXPARITY_PROGRAMS` sets how many random programs run, and `DXPARITY_SEED` which ones.
+//! `DXPARITY_SHRINK_SECONDS` limits the time that is spent on each failure.
 
 mod generate;
 mod inputs;
@@ -36,6 +37,7 @@ fn check<T: Debug>(
     let config = Config {
         cases: 1,
         max_shrink_iters: 20_000,
+        max_shrink_time: 1000 * setting("DXPARITY_SHRINK_SECONDS", 300) as u32,
         failure_persistence: None,
         rng_seed,
         ..Config::default()

@@ -1,8 +1,9 @@
 //! Follows the interpreter through a program, and holds Vulkan's log to it.
 //!
 //! An inexact result is checked against Direct3D's tolerance and then adopted, so that all else
-//! can be compared bit for bit. The bits of a computed NaN and the sign of a tie between zeros are
-//! the driver's choice: whatever depends on those is left open, and counted.
+//! can be compared bit for bit. The bits of a computed NaN, the sign of a tie between zeros and a
+//! result just below the normal range are the driver's choice: whatever
+//! depends on those is left open, and counted.
 
 use super::{inputs::Inputs, program::Program, tolerance};
 use crate::ENGINE;
@@ -134,8 +135,17 @@ fn leave_choices_open(instruction: &Instruction, step: &mut Step) {
 /// Whether this lane of the result rests on bits that the driver chose.
 fn depends_on_choice(instruction: &Instruction, step: &Step, lane: usize) -> bool {
     let source = |position: usize| step.sources()[position].vector;
+    let product =
+        |lane| (0..2).map(|position| f64::from(source(position).floats()[lane])).product();
     let is_tie = match step.opcode {
         Opcode::F32tof16 => return source(0).floats()[lane].is_nan(),
+        Opcode::Mul | Opcode::Mad => rounds_up_to_normal(product(lane)),
+        Opcode::Dp2 | Opcode::Dp3 | Opcode::Dp4 => {
+            step.sources()[0].mask.lanes().any(|lane| rounds_up_to_normal(product(lane)))
+        }
+        Opcode::Dtof => {
+            [0, 2].iter().any(|&pair| rounds_up_to_normal(double(source(0).bits, pair)))
+        }
         Opcode::Min | Opcode::Max => {
             let [a, b] = [0, 1].map(|position| source(position).bits[lane]);
             (a | b) & 0x7F80_0000 == 0 && (a ^ b) & SIGN != 0
@@ -172,8 +182,13 @@ fn is_beyond_lavapipe(instruction: &Instruction, step: &Step) -> bool {
     let range =
         if step.opcode == Opcode::Dfma { 1e-145..=1e145 } else { f64::MIN_POSITIVE..=f64::MAX };
     step.opcode.family() == Family::Double
-        && ENGINE.device().identity().kind == runtime::DeviceKind::Cpu
+        && ENGINE.device().identity().workarounds.contains(&runtime::Workaround::FlushesDoubles)
         && doubles.any(|x| x != 0.0 && x.is_finite() && !range.contains(&x.abs()))
+}
+
+/// A driver may flush before it rounds, or after.
+fn rounds_up_to_normal(exact: f64) -> bool {
+    exact.abs() < f32::MIN_POSITIVE.into() && (exact as f32).is_normal()
 }
 
 /// The double that a lane is part of.
