@@ -49,7 +49,10 @@ impl From<Vec<u32>> for Bytes {
 
 impl From<&[u8]> for Bytes {
     fn from(bytes: &[u8]) -> Self {
-        Self::build(bytes.len(), |to| to.copy_from_slice(bytes))
+        match bytemuck::try_cast_slice(bytes) {
+            Ok(words) => words.to_vec().into(),
+            Err(_) => Self::build(bytes.len(), |to| to.copy_from_slice(bytes)),
+        }
     }
 }
 

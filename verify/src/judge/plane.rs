@@ -209,9 +209,11 @@ impl Plane {
                 let present: u8 =
                     (0..4).filter(|&lane| columns[lane].is_some()).map(|lane| 1 << lane).sum();
                 let scalar = vertices.layout()[columns.into_iter().flatten().next()?].scalar;
-                let words = vertices
-                    .records()
-                    .flat_map(|record| columns.map(|column| column.map_or(0, |at| record[at])));
+                let count = vertices.count() as usize * vertices.instances() as usize;
+                let mut words = Vec::with_capacity(count * 4);
+                vertices.records().for_each(|record| {
+                    words.extend(columns.map(|column| column.map_or(0, |at| record[at])));
+                });
                 Some(Self {
                     name: format!("{pass_name}vertex {semantic}"),
                     origin: Origin::Vertex { pass: vertices.pass, semantic },
@@ -220,7 +222,7 @@ impl Plane {
                     channels: Channels(present),
                     undefined: Channels(present & !(used >> first)),
                     holes: BTreeSet::new(),
-                    words: words.collect::<Vec<_>>().into(),
+                    words: words.into(),
                     before: Bytes::default(),
                 })
             },

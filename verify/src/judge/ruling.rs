@@ -43,6 +43,13 @@ pub struct Compared {
 impl Ruling {
     /// Compares by the stated tolerances, and by the floor where none is stated.
     pub(super) fn at_first_sight(trial: &Trial, options: &Options) -> Self {
+        let mut ruling = Self::uncounted(trial, options);
+        ruling.outputs.iter_mut().for_each(Compared::count_first);
+        ruling
+    }
+
+    /// Pairs the planes and sets their terms, for [`Compared::comparison`]. It has no figures.
+    pub(crate) fn uncounted(trial: &Trial, options: &Options) -> Self {
         let cut_off = [trial.original.cut_off, trial.port.cut_off];
         let mut ruling = Self { outputs: Vec::new(), misfits: Vec::new(), cut_off, is_final: true };
         if cut_off.contains(&true) {
@@ -127,9 +134,7 @@ impl Compared {
         });
         let tolerances = Tolerances { rgb, alpha };
         let pixels = original.texels().len();
-        let left_out: [_; 4] = std::array::from_fn(|at| {
-            !original.channels.contains(at) || original.undefined.contains(at)
-        });
+        let left_out = left_out(original);
         let vertex = matches!(original.origin, Origin::Vertex { .. });
         let is_measured = stated == [None; 2];
         let mut compared = Self {
@@ -159,23 +164,27 @@ impl Compared {
             port: port.clone(),
             histogram,
         };
-        let holes = || original.holes.iter().filter(|&&(_, channel)| !left_out[channel]);
-        for &(pixel, channel) in holes() {
+        for &(pixel, channel) in original.holes.iter().filter(|&&(_, channel)| !left_out[channel]) {
             compared.excluded.get_or_insert_with(|| vec![left_out; pixels])[pixel][channel] = true;
             compared.finding.undefined += 1;
         }
-        compared.count();
-        let statistics = &compared.finding.statistics;
+        compared
+    }
+
+    /// Also counts what was written, which later counts leave as it is.
+    fn count_first(&mut self) {
+        self.count();
+        let (original, statistics) = (&self.original, &self.finding.statistics);
+        let left_out = left_out(original);
         let changed = statistics.pixels_changed.original.max(statistics.pixels_changed.port);
         let written = if original.background().is_some() { changed } else { statistics.pixels };
         let mut written = left_out.map(|left_out| if left_out { 0 } else { written });
-        for &(pixel, channel) in holes() {
-            let is_written = original.background().is_none()
-                || compared.comparison().changed(pixel).contains(&true);
+        for &(pixel, channel) in original.holes.iter().filter(|&&(_, channel)| !left_out[channel]) {
+            let is_written =
+                original.background().is_none() || self.comparison().changed(pixel).contains(&true);
             written[channel] = written[channel].saturating_sub(is_written.into());
         }
-        compared.finding.written = written;
-        compared
+        self.finding.written = written;
     }
 
     /// The two planes and the terms that they are held to.
@@ -210,6 +219,11 @@ impl Compared {
         self.excluded.get_or_insert_with(|| vec![[false; 4]; pixels])[pixel][channel] = true;
         self.set_apart.push((pixel, channel));
     }
+}
+
+/// The channels of a plane that do not count.
+fn left_out(plane: &Plane) -> [bool; 4] {
+    std::array::from_fn(|at| !plane.channels.contains(at) || plane.undefined.contains(at))
 }
 
 /// A small lane of a vector is a sum of terms as large as the others, so its error is in their ULP.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     engine::Span,
-    judge::{self, Observed, Trial},
+    judge::{self, Observed, Ruling, Trial},
 };
 use casefile::{Setup, Side};
 use d3d11::{
@@ -85,25 +85,6 @@ impl Sweeper<'_> {
         Ok(Some(sides.collect()))
     }
 
-    /// The trials in which a port's vertex outputs are not the original's.
-    pub(super) fn vertex_suspects(
-        &self,
-        original: &Packed,
-        port: &Packed,
-    ) -> Result<Vec<bool>, Error> {
-        let trial = Trial { original: &original.vertices, port: &port.vertices };
-        let ruling = judge::judge(self.engine, &[trial], &judge::Options::default())?.remove(0);
-        let mut suspects = vec![!ruling.misfits.is_empty(); original.survives.len()];
-        for output in
-            ruling.outputs.iter().filter(|it| !it.finding.statistics.is_within_tolerance())
-        {
-            for (texel, _) in output.comparison().over_tolerance() {
-                suspects[original.trial_of(texel, output.original.width)] = true;
-            }
-        }
-        Ok(suspects)
-    }
-
     /// The setup of one packed trial, unless the vertex stage has settled it.
     pub(super) fn unpack(&self, packed: &Packed, trial: usize) -> Option<Setup> {
         (packed.survives[trial] && self.effort != Effort::Vertices).then(|| {
@@ -122,8 +103,18 @@ impl Sweeper<'_> {
 const MAX_VERTICES: u64 = 1 << 18;
 
 impl Packed {
-    fn trial_of(&self, texel: usize, width: u32) -> usize {
-        if self.transposed { texel % width as usize } else { texel / width as usize }
+    /// The trials in which a port's vertex outputs are not this side's.
+    pub fn suspects(&self, port: &Self) -> Vec<bool> {
+        let trial = Trial { original: &self.vertices, port: &port.vertices };
+        let ruling = Ruling::uncounted(&trial, &judge::Options::default());
+        let mut suspects = vec![!ruling.misfits.is_empty(); self.survives.len()];
+        for output in &ruling.outputs {
+            let width = output.original.width as usize;
+            output.comparison().over_tolerance().for_each(|(texel, _)| {
+                suspects[if self.transposed { texel % width } else { texel / width }] = true;
+            });
+        }
+        suspects
     }
 
     fn find_survivors(&mut self) {

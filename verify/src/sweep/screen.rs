@@ -6,7 +6,7 @@ use super::{
     space::Source,
     sweeper::{Claim, Scale, restricted},
 };
-use crate::judge::{self, Observed, Trial};
+use crate::judge::{self, Observed, Ruling, Trial};
 use casefile::{Setup, Side, Tolerance};
 use std::ops::Range;
 
@@ -51,7 +51,7 @@ impl Sweeper<'_> {
                 *looks = side.survives.iter().map(|&survives| Look::drawn(survives)).collect();
             }
             for (suspects, claim) in suspects.iter_mut().zip(equalities) {
-                *suspects = self.vertex_suspects(&packed[0], &packed[place(claim)])?;
+                *suspects = packed[0].suspects(&packed[place(claim)]);
             }
             if self.effort == super::Effort::Vertices {
                 return Ok(Screened { looks, suspects });
@@ -79,7 +79,7 @@ impl Sweeper<'_> {
                     suspects[trial] = suspects[trial]
                         || match (&sides[0], &sides[port]) {
                             (Some(original), Some(port)) => {
-                                self.disagree(&restricted(original, channels), port)?
+                                disagree(&restricted(original, channels), port)
                             }
                             _ => {
                                 looks[0][trial].changes(channels)
@@ -123,14 +123,13 @@ impl Sweeper<'_> {
         }
         Ok(observed)
     }
+}
 
-    fn disagree(&self, original: &Observed, port: &Observed) -> Result<bool, Error> {
-        if original.cut_off || port.cut_off {
-            return Ok(false);
-        }
-        Ok(judge::judge(self.engine, &[Trial { original, port }], &judge::Options::default())?[0]
-            .differs())
-    }
+fn disagree(original: &Observed, port: &Observed) -> bool {
+    let ruling = Ruling::uncounted(&Trial { original, port }, &judge::Options::default());
+    let mut differing = ruling.outputs.iter().filter(|it| it.original.texels() != it.port.texels());
+    !ruling.misfits.is_empty()
+        || differing.any(|it| !it.comparison().statistics().is_within_tolerance())
 }
 
 fn output_bytes(setup: &Setup) -> usize {

@@ -29,11 +29,15 @@ impl Search<'_> {
             self.monitor.is_interrupted()
                 || self.options.time.is_some_and(|it| start.elapsed() >= it)
         };
+        let has_wrong_ports = sweepers.iter().flat_map(|it| &it.claims).any(|it| it.is_wrong);
         let mut studies: Vec<_> =
             sweepers.into_iter().map(|it| Study::new(it, self.options)).collect();
         let mut caught = BTreeSet::new();
         studies.iter_mut().try_for_each(|study| study.replay(self.folder, &mut caught))?;
-        let (done, mut rounds) = (AtomicU64::new(0), 1);
+        keep_freed_memory();
+        // The first waves are small where there are wrong ports, so that those drop out early.
+        let mut rounds = if has_wrong_ports { 1 } else { MAX_WAVE };
+        let done = AtomicU64::new(0);
         let mut unfinished = vec![false; studies.len()];
         while !is_over() {
             let tasks = self.wave(&mut studies, rounds, &caught);
@@ -60,7 +64,6 @@ impl Search<'_> {
                     None => unfinished[*index] |= self.is_owed(source),
                 }
             }
-            // The first waves are small, so that wrong ports drop out early.
             rounds = MAX_WAVE.min(rounds * 2);
         }
         let open_ended = self.options.random_trials().is_none() && !self.monitor.is_interrupted();
@@ -93,4 +96,10 @@ impl Search<'_> {
     fn is_owed(&self, source: &Source) -> bool {
         self.options.random_trials().is_some() || matches!(source, Source::Line { .. })
     }
+}
+
+/// glibc gives free memory back to the system once there is twice as much as the largest block that
+/// it has freed. Each batch would then fault its pages in anew, which takes a third of the time.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(24 << 20)));
 }

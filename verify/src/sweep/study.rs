@@ -9,7 +9,7 @@ use std::{collections::BTreeSet, ops::Range, path::Path};
 
 /// The trials of one task, and of one whose trials share a single draw.
 const TASK: u64 = 256;
-const VERTEX_TASK: u64 = 1 << 14;
+const VERTEX_TASK: u64 = 1 << 13;
 /// An interval is tried in full if it has no more values than this, or than there are trials.
 const MAX_LISTED: u64 = 1 << 16;
 /// The values at which an interval is sampled for its map.

@@ -11,7 +11,7 @@ use crate::{
     Verdict,
     engine::Engine,
     explain::explain,
-    judge::{self, Conclusion, Observed, Origin, Trial},
+    judge::{self, Basis, Compared, Conclusion, Observed, Origin, Trial},
     report::{Listing, RunReport},
 };
 use casefile::{
@@ -211,7 +211,24 @@ impl<'a> Sweeper<'a> {
         };
         let compare = |original: Observed, port: Observed| {
             let trial = Trial { original: &restricted(&original, property.channels), port: &port };
-            let ruling = judge::judge(self.engine, &[trial], &options)?.remove(0);
+            let mut ruling = judge::judge(self.engine, &[trial], &options)?.remove(0);
+            // Somewhere in a wide domain the terms of a vertex output cancel, and no stated limit holds.
+            let is_stated = |it: &Compared| {
+                it.finding.vertex && matches!(it.finding.tolerance, Basis::Stated(_))
+            };
+            if ruling.worst().is_some_and(is_stated) {
+                let mut original = trial.original.clone();
+                Arc::make_mut(&mut original.setup)
+                    .vertex_outputs
+                    .iter_mut()
+                    .for_each(|it| it.tolerance = None);
+                let (trial, options) = (
+                    Trial { original: &original, ..trial },
+                    judge::Options { bound_all: false, ..options },
+                );
+                let measured = judge::judge(self.engine, &[trial], &options)?.remove(0);
+                ruling = if measured.differs() { ruling } else { measured };
+            }
             let mut report = RunReport::new(&property.name, judge::conclude([&ruling], true));
             if is_full && ruling.differs() {
                 if property.kind == PropertyKind::Equal && !is_wrong {
