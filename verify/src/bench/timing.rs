@@ -18,6 +18,8 @@ const TURNS: [usize; 8] = [0, 1, 1, 0, 1, 0, 0, 1];
 const NARROW: f64 = 0.03;
 /// Fewer rounds would all fall within one passing state of the machine.
 const FEWEST_ROUNDS: usize = 20;
+/// When the usual time is this many times the best, even the fastest turns have had to wait.
+const OVERLOADED: f64 = 1.5;
 /// Stands in for a time that the device's clock cannot resolve, so that ratios stay finite.
 const SHORTEST: Duration = Duration::from_nanos(1);
 
@@ -56,34 +58,50 @@ pub fn race(
     time_limit: Duration,
 ) -> Result<Race, engine::Error> {
     let start = Instant::now();
+    let mut best = vec![[Duration::MAX; 2]; sides[0].setups.len()];
     let mut rounds = Vec::new();
-    loop {
-        rounds.push(round(engine, sides)?);
+    let ratio = loop {
+        let turns = round(engine, sides)?;
+        for (best, turn) in best.iter_mut().zip(&turns) {
+            *best = [0, 1].map(|side| best[side].min(turn[side]));
+        }
+        rounds.push(total(&turns));
         let ratios = rounds.iter().map(|[original, port]| port.div_duration_f64(*original));
         let Some(ratio) = Interval::of(ratios) else { continue };
-        if rounds.len() >= FEWEST_ROUNDS && ratio.width() <= NARROW || start.elapsed() > time_limit
-        {
-            let times = [0, 1].map(|side| {
-                rounds.sort_by_key(|round| round[side]);
-                let (compile, draw) = (sides[side].compile, rounds[rounds.len() / 2][side]);
-                Times { compile_ms: milliseconds(compile), draw_ms: milliseconds(draw) }
-            });
-            return Ok(Race { times, ratio, rounds: rounds.len() });
+        let is_settled = rounds.len() >= FEWEST_ROUNDS && ratio.width() <= NARROW;
+        if is_settled || start.elapsed() > time_limit {
+            break ratio;
         }
-    }
+    };
+    let usual = [0, 1].map(|side| {
+        rounds.sort_by_key(|round| round[side]);
+        rounds[rounds.len() / 2][side]
+    });
+    let best = total(&best);
+    let stretch = usual[0].div_duration_f64(best[0]).max(usual[1].div_duration_f64(best[1]));
+    Ok(Race {
+        times: [0, 1].map(|side| Times {
+            compile_ms: milliseconds(sides[side].compile),
+            draw_ms: milliseconds(usual[side]),
+        }),
+        ratio: if stretch > OVERLOADED { ratio.undiluted(stretch) } else { ratio },
+        rounds: rounds.len(),
+    })
 }
 
-/// For each side, the sum over all runs of its fastest turn.
-fn round(engine: &Engine, sides: [&Contender; 2]) -> Result<[Duration; 2], engine::Error> {
-    let mut sums = [SHORTEST; 2];
-    for run in 0..sides[0].setups.len() {
-        let mut fastest = [Duration::MAX; 2];
+/// For each run, the fastest turn of each side.
+fn round(engine: &Engine, sides: [&Contender; 2]) -> Result<Vec<[Duration; 2]>, engine::Error> {
+    let mut runs = vec![[Duration::MAX; 2]; sides[0].setups.len()];
+    for (run, fastest) in runs.iter_mut().enumerate() {
         for side in TURNS {
             fastest[side] = fastest[side].min(time(engine, &sides[side].setups[run])?.device);
         }
-        sums = [0, 1].map(|side| sums[side] + fastest[side]);
     }
-    Ok(sums)
+    Ok(runs)
+}
+
+fn total(runs: &[[Duration; 2]]) -> [Duration; 2] {
+    [0, 1].map(|side| runs.iter().map(|run| run[side]).sum::<Duration>().max(SHORTEST))
 }
 
 fn time(engine: &Engine, setup: &Setup) -> Result<Timing, engine::Error> {
