@@ -1,10 +1,10 @@
 //! Which pass made the difference, and what that pass started from.
 
 use super::Error;
-use crate::engine::{Engine, Request};
+use crate::engine::{Engine, Request, written};
 use crate::judge::{self, Compared, Observed, Origin, Trial};
 use casefile::{Channels, Output, Setup, Tolerance};
-use d3d11::{Binding, Contents, Pass, RegisterClass, ResourceId, Scene, Texture};
+use d3d11::{Contents, Pass, ResourceId, Scene, Texture};
 use diff::Sample;
 use shaders::Shader;
 use std::{collections::BTreeSet, sync::Arc};
@@ -140,31 +140,4 @@ pub fn alone(engine: &Engine, setup: &Setup, pass: usize) -> Result<Scene<Arc<Sh
         }
     }
     Ok(Scene { passes: vec![setup.scene.passes[pass].clone()], ..scene })
-}
-
-/// What a pass may change.
-fn written<S>(pass: &Pass<S>) -> Vec<ResourceId> {
-    let mut written = match pass {
-        Pass::Draw { draw, .. } => {
-            let depth =
-                draw.depth.iter().filter(|(_, state)| state.depth_write || state.stencil.is_some());
-            let views =
-                draw.targets.values().map(|target| &target.view).chain(depth.map(|it| &it.0));
-            views.map(|view| view.resource).collect()
-        }
-        Pass::Dispatch { .. } => Vec::new(),
-        Pass::Copy { to, .. } => vec![*to],
-    };
-    let bindings = pass.stages().iter().flat_map(|stage| &stage.bindings);
-    for (_, binding) in bindings.filter(|(register, _)| register.class == RegisterClass::Unordered)
-    {
-        match binding {
-            Binding::Buffer(view) => {
-                written.extend([view.resource].into_iter().chain(view.counter))
-            }
-            Binding::Texture(view) => written.push(view.resource),
-            Binding::Sampler(_) => {}
-        }
-    }
-    written
 }

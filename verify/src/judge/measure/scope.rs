@@ -1,8 +1,12 @@
 //! Runs no more of a side than its suspects need.
 
-use crate::judge::{Origin, Plane};
+use crate::{
+    engine::written,
+    judge::{Origin, Plane},
+};
 use casefile::Setup;
-use d3d11::{Binding, Pass, RegisterClass};
+use d3d11::{Binding, Pass};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// Windows hold whole blocks of this size, so that each pixel keeps its neighbours.
@@ -15,6 +19,8 @@ pub enum Scope {
     Vertices,
     /// Those, and the pixels inside a scissor rectangle.
     Window([u32; 4]),
+    /// The passes up to the last that writes this output.
+    Buffer(usize),
     /// All of it.
     Whole,
 }
@@ -24,7 +30,7 @@ impl Scope {
     pub fn of(plane: &Plane, pixel: u32) -> Self {
         match plane.origin {
             Origin::Vertex { .. } => Self::Vertices,
-            Origin::Field { .. } => Self::Whole,
+            Origin::Field { output } => Self::Buffer(output),
             Origin::Texture { samples, .. } => {
                 let at = [pixel % plane.width / samples, pixel / plane.width];
                 let [left, top] = at.map(|it| it - it % BLOCK);
@@ -38,13 +44,18 @@ impl Scope {
             (Self::Window(a), Self::Window(b)) => {
                 Self::Window([a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
             }
-            (Self::Vertices, scope) | (scope, Self::Vertices) => scope,
+            (Self::Buffer(a), Self::Buffer(b)) if a == b => self,
+            (Self::Vertices, scope @ (Self::Vertices | Self::Window(_)))
+            | (scope @ Self::Window(_), Self::Vertices) => scope,
             _ => Self::Whole,
         }
     }
 
     /// A setup that gives the same results within this scope.
     pub fn narrow(self, whole: &Arc<Setup>) -> Arc<Setup> {
+        if let Self::Buffer(output) = self {
+            return Arc::new(up_to(whole, output));
+        }
         if matches!(self, Self::Whole) || !has_independent_pixels(whole) {
             return whole.clone();
         }
@@ -65,31 +76,28 @@ impl Scope {
     }
 }
 
+/// A setup that stops once one output is complete, as that of an early frame soon is.
+fn up_to(whole: &Setup, output: usize) -> Setup {
+    let mut setup = whole.clone();
+    if let Some(output) = whole.outputs.get(output) {
+        let is_wanted = |id| id == output.resource || Some(id) == output.counter;
+        let last =
+            whole.scene.passes.iter().rposition(|pass| written(pass).into_iter().any(is_wanted));
+        setup.scene.passes.truncate(last.map_or(0, |last| last + 1));
+    }
+    setup
+}
+
 /// Whether no shader reads what a pass writes, and each row of a plane is a row of its target.
 fn has_independent_pixels(setup: &Setup) -> bool {
     let scene = &setup.scene;
-    let mut written = vec![false; scene.resources.len()];
-    for pass in &scene.passes {
-        match pass {
-            Pass::Draw { draw, .. } => {
-                let targets = draw.targets.values().map(|target| &target.view);
-                for view in targets.chain(draw.depth.as_ref().map(|(view, _)| view)) {
-                    written[view.resource.0] = true;
-                }
-            }
-            Pass::Copy { to, .. } => written[to.0] = true,
-            Pass::Dispatch { .. } => return false,
-        }
-    }
+    let written: FxHashSet<_> = scene.passes.iter().flat_map(written).collect();
     let mut bindings = scene.passes.iter().flat_map(Pass::stages).flat_map(|it| &it.bindings);
-    let feeds_back = bindings.any(|(register, binding)| {
-        register.class == RegisterClass::Unordered
-            || matches!(binding, Binding::Texture(view) if written[view.resource.0])
+    let feeds_back = bindings.any(|(_, binding)| match binding {
+        Binding::Buffer(view) => written.contains(&view.resource),
+        Binding::Texture(view) => written.contains(&view.resource),
+        Binding::Sampler(_) => false,
     });
-    let mut descs = scene
-        .resources
-        .iter()
-        .zip(&written)
-        .filter_map(|(it, &is_written)| it.contents.desc().filter(|_| is_written));
+    let mut descs = written.iter().filter_map(|id| scene.resources[id.0].contents.desc());
     !feeds_back && descs.all(|desc| desc.size[2] == 1)
 }
