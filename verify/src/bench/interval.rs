@@ -34,12 +34,9 @@ impl Interval {
         Self { low: self.low / other.high, median, high: self.high / other.low }
     }
 
-    /// Widens the interval of a ratio of times that are up to `stretch` times what they would be on
-    /// an idle machine. A wait that both times share has pulled such a ratio towards 1.
-    pub fn undiluted(self, stretch: f64) -> Self {
-        let undilute = |ratio: f64| 1.0 + (ratio - 1.0) * stretch;
-        let low = if self.low < 1.0 { undilute(self.low.recip()).recip() } else { self.low };
-        Self { low, high: self.high.max(undilute(self.high)), ..self }
+    /// The same, widened if need be to hold `value`.
+    pub fn including(self, value: f64) -> Self {
+        Self { low: self.low.min(value), high: self.high.max(value), ..self }
     }
 
     /// The distance between the ends, as a part of the lower one.
@@ -74,12 +71,4 @@ fn the_ends_are_those_of_the_sign_test() {
     assert_eq!([7, 8, 20, 50, 100, 1000].map(samples_outside), expected);
     let interval = Interval::of((1..=20).rev().map(f64::from));
     assert_eq!(interval, Some(Interval { low: 4.0, median: 10.5, high: 17.0 }));
-}
-
-#[test]
-fn a_shared_wait_is_allowed_for() {
-    // Times of 1 and 2, each after a wait of 3.
-    let exactly = |ratio| Interval { low: ratio, median: ratio, high: ratio };
-    assert_eq!(exactly(5.0 / 4.0).undiluted(4.0), Interval { high: 2.0, ..exactly(1.25) });
-    assert_eq!(exactly(4.0 / 5.0).undiluted(4.0), Interval { low: 0.5, ..exactly(0.8) });
 }

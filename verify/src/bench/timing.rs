@@ -78,13 +78,15 @@ pub fn race(
         rounds[rounds.len() / 2][side]
     });
     let best = total(&best);
-    let stretch = usual[0].div_duration_f64(best[0]).max(usual[1].div_duration_f64(best[1]));
+    // A wait that both sides share pulls their ratio towards 1. The best turns have least of it.
+    let is_overloaded = (0..2).any(|side| usual[side] > best[side].mul_f64(OVERLOADED));
+    let unhindered = best[1].div_duration_f64(best[0]);
     Ok(Race {
         times: [0, 1].map(|side| Times {
             compile_ms: milliseconds(sides[side].compile),
             draw_ms: milliseconds(usual[side]),
         }),
-        ratio: if stretch > OVERLOADED { ratio.undiluted(stretch) } else { ratio },
+        ratio: if is_overloaded { ratio.including(unhindered) } else { ratio },
         rounds: rounds.len(),
     })
 }
