@@ -14,7 +14,7 @@ void main() {
     vec3 V = normalize(vec3(viewAndDepth.x, abs(viewAndDepth.y) + 0.1, viewAndDepth.z));
     vec3 R = 2.0 * dot(N, V) * N - V;
     vec3 below = textureLod(refraction, uvs.zw + distortion * N.xz, 0.0).rgb * exp(-abs(absorption) * abs(viewAndDepth.w));
-    float fresnel = mix(0.02, 1.0, pow(1.0 - clamp(dot(N, V), 0.0, 1.0), 5.0));
+    float fresnel = 0.02 + 0.98 * pow(1.0 - clamp(dot(N, V), 0.0, 1.0), 5.0);
     vec3 color = mix(below, textureLod(sky, R, 0.0).rgb, fresnel) + pow(clamp(dot(R, sunDirection), 0.0, 1.0), 64.0);
     fragColor = vec4(color, clamp(viewAndDepth.w, 0.0, 1.0));
 }
