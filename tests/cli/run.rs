@@ -207,7 +207,7 @@ fn both_engines_draw_a_case_alike() {
             "corpus/dust",
             "--json",
             "--pixel",
-            "256,256",
+            "95,101",
             "--engine",
             engine,
             "--set",

@@ -1,44 +1,59 @@
 //! Hides zeros from lavapipe. Where it can tell that an operand is zero, it takes `x / 0` and `0 / x`
-//! to be 0, and release 22.3 also folds `x * 0` and `x + 0`. That loses NaNs, infinities and signs.
+//! to be 0, and release 22.3 also folds `x * 0` and `x + 0`; release 26 takes `max(x, -0)` for
+//! `max(x, 0)`. That loses NaNs, infinities and signs.
 //!
-//! Such an operand is `or`ed with a zero that is made from the other one. The driver's front end
+//! Such an operand is `or`ed with a zero that is made from an unknown value. The driver's front end
 //! cannot see through that, and its back end, which keeps IEEE 754, removes it again.
 
 use super::arithmetic::arguments;
-use crate::spirv::{Editor, Type, UINT, Value, ids};
+use crate::spirv::{Editor, FLOAT, Type, UINT, Value, ids};
 use rspirv::{
     dr::{Instruction, Operand},
-    spirv::{Decoration, Op, StorageClass, Word},
+    spirv::{Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word},
 };
 use rustc_hash::FxHashSet;
 
 /// Says whether there were any.
 pub fn hide_zeros(editor: &mut Editor) -> bool {
     let mut hid_any = false;
-    // Results that the driver cannot work out while it compiles.
-    let mut unknown = FxHashSet::default();
+    // Results that the driver cannot work out while it compiles, and the block's latest scalar one.
+    let (mut unknown, mut latest) = (FxHashSet::default(), None);
     editor.rewrite(|editor, _, mut instruction| {
-        let op = instruction.class.opcode;
-        let is_folded = matches!(op, Op::FMul | Op::FDiv | Op::FAdd | Op::FSub | Op::Dot);
+        let (op, function) = (instruction.class.opcode, editor.glsl_function(&instruction));
+        let is_arithmetic = matches!(op, Op::FMul | Op::FDiv | Op::FAdd | Op::FSub | Op::Dot)
+            || function == Some(Glsl::Fma);
+        let is_choice = matches!(function, Some(Glsl::NMin | Glsl::NMax));
         let (operands, result) =
             (arguments(&instruction), instruction.result_id.unwrap_or_default());
         let is_safe =
             |editor: &Editor, id| unknown.contains(&id) || has_zero(editor, id) == Some(false);
-        if let (true, &[a, b]) = (is_folded, &operands[..]) {
+        if is_arithmetic || is_choice {
             // Code that does not ask for exact arithmetic keeps only the zeros that it spells out.
             let is_exact = editor.has(result, Decoration::NoContraction);
-            for (position, own, other) in [(0, a, b), (1, b, a)] {
-                if !is_safe(editor, own) && (is_exact || has_zero(editor, own).is_some()) {
-                    instruction.operands[position] = Operand::IdRef(hide(editor, own, other));
+            let first = instruction.operands.len() - operands.len();
+            let opaque = operands.iter().copied().find(|id| unknown.contains(id)).or(latest);
+            for (position, &own) in operands.iter().enumerate() {
+                let is_spelt = is_arithmetic && has_zero(editor, own).is_some();
+                let is_plain_bound = is_choice && editor.literal(own) == Some(0);
+                if !is_safe(editor, own) && !is_plain_bound && (is_exact || is_spelt) {
+                    let other = opaque.unwrap_or(operands[usize::from(position == 0)]);
+                    instruction.operands[first + position] =
+                        Operand::IdRef(hide(editor, own, other));
                     hid_any = true;
                 }
             }
         }
         let inherits = operands.iter().any(|id| unknown.contains(id))
-            && (is_folded || passes_on(op) && operands.iter().all(|&id| is_safe(editor, id)));
+            && (is_arithmetic || passes_on(op) && operands.iter().all(|&id| is_safe(editor, id)));
         if inherits || reads_outside(editor, &instruction) {
             unknown.insert(result);
+            latest = editor
+                .value(result)
+                .filter(|it| it.lanes == 1 && it.element == FLOAT)
+                .map(|it| it.id)
+                .or(latest);
         }
+        latest = latest.filter(|_| !rspirv::grammar::reflect::is_block_terminator(op));
         editor.code.push(instruction);
     });
     hid_any

@@ -138,7 +138,10 @@ impl<'a> Values<'a> {
     pub fn select(&mut self, truth: Id, then: Value, otherwise: Value) -> Value {
         let is_float = |value| match self[value] {
             Forms { kind: Kind::Owed, .. } => true,
-            Forms { kind: Kind::Literal(_), .. } => self.is_normal(value),
+            // NVIDIA quiets a signalling NaN that is selected as a float.
+            Forms { kind: Kind::Literal(bits), .. } => {
+                self.is_normal(value) && bits & !SIGN <= EXPONENT
+            }
             Forms { float, .. } => float != Id::NONE && self.is_normal(value),
         };
         let normal = self.is_normal(then) && self.is_normal(otherwise);

@@ -93,9 +93,10 @@ impl Word {
         Self { value: Value { scalar, bits }, undefined: undefined.map(|why| why.to_string()) }
     }
 
-    /// Bits of no declared type, shown as a float if they look like one.
+    /// Bits of no declared type, shown as a float if they look like one, an infinity or a usual NaN.
     pub(super) fn untyped(bits: u32, undefined: Option<Undefined>) -> Self {
-        let is_float = matches!(Literal::new(bits, ValueType::Bits), Literal::Float(_));
+        let is_float = matches!(Literal::new(bits, ValueType::Bits), Literal::Float(_))
+            || matches!(bits << 1 >> 1, 0x7F80_0000 | 0x7FC0_0000);
         Self::new(if is_float { Scalar::Float } else { Scalar::Int }, bits, undefined)
     }
 }

@@ -15,7 +15,8 @@ pub fn convert(values: &mut Values, opcode: Opcode, [source, ..]: Sources) -> Va
     let integer = match opcode {
         Opcode::Itof | Opcode::Utof => {
             let op = if opcode == Opcode::Itof { Op::ConvertSToF } else { Op::ConvertUToF };
-            let float = w.unary(op, FLOAT, values.bits(source));
+            // Unless it is exact, lavapipe 26 takes a conversion there and back to change nothing.
+            let float = w.exact(w.unary(op, FLOAT, values.bits(source)));
             return values.normal(float);
         }
         Opcode::F16tof32 => {

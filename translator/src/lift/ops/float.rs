@@ -24,7 +24,7 @@ pub fn arithmetic(values: &mut Values, opcode: Opcode, [a, b, c, _]: Sources) ->
         }
         Opcode::Min | Opcode::Max => {
             let op = if opcode == Opcode::Min { Glsl::NMin } else { Glsl::NMax };
-            let chosen = w.glsl2(op, FLOAT, values.operand(a), values.operand(b));
+            let chosen = w.exact(w.glsl2(op, FLOAT, values.operand(a), values.operand(b)));
             values.normal(chosen)
         }
         _ => function(values, opcode, a),

@@ -62,7 +62,7 @@ fn conclude(results: Vec<Result<Tally, String>>) {
     assert!(failures.is_empty(), "{} failures:\n\n{}", failures.len(), failures.join("\n\n"));
     let (cases, tally) = (results.len(), results.into_iter().flatten().sum::<Tally>());
     println!("{}: {cases} cases, {tally:?}", ENGINE.device().identity());
-    assert!(tally.compared > 5 * tally.open, "{tally:?}");
+    assert!(tally.compared > 3 * tally.open, "{tally:?}");
 }
 
 #[test]

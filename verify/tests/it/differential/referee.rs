@@ -82,7 +82,7 @@ fn check_entry(step: &Step, entry: &[u32], tally: &mut Tally) -> bool {
     tally.open += (mask.count() - defined.clone().count()) as u64;
     defined.into_iter().all(|lane| match vector.bits[lane] {
         ANY_NAN => f32::from_bits(entry[lane]).is_nan(),
-        ANY_DOUBLE_NAN => entry[lane] & !SIGN > 0x7FF0_0000,
+        ANY_DOUBLE_NAN => (entry[lane] & !SIGN, entry[lane & 2]) > (0x7FF0_0000, 0),
         bits => entry[lane] == bits,
     })
 }
