@@ -5,7 +5,7 @@ use crate::{
     judge::{Origin, Plane},
 };
 use casefile::Setup;
-use d3d11::{Binding, Pass};
+use d3d11::{Binding, Contents, Pass, ResourceId, Scene, Texture};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
@@ -72,7 +72,40 @@ impl Scope {
                 setup.outputs.clear();
             }
         }
+        if let Self::Window([.., bottom]) = self {
+            drop_rows(&mut setup.scene, bottom);
+        }
         Arc::new(setup)
+    }
+}
+
+/// Cuts plain targets off below a row, to spare their upload and readback. The pixels above keep
+/// their places: moving a window to the origin would change how they round.
+fn drop_rows<S>(scene: &mut Scene<S>, rows: u32) {
+    let targets: FxHashSet<_> = scene.passes.iter().flat_map(written).collect();
+    let is_plain = |id: &ResourceId| {
+        let desc = scene.resources[id.0].contents.desc();
+        desc.is_some_and(|it| [it.mips, it.layers, it.samples] == [1; 3])
+    };
+    // A copy needs both its textures in one size, and a depth buffer that is only tested is not among these.
+    let fits = |pass: &Pass<S>| match pass {
+        Pass::Draw { draw, .. } => {
+            draw.depth.iter().all(|(view, _)| targets.contains(&view.resource))
+        }
+        _ => false,
+    };
+    if !targets.iter().all(is_plain) || !scene.passes.iter().all(fits) {
+        return;
+    }
+    for id in targets {
+        match &mut scene.resources[id.0].contents {
+            Contents::Cleared(desc, _) => desc.size[1] = desc.size[1].min(rows),
+            Contents::Texture(Texture { desc, bytes }) if rows < desc.size[1] => {
+                desc.size[1] = rows;
+                *bytes = bytes[..desc.byte_len()].into();
+            }
+            _ => {}
+        }
     }
 }
 
