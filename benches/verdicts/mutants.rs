@@ -26,11 +26,16 @@ pub fn measure(engine: &Engine, originals: &[Pair], count: usize, options: &pair
             pair::check(engine, &[[original.clone(), port]], options)
                 .unwrap_or_else(|error| CaseReport::failed(name, error))
         };
+        // Tiles are always mapped, and the status that says so drowns these shaders' results.
+        let mut code = original.dxbc().into_iter().flat_map(|it| &it.program.instructions);
+        if code.any(|it| it.opcode != it.opcode.without_feedback()) {
+            continue;
+        }
         let mut is_checkable = None;
         for planted in mutate::plant(original, count, seed).expect("mutants load") {
             let report = check(planted.shader);
             // An original that cannot be found equal to itself has nothing to show a fault in.
-            if report.verdict == Verdict::Inconclusive
+            if matches!(report.verdict, Verdict::Inconclusive | Verdict::Error)
                 && !*is_checkable
                     .get_or_insert_with(|| check(original.clone()).verdict == Verdict::Equal)
             {

@@ -4,6 +4,7 @@ use super::{Basis, Finding, Options, Origin, Plane, Trial};
 use casefile::Setup;
 use d3d11::Scalar;
 use diff::{Comparison, Tolerance, Tolerances};
+use translator::{Declaration, OperandKind};
 
 /// What a float may be off by without any measurement.
 pub const FLOOR_ULPS: u32 = 2;
@@ -17,6 +18,8 @@ pub struct Ruling {
     pub misfits: Vec<String>,
     /// Whether a loop was cut off in the original, and in the port. Nothing is compared then.
     pub cut_off: [bool; 2],
+    /// Why part of the code cannot have run, so that an agreement does not settle the matter.
+    pub(super) blind_spot: Option<&'static str>,
     /// Whether all nudged runs were made, or none were needed.
     pub(super) is_final: bool,
 }
@@ -51,7 +54,13 @@ impl Ruling {
     /// Pairs the planes and sets their terms, for [`Compared::comparison`]. It has no figures.
     pub(crate) fn uncounted(trial: &Trial, options: &Options) -> Self {
         let cut_off = [trial.original.cut_off, trial.port.cut_off];
-        let mut ruling = Self { outputs: Vec::new(), misfits: Vec::new(), cut_off, is_final: true };
+        let mut ruling = Self {
+            outputs: Vec::new(),
+            misfits: Vec::new(),
+            cut_off,
+            blind_spot: blind_spot(trial),
+            is_final: true,
+        };
         if cut_off.contains(&true) {
             return ruling;
         }
@@ -91,6 +100,21 @@ impl Ruling {
     pub fn worst(&self) -> Option<&Compared> {
         self.outputs.iter().find(|output| !output.finding.statistics.is_within_tolerance())
     }
+}
+
+/// What either side's bytecode depends on that no scene can state.
+fn blind_spot(trial: &Trial) -> Option<&'static str> {
+    let passes = [trial.original, trial.port].into_iter().flat_map(|side| &side.setup.scene.passes);
+    let programs = passes.flat_map(|pass| pass.stages()).filter_map(|bound| bound.shader.dxbc());
+    programs.flat_map(|it| it.program.declarations()).find_map(|declaration| match declaration {
+        Declaration::Interface { .. } => {
+            Some("it calls class instances, and only the first class of each interface was run")
+        }
+        Declaration::Input(input) if input.operand.kind == OperandKind::InnerCoverage => {
+            Some("it reads inner coverage, which is always 0 without conservative rasterisation")
+        }
+        _ => None,
+    })
 }
 
 /// The stated tolerances of RGB and alpha, or `None` if the plane is not compared.

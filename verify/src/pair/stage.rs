@@ -19,7 +19,7 @@ use crate::{
 use interpreter::Reason;
 use shaders::Shader;
 use std::{collections::BTreeSet, sync::Arc};
-use translator::{Declaration, Opcode};
+use translator::Opcode;
 
 /// The random trials that come first, in which most faults show; and those that follow.
 const FIRST_TRIALS: usize = 16;
@@ -231,14 +231,6 @@ impl Check<'_> {
         objections.extend(runner.port_faults.iter().chain(strays).map(|why| {
             format!("the port agrees on this driver, but Direct3D leaves its results undefined: they depend on {why}")
         }));
-        let mut declarations =
-            plan.sides.iter().filter_map(|it| it.dxbc()).flat_map(|it| it.program.declarations());
-        if declarations.any(|it| matches!(it, Declaration::Interface { .. })) {
-            objections.push(
-                "it calls class instances, and only the first class of each interface was run"
-                    .into(),
-            );
-        }
         if !objections.is_empty() {
             conclusion.verdict = Verdict::Inconclusive;
             conclusion.reasons.extend(objections);

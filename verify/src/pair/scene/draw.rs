@@ -5,7 +5,7 @@ use crate::pair::{
     inputs::Inputs,
     plan::{ATTRIBUTES, CLIP_W, DEPTH, Place, Plan, VERTICES},
 };
-use casefile::{Layout, Records, Setup};
+use casefile::{Channels, Layout, Output, Records, Setup};
 use d3d11::{
     Bytes, Call, Clear, Comparison, Contents, Cull, DepthStencil, Draw, Format, Indices,
     InputElement, Rasterizer, Scalar, Semantic, Shape, Stencil, StencilFace, StencilOp, Stream,
@@ -62,7 +62,7 @@ pub fn triangle(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
     let [x, y] = origin(inputs);
     let size = (2 * SIDE - inputs.place(Place::EdgeInset)) as f32;
     draw.viewport = Viewport { origin: [x as f32, y as f32], size: [size; 2], depth: [0.0, 1.0] };
-    let mut target = |name: &str, format, clear| {
+    let mut target = |name: &str, format, clear, channels| {
         let shape = if plan.samples > 1 { Shape::D2Multisampled } else { Shape::D2 };
         let desc = TextureDesc {
             shape,
@@ -70,14 +70,19 @@ pub fn triangle(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
             ..TextureDesc::flat(format, x + SIDE, y + SIDE)
         };
         let resource = setup.scene.add(name, Contents::Cleared(desc, clear));
-        setup.outputs.push(output(name, resource));
+        setup.outputs.push(Output { channels, ..output(name, resource) });
         TextureView::whole(resource, &desc)
     };
     for (&slot, &scalar) in &plan.targets {
+        let mut outputs = plan.sides[0].interface().outputs.iter();
+        let declared = outputs
+            .find(|it| it.location == Some(slot))
+            .map_or(Channels::ALL, |it| Channels(it.mask));
         let view = target(
             &format!("o{slot}"),
             format_of(scalar, 4),
             Clear::Color([UNTOUCHED.to_bits(); 4]),
+            declared,
         );
         draw.targets.insert(slot, Target { view, blend: None, write_mask: 0xF });
     }
@@ -100,7 +105,7 @@ pub fn triangle(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
             depth_write: true,
             stencil: format.has_stencil().then_some(stencil),
         };
-        (target("depth", format, Clear::DepthStencil(UNTOUCHED, 0xA5)), tests)
+        (target("depth", format, Clear::DepthStencil(UNTOUCHED, 0xA5), Channels::ALL), tests)
     });
     draw
 }
