@@ -9,7 +9,13 @@ use casefile::{Case, Expect, Setup, Side, Tolerance};
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use shaders::Shader;
-use std::{collections::BTreeSet, error::Error, path::Path, sync::Arc, time::Instant};
+use std::{
+    collections::BTreeSet,
+    error::Error,
+    path::Path,
+    sync::{Arc, LazyLock},
+    time::Instant,
+};
 use verify::{
     engine::Engine,
     explain::{Explanation, explain},
@@ -107,8 +113,18 @@ fn time_wrong_port(engine: &Engine, case: &Case, port: usize) -> Result<Option<f
 /// The explanation of a trial that differs, and the seconds that it took.
 fn timed_explanation(engine: &Engine, trial: Trial) -> Result<Option<(Explanation, f64)>> {
     let ruling = judge::judge(engine, &[trial], &judge::Options::default())?.remove(0);
-    let start = Instant::now();
-    Ok(ruling.differs().then(|| (explain(engine, &trial, &ruling), start.elapsed().as_secs_f64())))
+    let start = seconds_used();
+    Ok(ruling.differs().then(|| (explain(engine, &trial, &ruling), seconds_used() - start)))
+}
+
+/// The processor time of all threads where Linux tells it, and else the time that has passed.
+fn seconds_used() -> f64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let hundredths = std::fs::read_to_string("/proc/self/stat").ok().and_then(|line| {
+        let fields = line.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+        fields.map(|it| it.parse::<f64>().ok()).sum::<Option<f64>>()
+    });
+    hundredths.map_or_else(|| START.elapsed().as_secs_f64(), |it| it / 100.0)
 }
 
 fn observe(engine: &Engine, setup: Setup) -> Result<Observed> {

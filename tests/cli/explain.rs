@@ -67,6 +67,7 @@ fn the_clamped_dust_port_is_traced_to_the_root_and_its_record() {
     dxparity(["check", "corpus/dust", "--port", "clamped"])
         .exits(1)
         .says("(record 1 of particles)")
+        .says("`let cosine = sqrt(max(1.0 - sine * sine, 0.0));`")
         .says("114 of 140 records vanish: `sqrt` at instruction 1 received -3.482483, from POSITION1.x = 2.1171875");
 }
 

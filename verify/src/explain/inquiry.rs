@@ -64,7 +64,7 @@ impl<'a> Inquiry<'a> {
             let note =
                 format!("Invocations there: {theirs} in the port, and {own} in the original.");
             explanation.notes.extend([note].into_iter().chain(rasteriser));
-            explanation.suspects = upstream_suspects([original, port]);
+            self.look_upstream(explanation);
             return Ok(());
         }
         let chosen = self.most_different(&traced);
@@ -76,8 +76,8 @@ impl<'a> Inquiry<'a> {
         let (traces, partings) = self.part_ways(&pair, merger.is_empty())?;
         let first = [0, 1].map(|side| Some(&*traces[side].nodes[partings.first()?[side]?].site));
         match (self.stage, first, self.draws()) {
-            (Stage::Vertex, [_, Some(Site::Input((semantic, _)))], Some(draws)) => {
-                explanation.notes.extend(state::input(draws, semantic));
+            (Stage::Vertex, _, Some(draws)) if !partings.is_empty() => {
+                explanation.notes.extend(state::inputs(draws, &traces));
             }
             (Stage::Pixel, [Some(Site::Input((a, 3))), Some(Site::Input((b, 3)))], _)
                 if a == b && a.name() == "SV_POSITION" && port.shader().dxbc().is_none() =>
@@ -88,7 +88,7 @@ impl<'a> Inquiry<'a> {
             }
             (Stage::Pixel, [Some(Site::Input(a)), Some(Site::Input(b))], _) if a == b => {
                 location.part = Part::Interpolation;
-                explanation.suspects = upstream_suspects([original, port]);
+                self.look_upstream(explanation);
             }
             (Stage::Pixel, ..) if partings.is_empty() && own < MAX_OVERDRAW as usize => {
                 location.part = Part::Blending;
@@ -102,6 +102,20 @@ impl<'a> Inquiry<'a> {
         explanation.notes.extend(merger);
         self.describe(&traces, &partings, explanation);
         Ok(())
+    }
+
+    /// For a difference that the pixel shader is only handed.
+    fn look_upstream(&self, explanation: &mut Explanation) {
+        explanation.suspects = upstream_suspects(self.sides.each_ref());
+        let [original, port] = self.sides.each_ref().map(|side| side.scene.passes[0].stages());
+        for own in port.iter().filter(|it| Stage::Vertex < it.stage && it.stage < Stage::Pixel) {
+            if original.iter().all(|theirs| theirs.shader.sha256() != own.shader.sha256()) {
+                let (stage, file) = (own.stage, quote::file_name(own.shader.name()));
+                explanation.notes.push(format!(
+                    "The cause may be in the {stage} shader {file}, which is not traced."
+                ));
+            }
+        }
     }
 
     fn draws(&self) -> Option<[&Draw; 2]> {

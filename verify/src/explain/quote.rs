@@ -47,6 +47,6 @@ fn source_line(shader: &Shader, file: &str, line: u32) -> Option<String> {
     })
 }
 
-fn file_name(path: &str) -> String {
+pub fn file_name(path: &str) -> String {
     Path::new(path).file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
 }

@@ -1,7 +1,9 @@
 //! How the two sides of a pass differ in anything but their code.
 
 use super::shading::Shading;
-use d3d11::{Binding, Blend, Draw, Equation};
+use super::trace::{Site, Trace, agree, float};
+use d3d11::{Binding, Blend, Draw, Equation, Semantic};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
 /// The differences in what becomes of a pixel shader's outputs.
@@ -40,10 +42,23 @@ pub fn rasteriser(draws: [&Draw; 2]) -> Vec<String> {
     notes.into_iter().flatten().collect()
 }
 
-/// The differences in how an input is fetched.
-pub fn input(draws: [&Draw; 2], semantic: &d3d11::Semantic) -> Option<String> {
-    let [original, port] = draws.map(|draw| draw.layout.iter().find(|it| it.semantic == *semantic));
-    note(&format!("The format of {semantic}"), [original?, port?].map(|it| it.format.to_string()))
+/// The formats of the float inputs that reach the two vertex shaders with other values.
+pub fn inputs(draws: [&Draw; 2], traces: &[Trace; 2]) -> Vec<String> {
+    let differing = traces[0].nodes.iter().filter_map(|own| {
+        let Site::Input((semantic, _)) = &*own.site else { return None };
+        let theirs = traces[1].nodes.iter().find(|it| it.site == own.site)?;
+        float(own.value).and(float(theirs.value))?;
+        (!agree(own.value, theirs.value, 0.0)).then_some(semantic)
+    });
+    let formats = |semantic: &Semantic| {
+        let [original, port] =
+            draws.map(|draw| draw.layout.iter().find(|it| it.semantic == *semantic));
+        note(
+            &format!("The format of {semantic}"),
+            [original?, port?].map(|it| it.format.to_string()),
+        )
+    };
+    BTreeSet::from_iter(differing).into_iter().filter_map(formats).collect()
 }
 
 /// The differences in what the resources of the same name are, and in how they are seen.
@@ -81,7 +96,7 @@ pub fn bindings(sides: [&Shading; 2]) -> Vec<String> {
             }
             _ => None,
         });
-        views.collect::<std::collections::BTreeMap<_, _>>()
+        views.collect::<BTreeMap<_, _>>()
     });
     for (name, own) in &views[0] {
         let formats = views[1].get(name).map(|theirs| [own, theirs].map(ToString::to_string));

@@ -49,10 +49,12 @@ pub fn partings(
     for &(a, own) in &original {
         for &(b, theirs) in &port {
             let likeness = likeness(&traces[0].nodes[a], &traces[1].nodes[b]);
+            // A node that stands out by itself must not drag a stranger up with it.
+            let likeness = likeness.filter(|&it| it > 0.5 || own.min(theirs) >= 0.0);
             scored.extend(likeness.map(|it| (it - own - theirs, [Some(a), Some(b)])));
         }
     }
-    let alone = |distance: f32| -0.5 - 2.0 * distance;
+    let alone = |distance: f32| -0.5 - distance - distance.max(0.0);
     scored.extend(original.iter().map(|&(node, distance)| (alone(distance), [Some(node), None])));
     scored.extend(port.iter().map(|&(node, distance)| (alone(distance), [None, Some(node)])));
     // What the experiment proves ranks with the best guess, unless that is nearly certain.
