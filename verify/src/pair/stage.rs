@@ -70,7 +70,9 @@ pub fn check(
             check.generated.counterexample = shrink::settings(plan, &failure.inputs);
             check.generated.point_sampled = failure.inputs.point_sampled;
             check.generated.failure = Some(failure.sides.each_ref().map(|side| side.setup.clone()));
-            (judge::conclude([&failure.ruling], false), Some(failure), Mutants::default())
+            let mut conclusion = judge::conclude([&failure.ruling], false);
+            conclusion.reasons.extend(one_sided_discard(&failure));
+            (conclusion, Some(failure), Mutants::default())
         }
         None => {
             let mutants = if options.mutants { check.plant_faults()? } else { Mutants::default() };
@@ -89,6 +91,18 @@ pub fn check(
         }
     }
     Ok((report, mutants))
+}
+
+/// Says so if one side's value is only what the target was cleared to.
+fn one_sided_discard(failure: &Tried) -> Option<String> {
+    let worst = failure.ruling.worst()?.finding.statistics.max_over_tolerance()?;
+    let sides = [("original", worst.original), ("port", worst.port)];
+    let (side, _) =
+        sides.into_iter().find(|(_, value)| value.bits == scene::UNTOUCHED.to_bits())?;
+    Some(format!(
+        "only the {side} leaves a pixel unwritten, where the target still holds {}",
+        scene::UNTOUCHED
+    ))
 }
 
 /// The words that either side holds as constants.

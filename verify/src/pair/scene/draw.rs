@@ -20,7 +20,7 @@ pub const SIDE: u32 = 4;
 /// The pixels of a target, most of which only move that square away from the corner.
 const MAX_PIXELS: u32 = 1 << 14;
 /// What targets are cleared to: a value that a shader is unlikely to write.
-const UNTOUCHED: f32 = 0.123_456_79;
+pub const UNTOUCHED: f32 = 0.123_456_79;
 
 /// The top left pixel of the square.
 pub fn origin(inputs: &Inputs) -> [u32; 2] {

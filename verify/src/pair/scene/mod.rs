@@ -3,7 +3,7 @@
 mod draw;
 mod resources;
 
-pub use draw::{SIDE, origin};
+pub use draw::{SIDE, UNTOUCHED, origin};
 pub use resources::Bindings;
 
 use super::{
