@@ -213,12 +213,12 @@ fn both_engines_draw_a_case_alike() {
             "--set",
             opacity,
         ];
-        let hex = dxparity(args).exits(0).json()["pixel"][0].as_str().unwrap().to_owned();
+        let hex = dxparity(args).exits(0).json()["pixel"][3].as_str().unwrap().to_owned();
         f32::from_bits(u32::from_str_radix(&hex[2..], 16).unwrap())
     };
     let [cpu, vulkan] = ENGINES.map(|engine| pixel(engine, "opacity=0.5"));
     let undusted = pixel("vulkan", "opacity=0");
-    // Filtering differs within Direct3D's allowance.
+    // Opacity changes alpha alone. Filtering differs within Direct3D's allowance.
     assert!((cpu - vulkan).abs() < 0.02 * (undusted - vulkan).abs(), "{cpu} {vulkan} {undusted}");
 }
 

@@ -114,10 +114,10 @@ fn leave_choices_open(instruction: &Instruction, step: &mut Step) {
     for ((value_type, _), Value { vector, .. }) in
         instruction.destinations().zip(step.results_mut())
     {
-        for lane in 0..4 {
+        for (lane, is_open) in depends.into_iter().enumerate() {
             let bits = vector.bits[lane];
             match value_type {
-                _ if depends[lane] => vector.undefined[lane] = open,
+                _ if is_open => vector.undefined[lane] = open,
                 _ if is_adopted || !(computes || is_modified) => {}
                 ValueType::Double if lane % 2 == 1 && double(vector.bits, lane).is_nan() => {
                     (vector.undefined[lane - 1], vector.bits[lane]) = (open, ANY_DOUBLE_NAN);
