@@ -9,7 +9,6 @@ use std::{
     thread, time::Duration,
 };
 use verify::{
-    Verdict,
     engine::Engine,
     folders::{self, Loss, Pair, Pairing, Pool},
     report::{CaseReport, Input, command_line},
@@ -25,7 +24,7 @@ pub struct FolderArgs {
     /// Give up on a pair after this long
     #[arg(long, value_name = "SECONDS", default_value = "300")]
     timeout: NonZero<u32>,
-    /// Answer requests from the command that started this one
+    /// Answer a request from the command that started this one
     #[arg(long, hide = true)]
     pub worker: bool,
 }
@@ -66,10 +65,7 @@ pub fn check(
     progress.expect(requests.len());
 
     let mut read = HashSet::new();
-    // After an error, a driver may have lost its device.
-    let is_suspect =
-        |reply: &Reply| !reply.as_ref().is_ok_and(|(case, _)| case.verdict != Verdict::Error);
-    args.folders.pool()?.run(&requests, is_suspect, |request, outcome| {
+    args.folders.pool()?.run(&requests, |request, outcome: Result<Reply, Loss>| {
         let (mut case, gallery) = match outcome {
             Ok(reply) => reply?,
             Err(loss @ Loss::Hung(_)) => {
@@ -89,7 +85,7 @@ pub fn check(
     Ok(unpaired.iter().map(|path| path.display().to_string()).collect())
 }
 
-/// Checks the pairs that the command which started this one asks for.
+/// Checks the pair that the command which started this one asks for.
 pub fn work(args: &Args, engine: &Engine) -> Fallible<()> {
     let answer = |request: Request| -> Reply {
         let mut case = request.check(args, engine);

@@ -1,6 +1,7 @@
 //! Spreads work over processes, so that one that crashes or hangs costs only its own request.
 //!
-//! A worker reads a request from standard input and prints a reply, each as one line of JSON.
+//! A worker reads one request from standard input and prints a reply, each as a line of JSON. It
+//! gets no second one: starting costs little, and a driver keeps tens of megabytes for each pair.
 
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
@@ -17,8 +18,6 @@ use std::{
 
 /// Starts a reply, since a driver may print to standard output too.
 const MARK: &str = "dxparity-reply ";
-/// A worker is replaced after this many requests, which returns whatever its driver has leaked.
-const LIFETIME: usize = 50;
 
 /// Why a request got no reply.
 #[derive(Debug, thiserror::Error)]
@@ -43,25 +42,18 @@ pub struct Pool<C> {
 }
 
 impl<C: Fn() -> Command + Sync> Pool<C> {
-    /// Gives `take` the outcome of each request, in order, until it fails. A worker is not used
-    /// again after a reply that `is_suspect`.
+    /// Gives `take` the outcome of each request, in order, until it fails.
     pub fn run<Request: Serialize + Sync, Reply: DeserializeOwned + Send, E>(
         &self,
         requests: &[Request],
-        is_suspect: impl Fn(&Reply) -> bool + Sync,
         mut take: impl FnMut(&Request, Result<Reply, Loss>) -> Result<(), E>,
     ) -> Result<(), E> {
         let next = AtomicUsize::new(0);
         let work = |outcomes: mpsc::Sender<_>| {
-            let mut worker = None;
             loop {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let Some(request) = requests.get(index) else { return };
-                let outcome = self.ask(&mut worker, request);
-                worker.take_if(|it| {
-                    it.asked == LIFETIME || outcome.as_ref().map_or(true, &is_suspect)
-                });
-                if outcomes.send((index, outcome)).is_err() {
+                if outcomes.send((index, self.ask(request))).is_err() {
                     return;
                 }
             }
@@ -83,16 +75,8 @@ impl<C: Fn() -> Command + Sync> Pool<C> {
         })
     }
 
-    fn ask<Reply: DeserializeOwned>(
-        &self,
-        worker: &mut Option<Worker>,
-        request: &impl Serialize,
-    ) -> Result<Reply, Loss> {
-        let worker = match worker {
-            Some(worker) => worker,
-            None => worker.insert(Worker::start((self.command)())?),
-        };
-        worker.asked += 1;
+    fn ask<Reply: DeserializeOwned>(&self, request: &impl Serialize) -> Result<Reply, Loss> {
+        let mut worker = Worker::start((self.command)())?;
         if let Some(input) = &mut worker.child.stdin {
             // If the worker has died, its exit status tells more than the broken pipe.
             write_line(input, "", request).ok();
@@ -109,7 +93,6 @@ impl<C: Fn() -> Command + Sync> Pool<C> {
 struct Worker {
     child: Child,
     replies: Receiver<String>,
-    asked: usize,
 }
 
 impl Worker {
@@ -123,7 +106,7 @@ impl Worker {
                 |line: Vec<u8>| Some(String::from_utf8_lossy(&line).split_once(MARK)?.1.to_owned());
             lines.filter_map(reply).try_for_each(|reply| sender.send(reply))
         });
-        Ok(Self { child, replies, asked: 0 })
+        Ok(Self { child, replies })
     }
 }
 
@@ -134,19 +117,17 @@ impl Drop for Worker {
     }
 }
 
-/// Answers a [`Pool`]'s requests. The process ends when the pool has gone, even in mid-answer.
+/// Answers a [`Pool`]'s request. The process ends when the pool has gone, even in mid-answer.
 pub fn serve<Request: DeserializeOwned, Reply: Serialize>(
-    mut answer: impl FnMut(Request) -> Reply,
+    answer: impl FnOnce(Request) -> Reply,
 ) -> io::Result<()> {
-    let (sender, requests) = mpsc::channel();
-    thread::spawn(move || {
-        io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line)).ok();
+    let mut request = String::new();
+    io::stdin().read_line(&mut request)?;
+    thread::spawn(|| {
+        io::copy(&mut io::stdin(), &mut io::sink()).ok();
         process::exit(0)
     });
-    for line in requests {
-        write_line(&mut io::stdout(), MARK, &answer(serde_json::from_str(&line)?))?;
-    }
-    Ok(())
+    write_line(&mut io::stdout(), MARK, &answer(serde_json::from_str(&request)?))
 }
 
 fn write_line(to: &mut impl Write, mark: &str, value: &impl Serialize) -> io::Result<()> {
@@ -158,44 +139,36 @@ fn write_line(to: &mut impl Write, mark: &str, value: &impl Serialize) -> io::Re
 mod tests {
     use super::*;
 
-    /// Each outcome, from workers that reply with the request and with how many they have had.
+    /// Each outcome, from workers that reply with the request.
     fn outcomes(requests: &[&str], workers: usize) -> Vec<String> {
-        let script = r#"while read -r request; do count=$((count + 1)); case $request in
+        let script = r#"read -r request; case $request in
             '"crash"') exit 9;;
             '"hang"') read -r never;;
-            *) printf 'chatter\nmore chatter '; echo "dxparity-reply [$request, $count]";;
-        esac; done"#;
+            *) printf 'chatter\nmore chatter '; echo "dxparity-reply $request";;
+        esac"#;
         let command = || {
             let mut command = Command::new("sh");
             command.args(["-c", script]);
             command
         };
         let mut outcomes = Vec::new();
-        let take =
-            |_: &&str, outcome: Result<(String, u32), Loss>| {
-                outcomes.push(outcome.map_or_else(
-                    |loss| loss.to_string(),
-                    |(word, count)| format!("{word} {count}"),
-                ));
-                Ok::<_, ()>(())
-            };
-        let pool = Pool { command, workers, limit: Duration::from_secs(3) };
-        pool.run(requests, |(word, _)| word == "suspect", take).unwrap();
+        let take = |_: &&str, outcome: Result<String, Loss>| {
+            outcomes.push(outcome.unwrap_or_else(|loss| loss.to_string()));
+            Ok::<_, ()>(())
+        };
+        Pool { command, workers, limit: Duration::from_secs(3) }.run(requests, take).unwrap();
         outcomes
     }
 
     #[test]
-    fn a_worker_is_replaced_after_a_crash_or_a_suspect_reply() {
+    fn the_work_goes_on_after_a_crash() {
         let crashed = "the process that checked it crashed (exit status: 9)";
-        assert_eq!(
-            outcomes(&["a", "b", "crash", "c", "suspect", "d"], 1),
-            ["a 1", "b 2", crashed, "c 1", "suspect 2", "d 1"]
-        );
+        assert_eq!(outcomes(&["a", "crash", "b"], 1), ["a", crashed, "b"]);
     }
 
     #[test]
     fn others_carry_on_past_a_hang_and_the_order_is_kept() {
         let hung = "the process that checked it was stopped after 3s";
-        assert_eq!(outcomes(&["hang", "a", "b"], 2), [hung, "a 1", "b 2"]);
+        assert_eq!(outcomes(&["hang", "a", "b"], 2), [hung, "a", "b"]);
     }
 }
