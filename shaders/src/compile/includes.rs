@@ -51,7 +51,7 @@ impl Bundle {
                 rewritten += line;
                 rewritten.push('\n');
             }
-            files[next].1 = rewritten;
+            files[next].1 = if next == 0 { rewritten } else { with_guard(rewritten, next) };
             next += 1;
         }
         Ok(Self { files, folders })
@@ -94,6 +94,19 @@ impl Bundle {
         let lines = self.files.iter().flat_map(|(_, text)| text.lines());
         lines.flat_map(|line| super::tokens(line.split("//").next().unwrap_or(line)))
     }
+}
+
+/// Spells `#pragma once` as a guard, since glslang and older versions of fxc ignore it.
+fn with_guard(text: String, index: usize) -> String {
+    let is_once = |line| directive(line, "pragma").is_some_and(|rest| rest.starts_with("once"));
+    if !text.lines().any(is_once) {
+        return text;
+    }
+    let guard = format!("DXPARITY_ONCE_{index}");
+    let definition = format!("#define {guard}");
+    let lines: Vec<_> =
+        text.lines().map(|line| if is_once(line) { &definition } else { line }).collect();
+    format!("#ifndef {guard}\n#line 1\n{}\n#endif\n", lines.join("\n"))
 }
 
 /// What follows a preprocessor directive, if the line is one of that name.

@@ -221,3 +221,13 @@ fn an_edit_must_find_its_text_once() {
     assert_eq!(ok(edited("2.0")).compiled(), expected.compiled());
     refused(edited("vec4f"), &["occurs 2 times"]);
 }
+
+#[test]
+fn a_glsl_include_with_pragma_once_is_read_once() {
+    let folder = Folder::new();
+    folder.file("level.glsl", "#pragma once\nfloat level() { return 3.0; }");
+    let twice = "#include \"level.glsl\"\n".repeat(2);
+    let text = format!("#version 450\n{twice}out float color;\nvoid main() {{ color = level(); }}");
+    let shader = ok(Shader::load(&folder.file("a.frag", text)));
+    assert!(lines(&lowered([shader])[0]).contains(&"level.glsl:2".to_owned()));
+}
