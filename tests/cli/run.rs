@@ -228,3 +228,17 @@ fn the_self_test_passes() {
     assert!(document["self_test"]["met"].as_u64().unwrap() > 700);
     assert_eq!(document["self_test"]["deviations"], json!([]));
 }
+
+#[test]
+fn an_integer_texture_is_not_filtered() {
+    let listing = "ps_5_0
+        dcl_sampler s0, mode_default
+        dcl_resource_texture2d (uint,uint,uint,uint) t0
+        dcl_output o0.xyzw
+        gather4 r0, l(0.5), t0.xyzw, s0.x
+        utof o0, r0
+        ret";
+    for document in on_both(listing, &["--set", "t0=2"]) {
+        assert_eq!(document["pixel"][0], "0x40000000");
+    }
+}

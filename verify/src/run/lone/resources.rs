@@ -3,8 +3,8 @@
 use super::Stated;
 use crate::{assignment::Cell, run::Job};
 use d3d11::{
-    Binding, BufferView, Bytes, Clear, Comparison, Contents, Format, Register, RegisterClass,
-    Sampler, Shape, Texel, Texture, TextureDesc, TextureView,
+    Binding, BufferView, Bytes, Clear, Comparison, Contents, Filter, Format, Register,
+    RegisterClass, Sampler, Scalar, Shape, Texel, Texture, TextureDesc, TextureView,
 };
 use shaders::feeder::format_of;
 use shaders::{Interface, Resource, ResourceKind};
@@ -28,6 +28,16 @@ impl Job {
             for index in (resource.register.index..).take(resource.count.min(MAX_SLOTS) as usize) {
                 let register = Register { index, ..resource.register };
                 bindings.insert(register, self.fill(resource, register, words(stated, register)));
+            }
+        }
+        // Integers cannot be filtered.
+        let is_integer = |it: &&Resource| {
+            matches!(it.kind, ResourceKind::Texture { scalar: Scalar::Int | Scalar::Uint, .. })
+        };
+        for register in interface.resources.iter().filter(is_integer).flat_map(|it| &it.samplers) {
+            if let Some(Binding::Sampler(sampler)) = bindings.get_mut(register) {
+                (sampler.min, sampler.mag, sampler.mip) =
+                    (Filter::Point, Filter::Point, Filter::Point);
             }
         }
         bindings
