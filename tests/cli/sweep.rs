@@ -149,6 +149,15 @@ fn both_wrong_constants_of_plane_are_found() {
 }
 
 #[test]
+fn a_vertex_output_whose_terms_cancel_is_not_held_to_its_stated_tolerance() {
+    let plane = Folder::corpus("plane", "textures.galaxy = { size = [64, 64], mips = 7 }");
+    let quaternion = [("x", 14812), ("y", 52131), ("z", 62221), ("w", 14601)];
+    let vary =
+        quaternion.map(|(lane, value)| format!("--vary instance.orientation.{lane}={value}"));
+    plane.sweep(&format!("--port wgsl --only quaternions --trials 1 {}", vary.join(" "))).exits(0);
+}
+
+#[test]
 fn a_sampled_interval_has_boundaries_exact_to_the_bit() {
     let quads = Folder::quads(r#"vary."quads.LEVEL" = { min = -1, max = 1 }"#);
     let report = quads.sweep("--port late --trials 8 --json").exits(1).json();

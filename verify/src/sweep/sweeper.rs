@@ -57,7 +57,9 @@ pub struct Breach {
 pub(super) enum Scale {
     /// Those of the sweep's [`Effort`].
     Swept,
-    /// Those of `check`. They keep their pictures, and a difference is explained.
+    /// Those of `check`, for a verdict alone.
+    Own,
+    /// The same, with pictures and an explanation.
     Full,
 }
 
@@ -190,6 +192,24 @@ impl<'a> Sweeper<'a> {
 
     /// Tests a claim on a trial as `check` would.
     pub(super) fn examine(
+        &self,
+        claim: &Claim,
+        trial: &Overrides,
+        scale: Scale,
+    ) -> Result<RunReport, Error> {
+        let report = self.examine_at(claim, trial, scale)?;
+        // A stated tolerance is meant for the case's own size, where rounding moves a pixel less.
+        let mut outputs = report.conclusion.outputs.iter();
+        let worst = outputs.find(|it| !it.statistics.is_within_tolerance());
+        let is_stated =
+            worst.is_some_and(|it| !it.vertex && matches!(it.tolerance, Basis::Stated(_)));
+        if is_stated && scale == Scale::Swept && self.scaler.is_some() {
+            return self.examine_at(claim, trial, Scale::Own);
+        }
+        Ok(report)
+    }
+
+    fn examine_at(
         &self,
         Claim { property, side, is_wrong }: &Claim,
         trial: &Overrides,
