@@ -41,10 +41,10 @@ fn runner() -> TestRunner {
     TestRunner::new_with_rng(config, rng)
 }
 
-/// With a strategy of your own.
+/// With a strategy of your own. It is made of integers, which proptest shrinks better than floats.
 fn simplest_wrong_angle(port: &str) -> Option<f64> {
     let sweeper = angles(port);
-    let turn = 0.0..std::f64::consts::TAU;
+    let turn = (0..6284u32).prop_map(|thousandths| f64::from(thousandths) / 1000.0);
     match runner().run(&turn, |angle| holds(&sweeper, &sweeper.trial(&[angle])?)) {
         Ok(()) => None,
         Err(proptest::test_runner::TestError::Fail(_, angle)) => Some(angle),
@@ -63,7 +63,6 @@ fn the_right_port_holds_for_the_domains_that_the_case_declares() {
 }
 
 #[test]
-fn the_clamped_port_is_wrong_from_the_first_half_above_one() {
-    let angle = simplest_wrong_angle("clamped").unwrap();
-    assert!((1.0..1.001).contains(&angle), "{angle}");
+fn the_clamped_port_is_wrong_from_just_above_one() {
+    assert_eq!(simplest_wrong_angle("clamped"), Some(1.001));
 }
