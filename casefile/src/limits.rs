@@ -8,6 +8,8 @@ pub const BUFFER_BYTES: usize = 1 << 30;
 pub const SCENE_BYTES: u64 = 4 << 30;
 /// Numbers that formulas work out for one buffer or texture.
 pub const COMPUTED: usize = 1 << 27;
+/// Texels that are generated or converted for one texture: room for 8192² with its mips.
+pub const TEXELS: usize = 100_000_000;
 /// Vertices of a draw, over all instances.
 pub const VERTICES: u64 = 1 << 26;
 /// Thread groups of a dispatch.

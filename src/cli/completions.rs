@@ -18,7 +18,7 @@ impl Args {
     pub fn run(self, console: Console) -> Outcome {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "dxparity", &mut script);
-        console.print(String::from_utf8(script)?)?;
-        Ok(Verdict::Equal)
+        let script = String::from_utf8(script)?;
+        console.report(Verdict::Equal, &serde_json::json!({ "script": script }), &script)
     }
 }

@@ -7,7 +7,7 @@ use std::{
     fmt::Display,
     fs::{self, File},
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 use verify::Verdict;
 
@@ -38,7 +38,9 @@ impl Console {
         let mut out = io::BufWriter::new(io::stdout().lock());
         match write!(out, "{text}").and_then(|()| out.flush()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            result => result,
+            result => result.map_err(|error| {
+                io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
+            }),
         }
     }
 
@@ -78,7 +80,7 @@ impl Writer {
 
     /// The file that `path` leads to, unless that is an input.
     pub fn check(&self, path: &Path) -> Result<PathBuf, WriteError> {
-        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let real = destination(path);
         if self.inputs.contains(&real) { Err(WriteError::Input(path.to_owned())) } else { Ok(real) }
     }
 
@@ -87,6 +89,19 @@ impl Writer {
         let real = self.check(path)?;
         replace(&real, bytes.as_ref()).map_err(|error| WriteError::Io(path.to_owned(), error))
     }
+}
+
+/// Where a file at `path` would be once its folders are made: `new/../a` is `a`.
+pub fn destination(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir && plain.file_name().is_some() && !plain.exists() {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
+    }
+    fs::canonicalize(&plain).unwrap_or(plain)
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -98,7 +113,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     // `make_in` gives the file ordinary permissions, where a temporary file would be private.
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.write_all(bytes)?;
+    file.as_file_mut().write_all(bytes)?;
     file.persist(path)?;
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! The options that write a report to files.
 
-use super::output::{WriteError, Writer};
+use super::output::{WriteError, Writer, destination};
 use dxparity::report::{File, Folder, Gallery, junit, markdown, redact};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use verify::report::{CaseReport, Report, command_line};
 use verify::sweep::DomainMap;
 
@@ -36,6 +36,8 @@ impl ReportArgs {
     }
 
     pub fn start(&self) -> Result<Reports<'_>, String> {
+        check_replaceable(self.junit.as_deref(), "xml", "<?xml")?;
+        check_replaceable(self.markdown.as_deref(), "md", "## dxparity")?;
         let mut revealing =
             self.out.iter().flat_map(|out| [Folder::PICTURES, REPLAYS].map(|it| out.join(it)));
         match revealing.find(|folder| self.private && folder.exists()) {
@@ -47,6 +49,25 @@ impl ReportArgs {
             None => Ok(Reports { args: self, folder: Folder::default() }),
         }
     }
+}
+
+/// A case that fails to load has not named its inputs, nor has a port that is left out. So a report
+/// replaces only a file that has its `extension` or its `opening`, as no input does.
+fn check_replaceable(path: Option<&Path>, extension: &str, opening: &str) -> Result<(), String> {
+    let Some(path) = path else { return Ok(()) };
+    let real = destination(path);
+    let is_filled = real.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+    let is_report = || {
+        real.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+            || shaders::read_text(&real).is_ok_and(|text| text.starts_with(opening))
+    };
+    if is_filled && !is_report() {
+        return Err(format!(
+            "{} exists and is not a report; delete it, or choose another file",
+            path.display()
+        ));
+    }
+    Ok(())
 }
 
 /// Report files in the making.

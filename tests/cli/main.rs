@@ -1,6 +1,7 @@
 //! End-to-end tests of the `dxparity` command, in one binary so that it links once.
 
 mod bench;
+mod case_examples;
 mod cases;
 mod diff;
 mod docs;
@@ -8,6 +9,7 @@ mod explain;
 mod exposure;
 mod folders;
 mod init;
+mod outputs;
 mod pairs;
 mod ports;
 mod reports;

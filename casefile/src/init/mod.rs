@@ -42,6 +42,8 @@ pub struct Init<'a> {
 pub struct Draft {
     /// Its files, by paths relative to its folder; `case.toml` is the last.
     pub files: Vec<(PathBuf, Vec<u8>)>,
+    /// The files of its shaders, with all that they include.
+    pub sources: Vec<PathBuf>,
     /// What had to be made up, as the case lists it too.
     pub assumptions: Vec<String>,
     /// Whether it has a port.
@@ -75,7 +77,7 @@ impl Init<'_> {
             }
         }
         drafter.port(&sides, &mut passes)?;
-        Ok(drafter.finish(&passes, !sides.port.is_empty()))
+        Ok(drafter.finish(&passes, &sides))
     }
 }
 
@@ -159,7 +161,7 @@ impl Drafter<'_> {
         Ok(())
     }
 
-    fn finish(mut self, passes: &Toml, has_port: bool) -> Draft {
+    fn finish(mut self, passes: &Toml, sides: &Sides) -> Draft {
         if !self.stand_ins.is_empty() {
             self.assumptions
                 .insert(0, format!("the contents of {} are made up", self.stand_ins.join(", ")));
@@ -176,7 +178,14 @@ impl Drafter<'_> {
         toml.table(&["marks"]).set("stand_in", list(self.stand_ins.iter().map(quote)));
         toml.append(&self.resources).append(passes);
         self.files.push((FILE_NAME.into(), String::from(toml).into_bytes()));
-        Draft { files: self.files, assumptions: self.assumptions, has_port }
+        let shaders = sides.originals.iter().chain(&sides.port);
+        let sources = shaders.flat_map(Shader::files).cloned().collect();
+        Draft {
+            files: self.files,
+            sources,
+            assumptions: self.assumptions,
+            has_port: !sides.port.is_empty(),
+        }
     }
 }
 

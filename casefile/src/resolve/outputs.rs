@@ -14,7 +14,7 @@ use crate::{
     limits,
     syntax::{self, Compare, Measure},
 };
-use d3d11::{RegisterClass, ResourceId};
+use d3d11::{RegisterClass, ResourceId, TextureDesc};
 use std::collections::BTreeSet;
 
 /// An output that has no place in a scene yet.
@@ -120,13 +120,17 @@ pub fn wanted(case: &Case, run: usize, scope: &Scope, stages: &Stages) -> Result
                 listed_frames(scope, &Formula::read(list)?, frames)?.into_iter().collect()
             }
         };
+        let image = table.and_then(|table| table.reference.as_ref());
+        if let Some(image) = image.filter(|_| !chosen.contains(&(frames - 1))) {
+            return Err(image
+                .file
+                .error("a reference shows the last frame, so `frames` must list it"));
+        }
         for frame in chosen {
             let mut output = compared(case, scope, &resource, table)?;
             output.name = output_name(&resource, frame, frames);
-            if let Some(table) =
-                table.and_then(|table| table.reference.as_ref()).filter(|_| frame + 1 == frames)
-            {
-                output.reference = reference(case, run, scope, table)?;
+            if let Some(image) = image.filter(|_| frame + 1 == frames) {
+                output.reference = reference(case, run, scope, &resource, image)?;
             }
             wanted.push(Wanted { resource: resource.clone(), frame, output });
         }
@@ -170,6 +174,7 @@ fn reference(
     case: &Case,
     run: usize,
     scope: &Scope,
+    resource: &Text,
     table: &syntax::Reference,
 ) -> Result<Option<Reference>> {
     // An image shows the stated inputs, and no others.
@@ -178,11 +183,22 @@ fn reference(
         return Ok(None);
     }
     let (texture, file) = scope.image(&table.file, &table.pin)?;
+    let [own, image] = [scope.resource(resource)?.texture(resource)?.0, texture.desc].map(extent);
+    if own != image {
+        let name = &table.file;
+        return Err(name.error(format!("{name} has {image}, but `{resource}` has {own}")));
+    }
     Ok(Some(Reference {
         path: file.path,
         texture,
         tolerance: tolerance(scope, table.tolerance.as_ref())?,
     }))
+}
+
+/// What two textures must share to be compared. Samples lie side by side.
+fn extent(desc: TextureDesc) -> String {
+    let TextureDesc { size: [width, height, depth], samples, layers, mips, .. } = desc;
+    format!("{}×{height}×{depth} samples in {layers} layer(s) and {mips} mip(s)", width * samples)
 }
 
 fn tolerance(scope: &Scope, table: Option<&syntax::Tolerance>) -> Result<Option<Tolerance>> {

@@ -10,6 +10,7 @@ use crate::{
     document::{Key, Node, Text},
     error::Cause,
     formula::{Formula, Inputs, Number},
+    limits,
     record::{FieldType, Packer, Packing},
     syntax::{self, PIN_KEYS, Pin, RAW_KEYS, TEXTURE_SOURCES},
 };
@@ -38,6 +39,7 @@ impl Scope<'_> {
         } else {
             let desc = self.desc(table, None)?;
             if let Some(pattern) = table.pattern {
+                check_texels(desc, &table.node)?;
                 generate(Generator::new(pattern, self.whole_or(&table.seed, 0)?), desc)
                     .map_err(|it| refuse(&it))?
             } else if let Some(formula) = &table.texel {
@@ -149,6 +151,7 @@ impl Scope<'_> {
         } else if old.format.family() == new.format.family() {
             Ok(Texture { desc: new, ..texture })
         } else if old.format.scalar() == new.format.scalar() {
+            check_texels(new, &table.node)?;
             Ok(Texture::encode(new, |part| texture.decode(part.layer, part.mip).into_owned()))
         } else {
             Err(table.node.error(format!("{} cannot be converted to {}", old.format, new.format)))
@@ -174,10 +177,7 @@ impl Scope<'_> {
     }
 
     fn paint(&self, formula: &Formula, desc: TextureDesc) -> Result<Texture> {
-        let texels = desc
-            .subresources()
-            .map(|part| part.size.iter().map(|&it| it as usize).product::<usize>());
-        check_work(4 * texels.sum::<usize>() * desc.samples as usize, &formula.origin)?;
+        check_work(4 * texel_count(desc), &formula.origin)?;
         let bound = self.of_record(formula, None, &COORDINATES)?;
         let mut parts = Vec::new();
         for part in desc.subresources() {
@@ -209,6 +209,23 @@ impl Scope<'_> {
         Texture::new(desc, bytes[..].into()).map_err(|_| {
             data.error(format!("the texture has {expected} texels, but `data` gives {found}"))
         })
+    }
+}
+
+fn texel_count(desc: TextureDesc) -> usize {
+    let parts = desc.subresources().map(|part| part.size.map(|it| it as usize));
+    parts.map(|[width, height, depth]| width * height * depth).sum::<usize>()
+        * desc.samples as usize
+}
+
+/// Texels take 16 bytes each while they are worked on, however small their format is.
+fn check_texels(desc: TextureDesc, table: &Node) -> Result<()> {
+    match texel_count(desc) {
+        ..=limits::TEXELS => Ok(()),
+        count => Err(table.error(format!(
+            "a texture that is generated or converted may have {} texels, not {count}",
+            limits::TEXELS
+        ))),
     }
 }
 

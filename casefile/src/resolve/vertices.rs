@@ -89,8 +89,13 @@ impl Builder<'_> {
             }
             let is_instanced = table.per_instance.unwrap_or(table.step_rate.is_some());
             let step_rate = Some(scope.whole_or(&table.step_rate, 1)?).filter(|_| is_instanced);
-            let stream =
-                Stream { resource, offset: scope.size_or(&table.offset, 0)?, stride, step_rate };
+            let (offset, size) = (scope.size_or(&table.offset, 0)?, records.bytes.len());
+            if offset > size {
+                let cause =
+                    format!("`offset` is {offset}, but `{}` has {size} bytes", table.buffer);
+                return Err(table.node.error(cause));
+            }
+            let stream = Stream { resource, offset, stride, step_rate };
             sources.push(Source { slot, name: &table.buffer, stream, records });
         }
         Ok(sources)

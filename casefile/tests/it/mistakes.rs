@@ -1,6 +1,7 @@
 //! Each mistake is refused with its file, its line and what to do.
 
 use crate::support::*;
+use d3d11::{Clear, Format, Texture, TextureDesc};
 use dxparity_casefile::{Case, Error, Side};
 
 #[track_caller]
@@ -88,6 +89,14 @@ fn absurd_sizes_and_circles_are_refused() {
         ("buffers.b.count = 4e9\noriginal.bind.cb0 = 'b'", "a buffer may have 1024 MiB"),
         ("buffers.corners.fields.X = { format = 'float4x4', count = 4e9 }", "1 to 65536 numbers"),
         ("original.draw = { count = 3, instances = 4e9 }", "a draw may have"),
+        (
+            "textures.image.size = [16384, 16384]\ntextures.image.format = 'BC1_UNORM'",
+            "100000000 texels",
+        ),
+        (
+            "original.vertex_buffers = [{ buffer = 'corners', offset = 61 }]",
+            "`corners` has 60 bytes",
+        ),
         ("frames = 1e9", "from 1 to 10000"),
         (&axes, "4096 runs"),
         (&format!("{doubling}values.v40 = 1\nvalues.gain = 'v0'"), "at most 65536 numbers"),
@@ -106,5 +115,24 @@ fn an_optional_file_that_is_absent_skips_the_side() {
     for file in ["absent.dxbc", "$DXPARITY_UNSET/a.dxbc"] {
         let case = folder.case(&format!("original.ps = {{ file = '{file}', optional = true }}"));
         assert!(matches!(case.resolve(0, Side::Original), Err(Error::Skipped(_))));
+    }
+}
+
+#[test]
+fn a_reference_that_cannot_be_compared_is_refused() {
+    let folder = Folder::new();
+    let desc = TextureDesc { mips: 2, ..TextureDesc::flat(Format::R8Unorm, 8, 8) };
+    let image = Texture::cleared(desc, Clear::Color([0; 4]));
+    folder.write("warp.dds", images::write_dds(&image).unwrap());
+    for (text, words) in [
+        (
+            "compare.scene.reference = 'warp.dds'",
+            "case.toml:3: warp.dds has 8×8×1 samples in 1 layer(s) and 2 mip(s), but `scene`",
+        ),
+        ("compare.image.reference = 'warp.dds'", "but `image` has 4×4×1"),
+        ("compare.corners.reference = 'warp.dds'", "is a buffer"),
+        ("frames = 2\ncompare.scene = { reference = 'warp.dds', frames = [0] }", "the last frame"),
+    ] {
+        refuses(folder.case(text).resolve(0, Side::Original), words);
     }
 }

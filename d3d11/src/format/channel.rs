@@ -53,18 +53,24 @@ pub struct Channel {
 /// A value that a channel cannot hold.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error(
-    "{value} does not fit {}-bit {}, which holds {} from {} to {}",
+    "{} does not fit {}-bit {}, which holds {} from {} to {}",
+    short(*.value),
     .channel.bits,
     .channel.encoding,
     if .channel.encoding.scalar() == Scalar::Float { "numbers" } else { "whole numbers" },
-    .channel.range().start(),
-    .channel.range().end()
+    short(*.channel.range().start()),
+    short(*.channel.range().end())
 )]
 pub struct RangeError {
     /// The value.
     pub value: f64,
     /// The channel.
     pub channel: Channel,
+}
+
+/// A number with an exponent in place of a long row of zeros.
+fn short(number: f64) -> String {
+    format!("{number:?}").trim_end_matches(".0").to_owned()
 }
 
 impl Channel {

@@ -129,6 +129,8 @@ fn a_stated_value_is_rounded_to_nearest_or_refused() {
     }
     let message = store(Format::R8Sint, 128.0).unwrap_err().to_string();
     assert_eq!(message, "128 does not fit 8-bit SINT, which holds whole numbers from -128 to 127");
+    let message = store(Format::R32Float, 1e300).unwrap_err().to_string();
+    assert!(message.starts_with("1e300 does not fit") && message.ends_with("e38"), "{message}");
 }
 
 #[test]

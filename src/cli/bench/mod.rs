@@ -91,10 +91,12 @@ impl Args {
 
     /// Only a baseline is ever replaced, so no input of any case can be.
     fn check_destination(&self, writer: &Writer) -> Result<(), String> {
-        let is_filled = |path: &&PathBuf| path.metadata().is_ok_and(|file| file.len() > 0);
-        let Some(path) = self.save.as_ref().filter(is_filled) else { return Ok(()) };
-        writer.check(path).map_err(|error| error.to_string())?;
-        match Baseline::read(path) {
+        let Some(path) = &self.save else { return Ok(()) };
+        let real = writer.check(path).map_err(|error| error.to_string())?;
+        if !real.metadata().is_ok_and(|file| file.len() > 0) {
+            return Ok(());
+        }
+        match Baseline::read(&real) {
             Ok(_) | Err(bench::BaselineError::Version(..)) => Ok(()),
             Err(_) => Err(format!(
                 "{} exists and is not a baseline; delete it, or choose another file for --save",

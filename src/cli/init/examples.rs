@@ -50,6 +50,6 @@ impl Example {
                 "case.toml",
             ),
         };
-        Draft { files, assumptions: Vec::new(), has_port: true }
+        Draft { files, sources: Vec::new(), assumptions: Vec::new(), has_port: true }
     }
 }

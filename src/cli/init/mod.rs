@@ -56,7 +56,7 @@ impl Args {
             out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
         let case = if is_file { out } else { out.join(FILE_NAME) };
         let folder = case.parent().unwrap_or(Path::new(""));
-        let Draft { files, assumptions, has_port } = match self.example {
+        let Draft { files, sources, assumptions, has_port } = match self.example {
             Some(example) => example.draft(),
             None => self.draft(folder)?,
         };
@@ -65,10 +65,9 @@ impl Args {
             if name == Path::new(FILE_NAME) { case.clone() } else { folder.join(name) }
         };
         let files: Vec<_> = files.into_iter().map(|(name, bytes)| (place(name), bytes)).collect();
-        let writer = Writer::protecting(self.inputs.iter().chain(&self.port));
+        let writer = Writer::protecting(self.inputs.iter().chain(&sources));
         for (path, _) in files.iter().rev() {
-            writer.check(path)?;
-            if path.exists() && !self.force {
+            if writer.check(path)?.exists() && !self.force {
                 return Err(format!(
                     "{} exists; choose another place with -o, or replace it with --force",
                     path.display()

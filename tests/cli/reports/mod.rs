@@ -212,7 +212,7 @@ fn reports_repeat_and_never_replace_an_input() {
     assert!(summary.contains(r"| **different** | \</template\>\</script\>\<img"), "{summary}");
 
     let args = ["check", "case.toml", "--junit", "./port.asm"];
-    finish(command().current_dir(&project.0).args(args)).exits(2).says("is an input");
+    finish(command().current_dir(&project.0).args(args)).exits(2).says("is not a report");
     assert!(project.read("port.asm").starts_with("ps_5_0"));
 }
 
