@@ -9,6 +9,7 @@ mod layout;
 mod notes;
 mod parse;
 mod resources;
+mod sizes;
 mod types;
 mod usage;
 mod validate;
@@ -46,6 +47,7 @@ impl Unbound {
     pub fn new(compiled: Vec<u32>, source: &Source) -> Result<Self, Cause> {
         let mut editor = Editor::parse(&compiled)?;
         let (stage, entry) = entry::select(&mut editor, source.entry.as_deref(), source.stage)?;
+        sizes::check(&editor)?;
         flatten::varyings(&mut editor, stage)?;
         entry::count_gl_instances_from_zero(&mut editor);
         let varyings = varyings::reflect(&editor, stage)?;

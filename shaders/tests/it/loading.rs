@@ -231,3 +231,15 @@ fn a_glsl_include_with_pragma_once_is_read_once() {
     let shader = ok(Shader::load(&folder.file("a.frag", text)));
     assert!(lines(&lowered([shader])[0]).contains(&"level.glsl:2".to_owned()));
 }
+
+#[test]
+fn a_variable_larger_than_all_of_direct3ds_registers_is_refused() {
+    let with = |global: &str, local: &str| {
+        let text = WGSL.replace("return c", &format!("{local} return table[u32(c.x)]"));
+        alone("a.wgsl", &format!("{global}\n{text}"))
+    };
+    ok(with("var<private> table: array<vec4f, 4096>;", ""));
+    let words = ["a.wgsl", "over 16384 numbers", "`table`"];
+    refused(with("var<private> table: array<vec4f, 50000000>;", ""), &words);
+    refused(with("", "var table: array<vec4f, 4097>;"), &words);
+}
