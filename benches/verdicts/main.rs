@@ -1,6 +1,6 @@
 //! Measures how far the check of two bare shaders can be trusted.
 //!
-//! `cargo bench --bench verdicts -- [pairs] [public] [mutants=N] [seed=N] [only=TEXT]`
+//! `cargo bench --bench verdicts -- [pairs] [public] [mutants=N] [seed=N] [only=TEXT] [shard=I/N] [device=NAME]`
 //!
 //! `pairs` checks the equal pairs of `tests/pairs`, and `public` each public shader against itself.
 //! `mutants` plants N faults in each original of both sets, and checks each as a port. The public
@@ -21,8 +21,13 @@ fn main() {
         words.iter().any(|word| word == set)
             || !words.iter().any(|word| ["pairs", "public"].contains(&&**word))
     };
-    let engine =
-        Engine::new(runtime::Device::open(&runtime::Options::default()).expect("a Vulkan device"));
+    let engine = Engine::new(
+        runtime::Device::open(&runtime::Options {
+            selector: value("device").map(String::from),
+            ..runtime::Options::default()
+        })
+        .expect("a Vulkan device"),
+    );
     let options = pair::Options {
         seed: number("seed").unwrap_or(0),
         explain: false,
@@ -35,6 +40,10 @@ fn main() {
         pairs.retain(|pair| {
             value("only").is_none_or(|only| only.split(',').any(|text| pair.name.contains(text)))
         });
+        if let Some((index, of)) = value("shard").and_then(|text| text.split_once('/')) {
+            let [index, of] = [index, of].map(|it| it.parse::<u64>().expect("a whole number"));
+            pairs.retain(|pair| sets::key(pair) % of == index);
+        }
         match number("mutants") {
             Some(_) => originals.extend(pairs),
             None => false_alarms(&engine, name, &pairs, &options),

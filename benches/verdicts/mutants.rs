@@ -21,7 +21,8 @@ struct Tally {
 
 pub fn measure(engine: &Engine, originals: &[Pair], count: usize, options: &pair::Options) {
     let mut tallies: BTreeMap<Option<Kind>, Tally> = BTreeMap::new();
-    for (seed, Pair { name, sides: [original, _] }) in (options.seed << 32..).zip(originals) {
+    for pair @ Pair { name, sides: [original, _] } in originals {
+        let seed = options.seed ^ crate::sets::key(pair);
         let check = |port| {
             pair::check(engine, &[[original.clone(), port]], options)
                 .unwrap_or_else(|error| CaseReport::failed(name, error))

@@ -15,7 +15,7 @@ pub struct Pair {
 
 /// Shaders that mean the same and are built differently.
 pub fn pairs() -> Vec<Pair> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pairs");
+    let root = Path::new("tests/pairs");
     let load = |port: PathBuf| {
         let name = port.file_name().unwrap().to_string_lossy().into_owned();
         let original =
@@ -57,4 +57,9 @@ fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .into_iter()
         .map(|entry| entry.expect("the folder can be read"));
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
+}
+
+/// A number that stands for a pair's original, whatever else is measured.
+pub fn key(pair: &Pair) -> u64 {
+    u64::from_str_radix(&pair.sides[0].sha256()[..15], 16).expect("a hash is hexadecimal")
 }

@@ -95,6 +95,42 @@ fn a_rare_branch_that_only_the_port_has_is_found() {
 }
 
 #[test]
+fn a_tie_inside_a_longer_condition_is_found() {
+    let code = |test: &str| {
+        format!(
+            "{test}; lt r0.y, l(40.0), cb0[0].z; ieq r0.z, cb0[1].x, l(80); and r0.x, r0.x, r0.y; and r0.x, r0.x, r0.z; movc o0.x, r0.x, l(7.0), v1.x"
+        )
+    };
+    let original = code("lt r0.x, cb0[0].x, cb0[0].y");
+    check_glsl(&original, "a.x <= a.y && a.z > 40.0 && n.x == 80u ? 7.0 : uv.x", &[]).exits(1);
+    check_glsl(&original, "a.x < a.y && a.z > 40.0 && (n.x & 0xFFu) == 80u ? 7.0 : uv.x", &[])
+        .exits(1);
+    check_glsl(&original, "a.x < a.y && a.z > 40.0 && n.x == 80u ? 7.0 : uv.x", &[]).exits(0);
+}
+
+#[test]
+fn odd_sizes_and_large_ids_are_tried() {
+    let head = "dcl_resource_texture2d (float,float,float,float) t0; resinfo r0.x, l(0), t0.xyzw";
+    let halved = format!("{head}; mul o0.x, r0.x, l(0.5)");
+    check_assembly(
+        PIXEL,
+        &format!("{head}; mul r0.x, r0.x, l(0.5); round_ni o0.x, r0.x"),
+        &halved,
+        &[],
+    )
+    .exits(1)
+    .says("odd sizes");
+    let store = "store_structured u0.x, vThreadID.x, l(0), r0.x";
+    check_assembly(
+        COMPUTE,
+        &format!("uge r0.y, vThreadID.x, l(1280); retc_nz r0.y; {store}"),
+        store,
+        &[],
+    )
+    .exits(1);
+}
+
+#[test]
 fn a_difference_shrinks_and_its_saved_case_replays_it() {
     let files = Files::new();
     let original = files.assembly("original.asm", PIXEL, "mad o0.x, v1.x, cb0[0].y, cb0[0].z");

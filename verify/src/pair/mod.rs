@@ -111,7 +111,7 @@ pub fn scenes(
     count: usize,
     seed: u64,
 ) -> Result<Vec<casefile::Setup>, Error> {
-    let plan = plan::Plan::new([shader.clone(), shader.clone()], &[])?;
+    let plan = plan::Plan::new([shader.clone(), shader.clone()], &[], None)?;
     let stager = scene::Stager::new(&plan)?;
     let mut generator = inputs::Generator::new(&plan, &stage::constants(&plan, &stager)?, seed);
     Ok((0..count).map(|_| stager.setup(&generator.next())).collect())

@@ -26,7 +26,7 @@ const FIRST_TRIALS: usize = 16;
 const RANDOM_TRIALS: usize = 80;
 /// The most trials that a search adds.
 const FOUND_TRIALS: usize = 500;
-const POINT_SAMPLED_TRIALS: usize = 16;
+const STRETCHED_TRIALS: usize = 12;
 const SPECIAL_TRIALS: usize = 18;
 const MUTANTS: usize = 40;
 /// The words of input of all trials of one kind. Large buffers get fewer trials.
@@ -49,48 +49,49 @@ pub fn check(
     sides: [Arc<Shader>; 2],
     options: &Options,
 ) -> Result<(RunReport, Mutants), Error> {
-    let name = format!("the {} shader on generated inputs", sides[0].stage());
-    let plan = &Plan::new(sides, &options.pins)?;
+    let plan = &Plan::new(sides.clone(), &options.pins, None)?;
     let misfits = plan::misfits(&plan.sides[0], &plan.sides[1]);
     if !misfits.is_empty() {
         let conclusion =
             Conclusion { verdict: Verdict::Different, reasons: misfits, outputs: Vec::new() };
-        return Ok((RunReport::new(name, conclusion), Mutants::default()));
+        return Ok((RunReport::new(title(plan), conclusion), Mutants::default()));
     }
-    let runner = Runner::new(engine, plan, options)?;
-    let generator = Generator::new(plan, &constants(plan, &runner.stager)?, options.seed);
-    let mut check =
-        Check { runner, generator, options, tried: Vec::new(), generated: Generated::default() };
+    let constants = constants(plan, &scene::Stager::new(plan)?)?;
+    let mut check = Check::new(engine, plan, &constants, options)?;
+    if let Some(failure) = check.try_ordinary()? {
+        return check.fail(failure);
+    }
 
-    let failure = check.look_for_failure()?;
-    check.generated.trials = check.tried.len() + usize::from(failure.is_some());
-    let (conclusion, shown, mutants) = match failure {
-        Some((failure, is_special)) => {
-            let failure = shrink::shrink(&mut check.runner, failure, is_special)?;
-            check.generated.counterexample = shrink::settings(plan, &failure.inputs);
-            check.generated.point_sampled = failure.inputs.point_sampled;
-            check.generated.failure = Some(failure.sides.each_ref().map(|side| side.setup.clone()));
-            let mut conclusion = judge::conclude([&failure.ruling], false);
-            conclusion.reasons.extend(one_sided_discard(&failure));
-            (conclusion, Some(failure), Mutants::default())
+    // A test that went only one way may be waiting for a large ID.
+    let Generated { original, port, .. } = &check.generated;
+    let is_open = !original.one_sided.is_empty() || !port.one_sided.is_empty();
+    for stretch in plan.stretches(&if is_open { constants.clone() } else { BTreeSet::new() }) {
+        let plan = &Plan::new(sides.clone(), &options.pins, Some(stretch))?;
+        let mut stretched = Check::new(engine, plan, &constants, options)?;
+        if let Some(failure) = stretched.try_stretched()? {
+            stretched.generated.trials += check.generated.trials;
+            return stretched.fail(failure);
         }
-        None => {
-            let mutants = if options.mutants { check.plant_faults()? } else { Mutants::default() };
-            (check.conclude()?, check.tried.into_iter().next(), mutants)
-        }
-    };
-    let mut report =
-        RunReport { generated: Some(check.generated), ..RunReport::new(name, conclusion) };
-    if let Some(shown) = shown {
-        if options.explain {
-            report.explanation = explain(engine, &shown.trial(), &shown.ruling);
-        }
-        if options.pictures {
-            (report.listings, report.pictures) =
-                (Listing::of(&shown.trial()), shown.ruling.outputs);
+        check.generated.trials += stretched.generated.trials;
+        for (own, more) in
+            check.runner.screens.iter_mut().flatten().zip(stretched.runner.screens.iter().flatten())
+        {
+            own.ran.iter_mut().zip(&more.ran).for_each(|(own, more)| *own |= more);
+            own.branches.extend(&more.branches);
         }
     }
-    Ok((report, mutants))
+    if let Some(failure) = check.try_special()? {
+        return check.fail(failure);
+    }
+
+    let mutants = if options.mutants { check.plant_faults()? } else { Mutants::default() };
+    let conclusion = check.conclude()?;
+    let shown = check.tried.drain(..).next();
+    Ok((check.report(conclusion, shown), mutants))
+}
+
+fn title(plan: &Plan) -> String {
+    format!("the {} shader on generated inputs", plan.stage)
 }
 
 /// Says so if one side's value is only what the target was cleared to.
@@ -126,8 +127,47 @@ pub fn constants(plan: &Plan, stager: &scene::Stager) -> Result<BTreeSet<u32>, E
     Ok(constants)
 }
 
-impl Check<'_> {
-    fn look_for_failure(&mut self) -> Result<Failure, Error> {
+impl<'a> Check<'a> {
+    fn new(
+        engine: &'a Engine,
+        plan: &'a Plan,
+        constants: &BTreeSet<u32>,
+        options: &'a Options,
+    ) -> Result<Self, Error> {
+        let (runner, generator) =
+            (Runner::new(engine, plan, options)?, Generator::new(plan, constants, options.seed));
+        Ok(Self { runner, generator, options, tried: Vec::new(), generated: Generated::default() })
+    }
+
+    fn fail(mut self, (failure, is_special): (Tried, bool)) -> Result<(RunReport, Mutants), Error> {
+        let failure = shrink::shrink(&mut self.runner, failure, is_special)?;
+        self.generated = Generated {
+            trials: self.generated.trials,
+            counterexample: shrink::settings(self.runner.plan, &failure.inputs),
+            stretched: self.runner.plan.stretch.is_some(),
+            failure: Some(failure.sides.each_ref().map(|side| side.setup.clone())),
+            ..Generated::default()
+        };
+        let mut conclusion = judge::conclude([&failure.ruling], false);
+        conclusion.reasons.extend(one_sided_discard(&failure));
+        Ok((self.report(conclusion, Some(failure)), Mutants::default()))
+    }
+
+    fn report(self, conclusion: Conclusion, shown: Option<Tried>) -> RunReport {
+        let mut report = RunReport::new(title(self.runner.plan), conclusion);
+        report.generated = Some(self.generated);
+        let Some(shown) = shown else { return report };
+        if self.options.explain {
+            report.explanation = explain(self.runner.engine, &shown.trial(), &shown.ruling);
+        }
+        if self.options.pictures {
+            (report.listings, report.pictures) =
+                (Listing::of(&shown.trial()), shown.ruling.outputs);
+        }
+        report
+    }
+
+    fn try_ordinary(&mut self) -> Result<Failure, Error> {
         let plan = self.runner.plan;
         for count in [FIRST_TRIALS, RANDOM_TRIALS] {
             let inputs: Vec<_> =
@@ -150,24 +190,27 @@ impl Check<'_> {
         )?;
         [self.generated.original.one_sided, self.generated.port.one_sided] = found.one_sided;
         found.inputs.truncate(self.affordable(FOUND_TRIALS));
-        if let found @ Some(_) = self.try_all(found.inputs, false)? {
-            return Ok(found);
-        }
+        self.try_all(found.inputs, false)
+    }
 
-        // These need pipelines of their own, or rarely decide, so only gross differences get measured.
-        if !plan.samplers.is_empty() {
-            let moods = [Mood::Unit, Mood::Signed]
-                .into_iter()
-                .cycle()
-                .take(self.affordable(POINT_SAMPLED_TRIALS));
-            let inputs = moods
-                .map(|mood| Inputs { point_sampled: true, ..self.generator.in_mood(mood) })
-                .collect();
-            let suspects = self.glance(inputs, false)?;
+    /// Nudged pipelines for these would double the time, so only gross differences get measured.
+    fn try_stretched(&mut self) -> Result<Failure, Error> {
+        let moods = [Mood::Unit, Mood::Large, Mood::Signed, Mood::Unit].into_iter().cycle();
+        for (nth, mood) in moods.take(STRETCHED_TRIALS).enumerate() {
+            if nth > 0 && self.runner.steps() > SCREENING_STEPS / 2 {
+                break;
+            }
+            self.generated.trials += 1;
+            let inputs = self.generator.in_mood(mood);
+            let suspects = self.glance(vec![inputs], false)?;
             if let found @ Some(_) = self.try_all(suspects, false)? {
                 return Ok(found);
             }
         }
+        Ok(None)
+    }
+
+    fn try_special(&mut self) -> Result<Failure, Error> {
         let special: Vec<_> =
             (0..self.affordable(SPECIAL_TRIALS)).map_while(|_| self.generator.special()).collect();
         self.generated.special_trials = special.len();
@@ -194,6 +237,7 @@ impl Check<'_> {
             .run(inputs, Scrutiny::Full, is_special)?
             .into_iter()
             .partition(|it| it.ruling.differs());
+        self.generated.trials += passed.len() + failures.len();
         self.tried.extend(passed);
         // A difference between numbers says more than a NaN does.
         Ok(failures
@@ -232,6 +276,13 @@ impl Check<'_> {
         if self.tried.is_empty() {
             conclusion.reasons.clear();
             objections.push("the original did not end on any generated input; bound its loops with --set, or write a case".into());
+        }
+        if conclusion.verdict == Verdict::Inconclusive
+            && runner.undefined.is_empty()
+            && !self.tried.is_empty()
+            && conclusion.outputs.iter().all(|it| it.written == [0; 4])
+        {
+            objections.push("if it writes only at large coordinates or on rare inputs, state those with --set, or in a case".into());
         }
         if runner.undefined.iter().any(|&it| it != Reason::Unwritten) {
             let unshown =

@@ -26,8 +26,8 @@ pub struct Generated {
     pub special_differences: usize,
     /// Simple inputs on which the sides differ. Whatever is not listed is 0, but for a clip w of 1.
     pub counterexample: Vec<Setting>,
-    /// Whether samplers take single texels and clamp there, instead of filtering and wrapping.
-    pub point_sampled: bool,
+    /// Whether they need the long resources of odd sizes, with samplers that take single texels and clamp.
+    pub stretched: bool,
     /// The case file that replays the difference, once it is written.
     pub replay: Option<String>,
     /// The original's and the port's scene on those inputs.
@@ -79,7 +79,11 @@ impl fmt::Display for Generated {
     /// Whole lines.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.failure.is_some() || !self.counterexample.is_empty() || self.replay.is_some() {
-            let samplers = if self.point_sampled { ", with point samplers that clamp" } else { "" };
+            let samplers = if self.stretched {
+                ", on long resources of odd sizes and with point samplers"
+            } else {
+                ""
+            };
             match &self.counterexample[..] {
                 [] => writeln!(f, "input: all 0{samplers}")?,
                 _ => writeln!(f, "input, all else being 0{samplers}:")?,

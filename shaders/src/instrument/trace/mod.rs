@@ -80,6 +80,8 @@ pub enum Test {
     Equality,
     /// Which to take, as a minimum does; a tie is of no account.
     Choice,
+    /// Whether a value lies between the bounds of a clamp, where the operands count as equal.
+    Clamp,
     /// On which side of the nearest step of a rounding the left one lies.
     Rounding,
 }

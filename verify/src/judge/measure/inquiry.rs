@@ -202,6 +202,10 @@ fn bound(suspect: &Suspect, compared: &mut Compared) {
     let is_close = suspect.difference.abs() <= CLOSE * size && !suspect.is_extreme;
     let bound = if is_close { suspect.bound().min(CLOSE * size) } else { suspect.bound() };
     let is_stable = is_close || suspect.is_stable();
+    // However wide its bound, a sample on which the sides agree this closely is evidence.
+    let close = WIDEST_STABLE_BOUND * size;
+    let is_close = !suspect.is_open() && suspect.difference.abs() <= close;
+    let (bound, is_stable) = if is_close { (bound.min(close), true) } else { (bound, is_stable) };
     if !suspect.is_open() && (suspect.is_extreme || !is_stable) {
         let finding = &mut compared.finding;
         let counts = if suspect.is_extreme { &mut finding.extreme } else { &mut finding.unstable };

@@ -18,7 +18,8 @@ const LARGEST_BLENDED: f32 = 300.0;
 pub struct Generator<'a> {
     plan: &'a Plan,
     pub rng: Rng,
-    floats: Vec<f32>,
+    /// The constants of either side that look like floats.
+    pub floats: Vec<f32>,
     ints: Vec<u32>,
     made: usize,
 }
@@ -50,7 +51,13 @@ impl<'a> Generator<'a> {
     }
 
     pub fn in_mood(&mut self, mood: Mood) -> Inputs {
-        let moods = Moods(mood, IntMood::CYCLE[self.made % IntMood::CYCLE.len()]);
+        let ints = match self.plan.stretch {
+            Some(stretch) if self.made % 3 != 2 => {
+                IntMood::UpTo(stretch.length + stretch.length / 4)
+            }
+            _ => IntMood::CYCLE[self.made % IntMood::CYCLE.len()],
+        };
+        let moods = Moods(mood, ints);
         let is_blended = self.made / Mood::CYCLE.len() % 2 == 1;
         self.made += 1;
         let plan = self.plan;
@@ -59,8 +66,7 @@ impl<'a> Generator<'a> {
                 if is_blended && self.rng.random_bool(0.3) { self.any_moods() } else { moods };
             self.fill(source, moods).into()
         };
-        let inputs =
-            Inputs { sources: plan.sources.iter().map(fill).collect(), point_sampled: false };
+        let inputs = Inputs { sources: plan.sources.iter().map(fill).collect() };
         if self.rng.random() { inputs.levelled(self.plan) } else { inputs }
     }
 
@@ -181,7 +187,10 @@ impl<'a> Generator<'a> {
             Kind::Mixed if ints == IntMood::Small => ints.int(rng, &self.ints),
             Kind::Unknown | Kind::Float | Kind::Mixed => float(rng).to_bits(),
             Kind::Flag if !is_wild => rng.random_range(0..=1),
-            Kind::Index | Kind::Count if ints == IntMood::Medium => rng.random_range(0..=20),
+            Kind::Index if self.plan.stretch.is_some() => ints.int(rng, &self.ints),
+            Kind::Index | Kind::Count if matches!(ints, IntMood::UpTo(_)) => {
+                rng.random_range(0..=20)
+            }
             Kind::Index | Kind::Count if !is_wild && ints != IntMood::Tiny => {
                 IntMood::Small.int(rng, &[])
             }

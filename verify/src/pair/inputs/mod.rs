@@ -21,8 +21,6 @@ pub struct Knob {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inputs {
     pub sources: Vec<Bytes>,
-    /// Whether samplers take single texels and clamp, instead of filtering and wrapping.
-    pub point_sampled: bool,
 }
 
 impl Inputs {

@@ -15,6 +15,8 @@ pub enum Mood {
     Signed,
     /// Above 0, over a few decades, as sizes and intensities are.
     Positive,
+    /// Up to a few hundred, as degrees, pixels and distances are.
+    Large,
     /// Either sign, over many decades.
     Wide,
     /// Close to 0, where small terms are not drowned.
@@ -77,11 +79,11 @@ const INT_EDGES: [u32; 16] = [
 
 impl Mood {
     /// Trials take these in turn.
-    pub const CYCLE: [Self; 16] = {
+    pub const CYCLE: [Self; 17] = {
         use Mood::*;
         [
-            Unit, Signed, Positive, Dyadic, Edgy, Sparse, Unit, Wide, Signed, Whole, Edgy, Faint,
-            Unit, Dyadic, Binary, Sparse,
+            Unit, Signed, Positive, Dyadic, Edgy, Sparse, Large, Unit, Wide, Signed, Whole, Edgy,
+            Faint, Unit, Dyadic, Binary, Sparse,
         ]
     };
 
@@ -94,6 +96,8 @@ impl Mood {
                 sign * rng.random::<f32>() * if rng.random_bool(0.25) { 4.0 } else { 1.25 }
             }
             Self::Positive => rng.random_range(-4f32..5.0).exp2(),
+            Self::Large if rng.random_bool(0.3) => rng.random(),
+            Self::Large => rng.random_range(-100.0..360.0),
             Self::Wide => sign * rng.random_range(-14f32..14.0).exp2(),
             Self::Faint => rng.random_range(-12f32..0.0).exp2(),
             Self::Sparse if rng.random() => 0.0,
@@ -119,7 +123,7 @@ pub enum IntMood {
     /// What indices, counts and modes are.
     Small,
     /// What sizes and offsets are.
-    Medium,
+    UpTo(u32),
     Signed,
     /// Any bits, as packed values and seeds have.
     Any,
@@ -133,7 +137,7 @@ impl IntMood {
     /// Trials take these in turn. Their number shares no factor with that of [`Mood::CYCLE`].
     pub const CYCLE: [Self; 9] = {
         use IntMood::*;
-        [Small, Any, Medium, Tiny, Edgy, Signed, Any, Small, Sized]
+        [Small, Any, UpTo(80), Tiny, Edgy, Signed, Any, Small, Sized]
     };
 
     /// `constants` are the shaders' own.
@@ -141,7 +145,7 @@ impl IntMood {
         match self {
             Self::Tiny => rng.random_bool(0.3).into(),
             Self::Small => rng.random_range(0..=4),
-            Self::Medium => rng.random_range(0..=80),
+            Self::UpTo(most) => rng.random_range(0..=most),
             Self::Signed => rng.random_range(-9..=9i32).cast_unsigned(),
             Self::Any => rng.random(),
             Self::Sized => rng.random::<u32>() >> rng.random_range(0..32),

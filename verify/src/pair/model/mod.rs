@@ -19,7 +19,7 @@ use super::{
 use d3d11::{Binding, Scalar, Stage};
 use feed::Feed;
 use interpreter::{Error, Interpreter, Observer, Outputs, Quad, Step, Vector};
-use translator::{Dxbc, Mask};
+use translator::{Declaration, Dxbc, Instruction, Mask, OperandKind};
 
 /// The steps after which one invocation is taken not to end.
 const INVOCATION_STEPS: u64 = 1 << 18;
@@ -29,6 +29,8 @@ pub struct Model<'a> {
     pub plan: &'a Plan,
     interpreter: Interpreter,
     feed: Feed,
+    /// Whether it runs only the first threads of the first group.
+    is_narrowed: bool,
     /// For each output that the plan's guide has, this side's register and its components.
     outputs: Vec<(Option<usize>, Mask, Scalar)>,
     /// The instructions run so far: the measure of a search's cost.
@@ -68,8 +70,26 @@ impl<'a> Model<'a> {
             interpreter,
             feed: Feed::new(plan, dxbc),
             outputs: outputs.map(own).collect(),
+            is_narrowed: false,
             steps: 0,
         })
+    }
+
+    /// A model for a search. Threads that share nothing are all alike, so a few stand for a group.
+    pub fn for_search(plan: &'a Plan, dxbc: &Dxbc) -> Result<Self, Error> {
+        let shares = |it: &Instruction| {
+            it.operands.iter().any(|operand| operand.kind == OperandKind::Shared)
+        };
+        if plan.stage != Stage::Compute || dxbc.program.instructions.iter().any(shares) {
+            return Self::new(plan, dxbc);
+        }
+        let mut narrowed = dxbc.clone();
+        for declaration in &mut narrowed.program.phases[0].declarations {
+            if let Declaration::ThreadGroup(size) = declaration {
+                *size = size.map(|threads| threads.min(2));
+            }
+        }
+        Ok(Self { is_narrowed: true, ..Self::new(plan, &narrowed)? })
     }
 
     /// Lowers the steps after which a vertex, quad or group is given up.
@@ -100,7 +120,7 @@ impl<'a> Model<'a> {
         observer: &mut dyn Observer,
         finished: &mut dyn FnMut(Invocation, &Outputs),
     ) -> Result<(), Error> {
-        let Self { plan, interpreter, feed, steps, .. } = self;
+        let Self { plan, interpreter, feed, steps, is_narrowed, .. } = self;
         // Making the inputs costs about a step for every sixteen words.
         *steps += 16 + plan.words() as u64 / 16;
         let observer = &mut |step: &mut Step| {
@@ -143,6 +163,7 @@ impl<'a> Model<'a> {
                     );
                 }
             }
+            _ if *is_narrowed => interpreter.group([0; 3], observer)?,
             _ => interpreter.dispatch(scene::groups(inputs), observer)?,
         }
         Ok(())

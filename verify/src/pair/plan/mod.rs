@@ -3,11 +3,13 @@
 mod kind;
 mod misfits;
 mod names;
+mod placement;
 mod resources;
 mod usage;
 
 pub use kind::Kind;
 pub use misfits::misfits;
+pub use placement::{Place, Stretch};
 
 use super::{Error, inputs::Knob};
 use crate::assignment::{Assignment, Cell};
@@ -37,6 +39,7 @@ pub struct Plan {
     pub depth: Option<Format>,
     pub samples: u32,
     pub instances: u32,
+    pub stretch: Option<Stretch>,
     /// The knobs that the bytecode names; without bytecode, all of them.
     pub named: BTreeSet<Knob>,
 }
@@ -47,38 +50,6 @@ pub const PLACEMENT: usize = 0;
 pub const ATTRIBUTES: usize = 1;
 pub const DEPTH: usize = 0;
 pub const CLIP_W: usize = 1;
-
-/// The terms of a draw or dispatch. A stage has only its own; all are simplest at zero.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
-)]
-#[strum(serialize_all = "snake_case")]
-pub enum Place {
-    /// The quads to the left of the drawn pixels.
-    QuadX,
-    QuadY,
-    BackFacing,
-    PrimitiveId,
-    /// The pixels by which the triangle's long edge is drawn in, to cover some only in part.
-    EdgeInset,
-    FirstVertexId,
-    BaseVertex,
-    BaseInstance,
-    /// The thread groups after the first.
-    MoreGroupsX,
-    MoreGroupsY,
-    MoreGroupsZ,
-}
-
-impl Place {
-    pub fn stage(self) -> Stage {
-        match self {
-            Self::FirstVertexId | Self::BaseVertex | Self::BaseInstance => Stage::Vertex,
-            Self::MoreGroupsX | Self::MoreGroupsY | Self::MoreGroupsZ => Stage::Compute,
-            _ => Stage::Pixel,
-        }
-    }
-}
 
 /// Records of words that are generated together.
 pub struct Source {
@@ -142,7 +113,11 @@ impl Source {
 }
 
 impl Plan {
-    pub fn new(sides: [Arc<Shader>; 2], pins: &[Assignment]) -> Result<Self, Error> {
+    pub fn new(
+        sides: [Arc<Shader>; 2],
+        pins: &[Assignment],
+        stretch: Option<Stretch>,
+    ) -> Result<Self, Error> {
         let stage = sides[0].stage();
         if !matches!(stage, Stage::Vertex | Stage::Pixel | Stage::Compute) {
             return Err(Error::NeedsCase { name: sides[0].name().into(), stage });
@@ -160,11 +135,15 @@ impl Plan {
             depth: None,
             samples: 1,
             instances: 1,
+            stretch,
             named: BTreeSet::new(),
         };
         match stage {
             Stage::Pixel => plan.add_targets(),
-            _ => plan.instances = if plan.has(SystemValue::InstanceId) { 3 } else { 1 },
+            _ if plan.has(SystemValue::InstanceId) => {
+                plan.instances = stretch.map_or(3, |it| it.length)
+            }
+            _ => {}
         }
         plan.add_placement();
         plan.add_attributes(&usages);
@@ -244,46 +223,6 @@ impl Plan {
         self.samples = if knows_samples { 4 } else { 1 };
     }
 
-    fn add_placement(&mut self) {
-        let threads: u32 = self.sides[0].interface().threads.unwrap_or([1; 3]).iter().product();
-        let only_if = |is_seen: bool, bound| if is_seen { bound } else { 1 };
-        let bound = |&place: &Place| match (self.stage, place) {
-            (Stage::Pixel, Place::QuadX | Place::QuadY) => {
-                only_if(self.has(SystemValue::Position), 2048)
-            }
-            (Stage::Pixel, Place::BackFacing) => 2,
-            (Stage::Pixel, Place::PrimitiveId) => only_if(self.has(SystemValue::PrimitiveId), 256),
-            (Stage::Pixel, Place::EdgeInset) => only_if(self.samples > 1, 4),
-            (Stage::Vertex, Place::FirstVertexId) => {
-                // Each vertex before the first takes room in the buffer, if there is one.
-                let mut inputs = self.sides.iter().flat_map(|side| &side.interface().inputs);
-                only_if(
-                    self.has(SystemValue::VertexId),
-                    if inputs.any(Varying::is_user) { 1024 } else { 1 << 23 },
-                )
-            }
-            (Stage::Vertex, Place::BaseVertex | Place::BaseInstance) => 16,
-            (Stage::Compute, Place::MoreGroupsX) => {
-                if threads < 32 {
-                    8
-                } else {
-                    3
-                }
-            }
-            (Stage::Compute, Place::MoreGroupsY | Place::MoreGroupsZ) => {
-                if threads < 32 {
-                    3
-                } else {
-                    2
-                }
-            }
-            _ => 1,
-        };
-        let kinds = <Place as strum::VariantArray>::VARIANTS.iter().map(bound).map(Kind::Below);
-        self.sources.push(Source::new("placement", Role::Placement, kinds.collect(), 1));
-        self.named.extend(self.knobs().collect::<Vec<_>>());
-    }
-
     fn add_attributes(&mut self, usages: &[Usage; 2]) {
         let is_pixel = self.stage == Stage::Pixel;
         let mut kinds = if is_pixel { vec![Kind::Fraction, Kind::Positive] } else { Vec::new() };
@@ -307,7 +246,12 @@ impl Plan {
                         Some(Kind::Positive)
                     }
                     Some(SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex) => {
-                        Some(Kind::Below(1))
+                        // Only lifted code sees an index past the one layer or viewport as it was.
+                        Some(Kind::Below(if self.sides.iter().all(|it| it.dxbc().is_some()) {
+                            16
+                        } else {
+                            1
+                        }))
                     }
                     Some(_) => continue,
                 };

@@ -1,7 +1,7 @@
 //! A source for each buffer and texture that either side uses.
 
 use super::{
-    Kind, Plan, Role, Source, refined,
+    Kind, Plan, Role, Source, Stretch, refined,
     usage::{Holder, Usage},
 };
 use crate::pair::{Error, inputs::Knob};
@@ -14,6 +14,7 @@ const ARRAY_SLOTS: u32 = 8;
 const BUFFER_WORDS: usize = 1 << 14;
 /// The words at the start of a raw buffer that may each have a kind of their own.
 const RAW_RECORD_WORDS: usize = 64;
+const STRETCHED_LAYERS: u32 = 67;
 /// The most words of one trial.
 const MAX_WORDS: usize = 1 << 22;
 
@@ -46,11 +47,16 @@ impl Plan {
 
     fn add_resource(&mut self, register: Register, views: &Views) {
         let first = views.0[0].0;
-        let threads = self.sides[0].interface().threads.unwrap_or([1; 3]);
+        let (threads, stretch) = (self.threads(), self.stretch);
         let stated = views.resources().find_map(|it| it.format);
         let buffer = |kinds: Vec<Kind>, format, words_per_thread: usize| {
-            let threads = threads.iter().product::<u32>() as usize;
-            let words = ((3 * threads + 1).max(67) * words_per_thread).min(BUFFER_WORDS);
+            let group = threads.iter().product::<u32>() as usize;
+            let words = match stretch {
+                Some(it) => (it.length as usize * group / threads[it.axis] as usize
+                    * words_per_thread)
+                    .min(8 * BUFFER_WORDS),
+                None => ((3 * group + 1).max(67) * words_per_thread).min(BUFFER_WORDS),
+            };
             let records = words.div_ceil(kinds.len());
             let counts = views
                 .resources()
@@ -97,7 +103,7 @@ impl Plan {
                     .any(|it| matches!(it.kind, ResourceKind::Texture { compared: true, .. }));
                 let format =
                     stated.unwrap_or(if compared { Format::R32Float } else { full_format(scalar) });
-                let desc = texture(register, shape, format, threads);
+                let desc = texture(register, shape, format, threads, stretch);
                 let kinds = if compared { vec![Kind::Fraction; 4] } else { views.typed(scalar, 4) };
                 (Role::Texture { register, desc }, kinds, desc.byte_len() / format.block_bytes())
             }
@@ -183,7 +189,13 @@ fn full_format(scalar: Scalar) -> Format {
 
 /// Sizes differ from axis to axis and from slot to slot, so that a wrong one shows. They stay the
 /// same for all trials, since lavapipe compiles a shader anew for each kind of texture.
-fn texture(register: Register, shape: Shape, format: Format, threads: [u32; 3]) -> TextureDesc {
+fn texture(
+    register: Register,
+    shape: Shape,
+    format: Format,
+    threads: [u32; 3],
+    stretch: Option<Stretch>,
+) -> TextureDesc {
     let is_written = register.class == RegisterClass::Unordered;
     let [width, height] = if is_written {
         [(threads[0] * 2).clamp(12, 96) + 1 + register.index % 3, (threads[1] * 2).clamp(6, 24) + 1]
@@ -199,6 +211,8 @@ fn texture(register: Register, shape: Shape, format: Format, threads: [u32; 3]) 
         Shape::Cube => ([4, 4, 1], 6),
         Shape::CubeArray => ([4, 4, 1], 12),
     };
+    let (size, layers) =
+        stretch.map_or((size, layers), |it| stretched(shape, threads, it, register.index));
     let is_multisampled = matches!(shape, Shape::D2Multisampled | Shape::D2MultisampledArray);
     let desc = TextureDesc {
         shape,
@@ -209,4 +223,28 @@ fn texture(register: Register, shape: Shape, format: Format, threads: [u32; 3]) 
         samples: if is_multisampled { 4 } else { 1 },
     };
     TextureDesc { mips: if is_written || is_multisampled { 1 } else { desc.full_mips() }, ..desc }
+}
+
+/// The size and the layers of a stretched texture.
+fn stretched(
+    shape: Shape,
+    threads: [u32; 3],
+    Stretch { axis, length }: Stretch,
+    slot: u32,
+) -> ([u32; 3], u32) {
+    let mut flat =
+        [threads[0], threads[1]].map(|across| (across + 2 * (slot % 2)).clamp(5, 33) | 1);
+    flat[axis] = length;
+    let [width, height] = flat;
+    match (shape, axis) {
+        (Shape::D1, _) => ([length, 1, 1], 1),
+        (Shape::D1Array, _) => ([width, 1, 1], height.min(STRETCHED_LAYERS)),
+        (Shape::D2 | Shape::D2Multisampled, _) => ([width, height, 1], 1),
+        (Shape::D2Array | Shape::D2MultisampledArray, 0) => ([width, height, 1], 2),
+        (Shape::D2Array | Shape::D2MultisampledArray, _) => ([7, 5, 1], STRETCHED_LAYERS),
+        (Shape::D3, 0) => ([STRETCHED_LAYERS, 5, 3], 1),
+        (Shape::D3, _) => ([3, 5, STRETCHED_LAYERS], 1),
+        (Shape::Cube, _) => ([17, 17, 1], 6),
+        (Shape::CubeArray, _) => ([5, 5, 1], 30),
+    }
 }

@@ -45,7 +45,7 @@ impl Bindings {
         }
         for (nth, &(register, compares)) in plan.samplers.iter().enumerate() {
             own.slots
-                .insert(register, Binding::Sampler(sampler(nth, compares, inputs.point_sampled)));
+                .insert(register, Binding::Sampler(sampler(nth, compares, plan.stretch.is_some())));
         }
         own
     }

@@ -1,16 +1,18 @@
 //! Watches the comparisons of bytecode in the interpreter.
 
-use super::watcher::{Seen, Sighting, Site, Test, Watcher};
+use super::{
+    sites::{comparisons, depth_test, saturations},
+    watcher::{Seen, Sighting, Site, Watcher},
+};
 use crate::pair::{
     Error,
     inputs::{Inputs, Knob},
     model::{Model, Nudger},
     plan::{Plan, Role},
 };
-use d3d11::Scalar;
 use interpreter::{Observer, Step};
 use std::collections::{BTreeMap, BTreeSet};
-use translator::{Dxbc, Family, Opcode, Program, ValueType};
+use translator::{Dxbc, Family, Opcode, Program};
 
 pub struct BytecodeWatcher<'a> {
     model: Model<'a>,
@@ -34,16 +36,22 @@ impl<'a> BytecodeWatcher<'a> {
                 _ => {}
             }
         }
-        let mut model = Model::new(plan, dxbc)?;
+        let mut model = Model::for_search(plan, dxbc)?;
         model.limit(budget / 16);
         Ok(Self { model, program: &dxbc.program, cases, budget })
     }
 
     fn sight_one(&mut self, inputs: &Inputs, more: &mut dyn Observer) -> Sighting {
-        let mut sighting = Sighting::default();
+        let (mut sighting, plan) = (Sighting::default(), self.model.plan);
         let observer = &mut |step: &mut Step| {
             if !step.helper {
                 comparisons(step, &self.cases, |seen| sighting.add(seen));
+                saturations(step, &self.program.instructions[step.instruction as usize], |seen| {
+                    sighting.add(seen)
+                });
+                depth_test(step, self.program, plan, inputs)
+                    .into_iter()
+                    .for_each(|seen| sighting.add(seen));
             }
             more.observe(step);
         };
@@ -72,7 +80,7 @@ impl Watcher for BytecodeWatcher<'_> {
         let (number, lane) = (seen.site / 4, seen.site as usize % 4);
         if !matches!(
             self.program.instructions[number as usize].opcode.family(),
-            Family::Compare | Family::Float | Family::Integer | Family::Convert
+            Family::Compare | Family::Float | Family::Integer | Family::Convert | Family::Sample
         ) {
             return true;
         }
@@ -82,7 +90,9 @@ impl Watcher for BytecodeWatcher<'_> {
                 let word = &mut step.results_mut()[0].vector.bits[lane];
                 *word = match opcode.family() {
                     Family::Compare => !*word,
-                    Family::Float => (f32::from_bits(*word) * 0.75 + 0.125).to_bits(),
+                    Family::Float | Family::Sample => {
+                        (f32::from_bits(*word) * 0.75 + 0.125).to_bits()
+                    }
                     _ => *word ^ 1,
                 };
             }
@@ -122,48 +132,4 @@ pub fn knobs_read(model: &mut Model, inputs: &Inputs) -> Vec<Knob> {
         knobs.extend(words.map(|word| Knob { source, column: word % own.kinds.len() }));
     }
     knobs.into_iter().filter(|&knob| plan.is_free(knob)).collect()
-}
-
-/// Reports each pair of values whose order decides what a step does.
-fn comparisons(step: &Step, cases: &BTreeMap<u32, Vec<(u32, u32)>>, mut report: impl FnMut(Seen)) {
-    use Opcode::*;
-    let (test, right): (_, fn(u32, u32) -> u32) = match step.opcode {
-        Eq | Ne | Ieq | Ine => (Test::Equality, |_, right| right),
-        Lt | Ge | Ilt | Ige | Ult | Uge => (Test::Order, |_, right| right),
-        Min | Max | Imin | Imax | Umin | Umax => (Test::Choice, |_, right| right),
-        If | Breakc | Continuec | Retc | Callc | Discard | Movc | Swapc => {
-            (Test::Equality, |_, _| 0)
-        }
-        RoundNe => (Test::Rounding, |left, _| (f32::from_bits(left).floor() + 0.5).to_bits()),
-        RoundNi | RoundPi | RoundZ | Frc | Ftoi | Ftou => {
-            (Test::Rounding, |left, _| f32::from_bits(left).round().to_bits())
-        }
-        Switch => {
-            let selector = step.sources()[0].vector.bits[0];
-            let cases = cases.get(&step.instruction).into_iter().flatten();
-            return cases.for_each(|&(number, value)| {
-                report(Seen::new(number * 4, Test::Equality, Scalar::Int, [selector, value]))
-            });
-        }
-        _ => return,
-    };
-    let read_as = step.opcode.roles().iter().find_map(|role| match role {
-        translator::Role::Source(read_as) => Some(*read_as),
-        _ => None,
-    });
-    let scalar = match read_as {
-        Some(ValueType::Float) => Scalar::Float,
-        Some(ValueType::Uint) => Scalar::Uint,
-        _ => Scalar::Int,
-    };
-    let (first, last) = (&step.sources()[0], &step.sources()[step.sources().len() - 1]);
-    for lane in first.mask.lanes() {
-        let left = first.vector.bits[lane];
-        report(Seen::new(
-            step.instruction * 4 + lane as u32,
-            test,
-            scalar,
-            [left, right(left, last.vector.bits[lane])],
-        ));
-    }
 }

@@ -6,6 +6,7 @@
 mod bytecode;
 mod device;
 mod rivals;
+mod sites;
 mod solve;
 mod steer;
 mod watcher;

@@ -19,7 +19,7 @@ use rand::{
     RngExt,
     seq::{IndexedRandom, SliceRandom},
 };
-use translator::Dxbc;
+use translator::{Dxbc, Instruction};
 
 /// A difference is clear if it is this many times what nudges move it by, and this many ULP.
 const CLEAR_OF_NUDGES: f64 = 3.5;
@@ -73,7 +73,7 @@ pub fn distinguish(
     order.sort_by_key(|&at| !pool.entries[at].is_kept);
     let runs = order.iter().map(|_| None).collect();
     let mut arena = Arena {
-        original: Model::new(plan, original)?,
+        original: Model::for_search(plan, original)?,
         length: original.program.instructions.len(),
         generator,
         pool,
@@ -108,6 +108,7 @@ pub fn distinguish(
             (it.instruction as u32 / 8).wrapping_mul(salt),
         )
     });
+    faults.splice(0..0, other_constants(original, &faults, &arena.generator.floats));
     let mut mutant = original.clone();
     let meaning = mutate::meaning(original);
     for (pass, effort) in PASSES.into_iter().enumerate() {
@@ -133,6 +134,46 @@ pub fn distinguish(
     Ok(Vec::new())
 }
 
+/// For each float constant, grosser faults than a mutation's: the nearest that only the port has
+/// in its place, and one a little smaller. A bias is often too small for 128 ULP of it to show.
+fn other_constants(original: &Dxbc, faults: &[Mutation], of_both: &[f32]) -> Vec<Mutation> {
+    let own: Vec<_> = original
+        .program
+        .constants()
+        .map(|(number, it)| {
+            original.program.instructions[number].operands[it.operand].words[it.lane] << 1
+        })
+        .collect();
+    let foreign: Vec<_> = of_both.iter().filter(|it| !own.contains(&(it.to_bits() << 1))).collect();
+    let (mut nearest, mut smaller) = (Vec::new(), Vec::new());
+    for fault in faults.iter().filter(|it| it.kind == Kind::Constant) {
+        let mut words = (0..fault.before.operands.len())
+            .flat_map(|operand| (0..4).map(move |lane| (operand, lane)));
+        let word =
+            |of: &Instruction, (operand, lane): (usize, usize)| of.operands[operand].words[lane];
+        let Some(at) =
+            words.find(|&at| word(&fault.before, at).abs_diff(word(&fault.after, at)) > 1)
+        else {
+            continue;
+        };
+        let value = f32::from_bits(word(&fault.before, at));
+        let with = |value: f32| {
+            let mut fault = fault.clone();
+            fault.after.operands[at.0].words[at.1] = value.to_bits();
+            fault
+        };
+        let distance = |other: f32| (other / value).abs().log2().abs();
+        let other = foreign
+            .iter()
+            .map(|it| it.copysign(value))
+            .min_by(|a, b| distance(*a).total_cmp(&distance(*b)));
+        nearest.extend(other.filter(|&it| (2e-6..1.0).contains(&distance(it))).map(with));
+        smaller.extend(value.is_normal().then(|| with(value * 0.97)));
+    }
+    nearest.extend(smaller);
+    nearest
+}
+
 /// Where two programs first differ, if they have the same length and so can be held side by side.
 fn first_change(original: &Dxbc, port: &Dxbc) -> Option<usize> {
     let [original, port] = [original, port].map(|it| &it.program.instructions);
@@ -151,7 +192,7 @@ impl Arena<'_, '_> {
         changed: Option<usize>,
         (tries, changes): (usize, usize),
     ) -> Result<Option<usize>, Error> {
-        let mut rival = Model::new(self.original.plan, rival)?;
+        let mut rival = Model::for_search(self.original.plan, rival)?;
         // Preparing an instruction costs about as much as running it six times.
         rival.steps = 6 * self.length as u64;
         let found = self.try_pool(&mut rival, changed, tries, changes);

@@ -8,12 +8,9 @@ use super::{
 use crate::pair::{
     Error,
     inputs::{Generator, Inputs, Knob, Mood},
-    plan::Plan,
+    plan::{Kind, Plan},
 };
-use rand::{
-    RngExt,
-    seq::{IndexedRandom, SliceRandom},
-};
+use rand::{RngExt, seq::SliceRandom};
 use std::{
     cmp::Ordering::{self, Equal, Greater, Less},
     collections::BTreeMap,
@@ -26,6 +23,10 @@ const PILING_ROUNDS: usize = 3;
 const RARE: u32 = 6;
 /// The knobs that are turned for one comparison from one starting point.
 const KNOBS_TURNED: usize = 3;
+
+/// The entries of the pool among which a good starting point is sought.
+const STARTS_TRIED: usize = 24;
+const HIGH_BITS: u32 = 0x8001_0000;
 
 /// What is known of one site.
 struct Record {
@@ -102,6 +103,7 @@ impl Record {
     fn is_settled(&self) -> bool {
         match self.test {
             Test::Choice => self.kept | bit(Equal) == 7,
+            Test::Clamp => self.is_hit,
             Test::Equality => self.is_hit && self.goes_both_ways(),
             Test::Order | Test::Rounding => self.is_hit && self.is_flanked,
         }
@@ -113,6 +115,7 @@ impl Record {
         let outcomes = match self.test {
             Test::Equality => [(equal, Equal), (less + greater, Greater)],
             Test::Order => [(less, Less), (greater, Greater)],
+            Test::Clamp => [(equal, Equal); 2],
             Test::Choice | Test::Rounding => return None,
         };
         let (count, outcome) =
@@ -206,7 +209,11 @@ impl Steering<'_, '_> {
         for knob in self.knobs_for(&seen, &inputs, &sighting, round)? {
             let Some(meeting) = self.meet(&inputs, knob, &seen)? else { continue };
             let [near, far] = Axis(self.plan.kind(knob)).around(meeting);
-            let settings = [&[Some(meeting)][..], &near, &far].concat();
+            // A port may compare fewer bits of an integer than the original does.
+            let is_packed = seen.test == Test::Equality && self.plan.kind(knob) == Kind::Int;
+            let settings =
+                [&[Some(meeting)][..], &near, &far, &[is_packed.then_some(meeting ^ HIGH_BITS)]]
+                    .concat();
             let turned: Vec<_> = settings
                 .iter()
                 .map(|bits| inputs.with(self.plan, knob, bits.unwrap_or(meeting)))
@@ -226,7 +233,11 @@ impl Steering<'_, '_> {
                     a.outcome() != b.outcome() && self.watcher.is_telling(&turned[1], &a, false)
                 });
             for (nth, (inputs, sighting)) in turned.into_iter().zip(sightings).enumerate() {
-                self.add(inputs, sighting, [hits, flanks, flanks, false, false][nth]);
+                self.add(
+                    inputs,
+                    sighting,
+                    [hits, flanks, flanks, false, false, hits && is_packed][nth],
+                );
             }
             let record = self.records.get_mut(&site).expect("the site has been seen");
             (record.is_hit, record.is_flanked) = (record.is_hit | hits, record.is_flanked | flanks);
@@ -252,15 +263,29 @@ impl Steering<'_, '_> {
         ][round % 8];
         let fresh = self.generator.in_mood(mood).levelled(self.plan);
         let sighting = self.sight(&fresh)?;
-        if sighting.get(site).is_some_and(|it| it.gap().is_some())
+        let is_open =
+            |sighting: &Sighting| sighting.get(site).filter(|it| it.gap().is_some()).copied();
+        if is_open(&sighting)
+            .is_some_and(|seen| round == 0 || self.watcher.is_telling(&fresh, &seen, false))
             && (round < 4 || self.generator.rng.random())
         {
             return Ok(Some((fresh, sighting)));
         }
-        let reaching: Vec<_> = (0..self.sightings.len())
-            .filter(|&at| self.sightings[at].get(site).is_some_and(|it| it.gap().is_some()))
+        // Where the site is part of a longer condition, the rest of that has to hold already. That
+        // is likeliest for what the search has added last.
+        let mut reaching: Vec<_> = (0..self.sightings.len())
+            .filter_map(|at| Some((at, is_open(&self.sightings[at])?)))
             .collect();
-        let Some(&at) = reaching.choose(&mut self.generator.rng) else { return Ok(None) };
+        reaching.sort_by_cached_key(|&(at, _)| {
+            (
+                !self.pool.entries[at].is_kept,
+                std::cmp::Reverse(self.generator.rng.random_range(0..=at)),
+            )
+        });
+        let telling = reaching.iter().take(STARTS_TRIED).find(|(at, seen)| {
+            self.watcher.is_telling(&self.pool.entries[*at].inputs, seen, false)
+        });
+        let Some(&(at, _)) = telling.or(reaching.first()) else { return Ok(None) };
         let inputs = self.pool.entries[at].inputs.levelled(self.plan);
         let sighting = self.sight(&inputs)?;
         Ok(Some((inputs, sighting)))
@@ -321,7 +346,7 @@ fn is_news(seen: &Seen, known: u8) -> bool {
         Test::Equality if known & unequal != 0 => known | unequal,
         Test::Equality => known,
         Test::Choice => known | bit(Equal),
-        Test::Rounding => known | unequal,
+        Test::Rounding | Test::Clamp => known | unequal,
     };
     seen.outcomes & !known != 0
 }
