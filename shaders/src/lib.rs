@@ -8,6 +8,7 @@
 
 mod bind;
 mod compile;
+mod conduct;
 mod error;
 pub mod feeder;
 mod host;
@@ -20,6 +21,7 @@ mod spirv;
 
 pub use bind::{BindError, BindingReason, BindingRow, BindingTable, Leftovers};
 pub use compile::NameHints;
+pub use conduct::{Access, Conduct, Derivative, Memory};
 pub use error::{Cause, Error};
 pub use host::{ReadError, ToolError, cache_folder, cached, decode_text, read_bytes, read_text};
 pub use interface::*;

@@ -1,15 +1,19 @@
 //! A loaded shader.
 
 use crate::{
-    BindingTable, Binds, Cause, Error, Interface, Language, Leftovers, Resource, Source,
+    BindingTable, Binds, Cause, Conduct, Error, Interface, Language, Leftovers, Resource, Source,
     bind::Binding,
     compile::{self, Code, Compiled},
     error::within,
     link::Lowered,
     sha256,
+    spirv::Editor,
 };
 use d3d11::Stage;
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 use translator::Dxbc;
 
 /// A compiled shader in any language, whose resources have registers and varyings have semantics.
@@ -18,6 +22,7 @@ pub struct Shader {
     pub(crate) compiled: Compiled,
     pub(crate) binding: Binding,
     pub(crate) lowered: Lowered,
+    conduct: OnceLock<Conduct>,
 }
 
 impl Shader {
@@ -137,7 +142,7 @@ impl Shader {
                 Binding::of_module(module, &source, original, leftovers)?
             }
         };
-        Ok(Self { compiled, binding, lowered: Lowered::default() })
+        Ok(Self { compiled, binding, lowered: Lowered::default(), conduct: OnceLock::new() })
     }
 
     /// What messages call it: its path, if it has one.
@@ -204,6 +209,18 @@ impl Shader {
     /// What it reads and writes.
     pub fn interface(&self) -> &Interface {
         &self.binding.interface
+    }
+
+    /// How it orders its work and takes derivatives.
+    pub fn conduct(&self) -> &Conduct {
+        self.conduct.get_or_init(|| match &self.compiled.code {
+            Code::Dxbc(dxbc) => Conduct::of_program(&dxbc.program),
+            Code::Spirv(module) => {
+                let mut editor = Editor::parse(&module.words).expect("an editor wrote the module");
+                editor.descriptors.clone_from(&self.binding.descriptors);
+                Conduct::of_module(&editor)
+            }
+        })
     }
 
     /// How it was bound.

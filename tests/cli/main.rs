@@ -9,6 +9,7 @@ mod explain;
 mod exposure;
 mod folders;
 mod init;
+mod latitude;
 mod outputs;
 mod pairs;
 mod ports;

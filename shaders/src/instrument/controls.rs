@@ -10,6 +10,8 @@ use rspirv::spirv::{StorageClass, Word};
 pub struct Controls {
     /// Which way each inexact result is nudged.
     pub nudge: Nudge,
+    /// The order of shuffled threads.
+    pub order: ThreadOrder,
     /// The loop turns after which an invocation is cut off.
     pub loop_limit: u32,
     /// The lowest `VertexIndex` and `InstanceIndex` of the draw.
@@ -46,6 +48,28 @@ impl Nudge {
     }
 }
 
+/// An order for the threads of a group, by the stride between the IDs of neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ThreadOrder(u32);
+
+impl ThreadOrder {
+    /// The last thread runs first.
+    pub const REVERSED: Self = Self(1);
+
+    /// One of several orders that part neighbours.
+    pub fn scattered(number: usize) -> Self {
+        // Primes above the size of any group, so that each ID is dealt once.
+        const STRIDES: [u32; 6] = [7919, 15_013, 39_209, 65_557, 104_729, 611_953];
+        Self(STRIDES[number % STRIDES.len()])
+    }
+}
+
+impl Default for ThreadOrder {
+    fn default() -> Self {
+        Self::REVERSED
+    }
+}
+
 /// A word of the buffer.
 #[derive(Clone, Copy)]
 pub enum Control {
@@ -60,6 +84,7 @@ pub enum Control {
     TracedX,
     TracedY,
     TracedZ,
+    ThreadStride,
 }
 
 const ROWS: u32 = 3;
@@ -79,6 +104,7 @@ impl From<Controls> for Bytes {
             (Control::TracedX, controls.traced[0]),
             (Control::TracedY, controls.traced[1]),
             (Control::TracedZ, controls.traced[2]),
+            (Control::ThreadStride, controls.order.0),
         ] {
             words[control as usize] = word;
         }

@@ -6,17 +6,19 @@
 mod arithmetic;
 mod buffers;
 mod capture;
+mod coarse;
 mod controls;
 mod extremes;
 mod fetch;
 mod literals;
 mod loops;
 mod nudge;
+mod shuffle;
 mod trace;
 mod zeros;
 
 pub use capture::{CapturedWord, Place};
-pub use controls::{Controls, Nudge};
+pub use controls::{Controls, Nudge, ThreadOrder};
 pub use literals::{UsedLiteral, literals};
 pub use trace::{Event, Site, SiteKind, Source, Test, Watch, log_size, read_log};
 
@@ -48,7 +50,7 @@ pub struct InstrumentError(String);
 /// What to add to a module, apart from the guard that every loop gets.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Instruments {
-    /// A change to its arithmetic.
+    /// A change to how it runs.
     pub perturbation: Option<Perturbation>,
     /// Whether a vertex shader stores its outputs.
     pub capture: bool,
@@ -60,13 +62,17 @@ pub struct Instruments {
     pub hide_zeros: bool,
 }
 
-/// A change to a module's arithmetic, which shows what its outputs are sensitive to.
+/// A change to how a module runs, which shows what its outputs are sensitive to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Perturbation {
     /// Inexact results move by a rounding error, and so do constants other than these.
     Rounding(Arc<BTreeSet<u32>>),
     /// Results that overflow or underflow are clamped into range.
     Extremes,
+    /// The threads of a group take each other's IDs, in a [`ThreadOrder`].
+    Shuffle,
+    /// Derivatives that need not be fine are the same for a whole quad.
+    Coarse,
 }
 
 /// An instrumented module, and how to read what it writes.
@@ -98,6 +104,8 @@ pub fn instrument(
         match perturbation {
             Some(Perturbation::Rounding(shared)) => nudge::nudge(&mut editor, panel, shared),
             Some(Perturbation::Extremes) => extremes::clamp_extremes(&mut editor),
+            Some(Perturbation::Shuffle) => shuffle::shuffle(&mut editor, panel),
+            Some(Perturbation::Coarse) => coarse::coarsen(&mut editor),
             None => {}
         }
         if let Some(watch) = *watch {

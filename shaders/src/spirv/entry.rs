@@ -105,7 +105,7 @@ pub(super) fn count_gl_instances_from_zero(editor: &mut Editor) {
 }
 
 /// The thread-group size.
-pub(super) fn threads(editor: &Editor) -> Option<[u32; 3]> {
+pub(crate) fn threads(editor: &Editor) -> Option<[u32; 3]> {
     let value = |operand: &Operand| match *operand {
         Operand::LiteralBit32(value) => Some(value),
         _ => editor.literal(operand.id_ref_any()?),

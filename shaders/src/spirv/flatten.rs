@@ -75,7 +75,7 @@ pub(super) fn per_vertex(editor: &Editor, stage: Stage, variable: Variable) -> (
 }
 
 /// Turns an input or an output into a private variable.
-pub(super) fn make_private(editor: &mut Editor, variable: Variable) {
+pub(crate) fn make_private(editor: &mut Editor, variable: Variable) {
     editor.set_class(variable, StorageClass::Private);
     let id = Operand::IdRef(variable.id);
     editor.module.annotations.retain(|note| note.operands[0] != id);

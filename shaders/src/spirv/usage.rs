@@ -1,7 +1,10 @@
-//! Which textures and samplers are sampled, and which with a comparison.
+//! Which variables an instruction reaches, and which are sampled.
 
 use super::{Editor, operand_ids};
-use rspirv::spirv::{Op, Word};
+use rspirv::{
+    dr::Instruction,
+    spirv::{Op, Word},
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The variables behind one or more sampling instructions.
@@ -11,42 +14,58 @@ pub(super) struct Sampling {
 }
 
 pub(super) fn samplings(editor: &Editor) -> Vec<Sampling> {
-    let functions = editor.module.functions.iter();
-    let parameters: FxHashMap<_, _> =
-        functions.map(|own| (own.def_id(), &own.parameters)).collect();
-    let mut sources = FxHashMap::<Word, Vec<Word>>::default();
-    let mut sampled = Vec::new();
-    for instruction in editor.instructions() {
-        let mut operands = operand_ids(instruction);
-        let result = instruction.result_id.unwrap_or(0);
-        match instruction.class.opcode {
-            Op::Load | Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject | Op::Image => {
-                sources.entry(result).or_default().extend(operands.next());
-            }
-            Op::SampledImage => sources.entry(result).or_default().extend(operands),
-            Op::FunctionCall => {
-                for (parameter, argument) in parameters[&operands.next()].iter().zip(operands) {
-                    sources.entry(parameter.result_id.unwrap_or(0)).or_default().push(argument);
+    let origins = Origins::new(editor);
+    let sampling = |instruction: &Instruction| {
+        let name = instruction.class.opname;
+        let samples = ["Sample", "Gather", "QueryLod"].iter().any(|word| name.contains(word));
+        let samples = name.starts_with("Image") && samples && name != "ImageQuerySamples";
+        let image = operand_ids(instruction).next().filter(|_| samples)?;
+        Some(Sampling { ids: origins.of(image), compares: name.contains("Dref") })
+    };
+    editor.instructions().filter_map(sampling).collect()
+}
+
+/// What each pointer, image and sampler is made from.
+pub(crate) struct Origins(FxHashMap<Word, Vec<Word>>);
+
+impl Origins {
+    pub fn new(editor: &Editor) -> Self {
+        let functions = editor.module.functions.iter();
+        let parameters: FxHashMap<_, _> =
+            functions.map(|own| (own.def_id(), &own.parameters)).collect();
+        let mut sources = FxHashMap::<Word, Vec<Word>>::default();
+        for instruction in editor.instructions() {
+            let mut operands = operand_ids(instruction);
+            let result = instruction.result_id.unwrap_or(0);
+            match instruction.class.opcode {
+                Op::Load
+                | Op::AccessChain
+                | Op::InBoundsAccessChain
+                | Op::CopyObject
+                | Op::Image
+                | Op::ImageTexelPointer => {
+                    sources.entry(result).or_default().extend(operands.next());
                 }
-            }
-            _ => {
-                let name = instruction.class.opname;
-                let samples =
-                    ["Sample", "Gather", "QueryLod"].iter().any(|word| name.contains(word));
-                if name.starts_with("Image") && samples && name != "ImageQuerySamples" {
-                    sampled.extend(operands.next().map(|image| (image, name.contains("Dref"))));
+                Op::SampledImage => sources.entry(result).or_default().extend(operands),
+                Op::FunctionCall => {
+                    for (parameter, argument) in parameters[&operands.next()].iter().zip(operands) {
+                        sources.entry(parameter.result_id.unwrap_or(0)).or_default().push(argument);
+                    }
                 }
+                _ => {}
             }
         }
+        Self(sources)
     }
-    let trace = |(image, compares)| {
-        let (mut ids, mut pending) = (FxHashSet::default(), vec![image]);
+
+    /// Every id on the way from variables to `id`.
+    pub fn of(&self, id: Word) -> FxHashSet<Word> {
+        let (mut ids, mut pending) = (FxHashSet::default(), vec![id]);
         while let Some(id) = pending.pop() {
             if ids.insert(id) {
-                pending.extend(sources.get(&id).into_iter().flatten());
+                pending.extend(self.0.get(&id).into_iter().flatten());
             }
         }
-        Sampling { ids, compares }
-    };
-    sampled.into_iter().map(trace).collect()
+        ids
+    }
 }

@@ -100,7 +100,12 @@ impl Checker<'_> {
         let terms = judge::Options { bound_all: expected != Verdict::Different, ..self.terms() };
         let ruling = judge::judge(self.engine, &[trial], &terms)?.remove(0);
         let expect_empty = unchanged(&self.case.runs[run]) != Channels::NONE;
-        let conclusion = judge::conclude([&ruling], expect_empty);
+        let mut conclusion = judge::conclude([&ruling], expect_empty);
+        if conclusion.verdict != Verdict::Different
+            && let Some(reason) = judge::hidden_difference(self.engine, &[trial], &terms)?
+        {
+            (conclusion.verdict, conclusion.reasons) = (Verdict::Different, vec![reason]);
+        }
         Ok((ruling, conclusion))
     }
 

@@ -5,7 +5,7 @@ mod vertices;
 mod writes;
 
 pub use shaders::instrument::{
-    CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Source, Watch,
+    CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Source, ThreadOrder, Watch,
 };
 pub(crate) use vertices::Span;
 pub use vertices::Vertices;
@@ -52,10 +52,12 @@ pub struct Request<'a> {
     pub read: Vec<ResourceId>,
     /// Whether to capture the vertex shader's outputs in each draw.
     pub capture: bool,
-    /// A change to the arithmetic of every shader.
+    /// A change to how every shader runs.
     pub perturbation: Option<Perturbation>,
     /// The directions of a [`Perturbation::Rounding`].
     pub nudge: Nudge,
+    /// The order of a [`Perturbation::Shuffle`].
+    pub order: ThreadOrder,
     /// An invocation to trace.
     pub probe: Option<Probe>,
     /// The loop turns after which an invocation is cut off.
@@ -73,6 +75,7 @@ impl<'a> Request<'a> {
             capture: false,
             perturbation: None,
             nudge: Nudge::default(),
+            order: ThreadOrder::default(),
             probe: None,
             loop_limit: LOOP_LIMIT,
             flush: Flush::Everything,

@@ -60,6 +60,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
 
             let mut controls = Controls {
                 nudge: request.nudge,
+                order: request.order,
                 loop_limit: request.loop_limit,
                 ..Controls::default()
             };

@@ -53,8 +53,8 @@ fn objections(rulings: &[&Ruling], outputs: &[Finding], expect_empty: bool) -> V
             "a loop was cut off in {whose}: it ran past the limit, or past the 65,535 turns that lavapipe 22 allows"
         )];
     }
-    if let Some(blind_spot) = rulings.iter().find_map(|ruling| ruling.blind_spot) {
-        return vec![blind_spot.into()];
+    if let Some(blind_spot) = rulings.iter().find_map(|ruling| ruling.blind_spot.clone()) {
+        return vec![blind_spot];
     }
     // Vertex outputs stand in for a picture only where there is none.
     let has_picture = outputs.iter().any(|output| !output.vertex);

@@ -4,8 +4,10 @@
 //! and measures the tolerance where none is stated. [`conclude`] draws one verdict from any number
 //! of such rulings.
 
+mod blind_spots;
 mod conclusion;
 mod finding;
+mod latitude;
 mod measure;
 mod observe;
 mod plane;
@@ -13,11 +15,17 @@ mod ruling;
 
 pub use conclusion::{Conclusion, conclude};
 pub use finding::{Basis, Finding};
+pub use latitude::hidden_difference;
 pub use observe::{Observed, observe};
 pub use plane::{Origin, Plane};
 pub use ruling::{Compared, Ruling};
 
 use crate::engine::{self, Engine};
+use casefile::Tolerance;
+use shaders::Shader;
+
+/// What passes where only gross differences count, and no tolerance is measured.
+pub const GLANCE: Tolerance = Tolerance { absolute: 1e-5, relative: 1e-3, ulps: 0 };
 
 /// The terms of a comparison that a case does not state.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +66,15 @@ pub struct Trial<'a> {
     pub original: &'a Observed,
     /// What is held against it.
     pub port: &'a Observed,
+}
+
+impl<'a> Trial<'a> {
+    /// Each shader of the original with its port, if the sides have as many.
+    fn shaders(self) -> impl Iterator<Item = [&'a Shader; 2]> {
+        let are_alike = self.original.shaders().count() == self.port.shaders().count();
+        let pairs = self.original.shaders().zip(self.port.shaders()).map(<[_; 2]>::from);
+        pairs.filter(move |[original, port]| are_alike && original.stage() == port.stage())
+    }
 }
 
 /// Compares each trial.

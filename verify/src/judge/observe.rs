@@ -4,7 +4,7 @@ use super::{Options, Plane};
 use crate::engine::{self, Engine, Readback, Request};
 use casefile::{Channels, Output, Records, Setup};
 use d3d11::{Bytes, Contents, Pass, Stage, Texture};
-use shaders::SystemValue;
+use shaders::{Shader, SystemValue};
 use std::{cmp::Ordering, sync::Arc};
 use translator::lift::Flush;
 
@@ -90,6 +90,11 @@ impl Observed {
     /// Planes from elsewhere, such as a reference image, to hold against a side that ran.
     pub fn fixed(planes: Vec<Plane>) -> Self {
         Self { setup: Arc::default(), resources: Vec::new(), planes, cut_off: false }
+    }
+
+    /// The shader of each stage of each pass.
+    pub(super) fn shaders(&self) -> impl Iterator<Item = &Shader> {
+        self.setup.scene.passes.iter().flat_map(Pass::stages).map(|bound| &*bound.shader)
     }
 
     /// The plane with a name.

@@ -1,10 +1,9 @@
 //! The comparison of one trial, plane by plane.
 
-use super::{Basis, Finding, Options, Origin, Plane, Trial};
+use super::{Basis, Finding, Options, Origin, Plane, Trial, blind_spots::blind_spot};
 use casefile::Setup;
 use d3d11::Scalar;
 use diff::{Comparison, Tolerance, Tolerances};
-use translator::{Declaration, OperandKind};
 
 /// What a float may be off by without any measurement.
 pub const FLOOR_ULPS: u32 = 2;
@@ -18,8 +17,8 @@ pub struct Ruling {
     pub misfits: Vec<String>,
     /// Whether a loop was cut off in the original, and in the port. Nothing is compared then.
     pub cut_off: [bool; 2],
-    /// Why part of the code cannot have run, so that an agreement does not settle the matter.
-    pub(super) blind_spot: Option<&'static str>,
+    /// Why an agreement does not settle the matter.
+    pub(super) blind_spot: Option<String>,
     /// Whether all nudged runs were made, or none were needed.
     pub(super) is_final: bool,
 }
@@ -100,21 +99,6 @@ impl Ruling {
     pub fn worst(&self) -> Option<&Compared> {
         self.outputs.iter().find(|output| !output.finding.statistics.is_within_tolerance())
     }
-}
-
-/// What either side's bytecode depends on that no scene can state.
-fn blind_spot(trial: &Trial) -> Option<&'static str> {
-    let passes = [trial.original, trial.port].into_iter().flat_map(|side| &side.setup.scene.passes);
-    let programs = passes.flat_map(|pass| pass.stages()).filter_map(|bound| bound.shader.dxbc());
-    programs.flat_map(|it| it.program.declarations()).find_map(|declaration| match declaration {
-        Declaration::Interface { .. } => {
-            Some("it calls class instances, and only the first class of each interface was run")
-        }
-        Declaration::Input(input) if input.operand.kind == OperandKind::InnerCoverage => {
-            Some("it reads inner coverage, which is always 0 without conservative rasterisation")
-        }
-        _ => None,
-    })
 }
 
 /// The stated tolerances of RGB and alpha, or `None` if the plane is not compared.

@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod depth_tests;
 mod inputs;
 mod model;
 mod plan;

@@ -1,7 +1,7 @@
 //! Checks one stage: random trials, a search for better ones, and then the unusual ones.
 
 use super::{
-    Error, Options, SCREENING_STEPS,
+    Error, Options, SCREENING_STEPS, depth_tests,
     inputs::{Generator, Inputs, Mood},
     model::Screen,
     plan::{self, Plan},
@@ -272,7 +272,15 @@ impl<'a> Check<'a> {
         generated.endless = runner.endless;
 
         let mut conclusion = judge::conclude(self.tried.iter().map(|it| &it.ruling), false);
-        let mut objections = Vec::new();
+        let trials: Vec<_> = self.tried.iter().map(Tried::trial).collect();
+        if let Some(reason) = judge::hidden_difference(runner.engine, &trials, &runner.terms)? {
+            return Ok(Conclusion {
+                verdict: Verdict::Different,
+                reasons: vec![reason],
+                ..conclusion
+            });
+        }
+        let mut objections = Vec::from_iter(depth_tests::objection(&plan.sides));
         if self.tried.is_empty() {
             conclusion.reasons.clear();
             objections.push("the original did not end on any generated input; bound its loops with --set, or write a case".into());

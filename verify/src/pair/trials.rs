@@ -20,9 +20,6 @@ use std::{collections::BTreeSet, sync::Arc};
 /// most that lavapipe 22 makes.
 const BLIND_LOOP_LIMIT: u32 = 65_000;
 
-/// What a glance lets pass.
-const GLANCE: Tolerance = Tolerance { absolute: 1e-5, relative: 1e-3, ulps: 0 };
-
 /// How closely trials are looked at.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scrutiny {
@@ -62,7 +59,7 @@ pub struct Runner<'a> {
     pub port_strays: usize,
     /// The trials that were dropped because the original did not end.
     pub endless: usize,
-    terms: judge::Options,
+    pub terms: judge::Options,
 }
 
 impl<'a> Runner<'a> {
@@ -129,7 +126,7 @@ impl<'a> Runner<'a> {
         let setup = |(inputs, _): &(Inputs, _)| {
             let mut setup = self.stager.setup(inputs);
             if scrutiny == Scrutiny::Glance {
-                state_tolerance(&mut setup, GLANCE);
+                state_tolerance(&mut setup, judge::GLANCE);
             }
             Arc::new(setup)
         };

@@ -1,0 +1,56 @@
+//! The conduct of bytecode.
+
+use super::{Access, Conduct, Derivative, Memory};
+use d3d11::{Register, RegisterClass};
+use translator::{Declaration, Family, Opcode, Operand, OperandKind, Program, Role};
+
+impl Conduct {
+    pub(crate) fn of_program(program: &Program) -> Self {
+        use Opcode::*;
+        let tests_early = program
+            .declarations()
+            .any(|it| matches!(it, Declaration::GlobalFlags(flags) if flags.early_depth_stencil()));
+        let mut conduct = Self { tests_early, ..Self::default() };
+        for instruction in &program.instructions {
+            let opcode = instruction.opcode;
+            conduct.discards |= opcode == Discard;
+            conduct.derivatives.extend(match opcode {
+                DerivRtx | DerivRty => Some(Derivative::Either),
+                DerivRtxCoarse | DerivRtyCoarse => Some(Derivative::Coarse),
+                DerivRtxFine | DerivRtyFine => Some(Derivative::Fine),
+                _ => None,
+            });
+            conduct.orders_group_memory |=
+                instruction.barrier.threads && instruction.barrier.shared;
+            for (role, operand) in instruction.roles() {
+                let access = match (role, opcode.family()) {
+                    (Role::Resource, Family::Load) => Access::Read,
+                    // A counter only hands out places, at which plain stores follow.
+                    (Role::Memory, Family::Atomic)
+                        if !matches!(opcode, ImmAtomicAlloc | ImmAtomicConsume) =>
+                    {
+                        Access::Atomic
+                    }
+                    (Role::Memory, _) => Access::Write,
+                    _ => continue,
+                };
+                conduct.accesses.extend(memory(program, operand).map(|it| (it, access)));
+            }
+        }
+        conduct
+    }
+}
+
+fn memory(program: &Program, operand: &Operand) -> Option<Memory> {
+    match operand.kind {
+        OperandKind::Shared => Some(Memory::Group),
+        OperandKind::Uav => program.declarations().find_map(|declaration| match declaration {
+            Declaration::Uav { slots, .. } if slots.id == operand.index(0) => {
+                let class = RegisterClass::Unordered;
+                Some(Memory::View(Register { class, space: slots.space, index: slots.first }))
+            }
+            _ => None,
+        }),
+        _ => None,
+    }
+}

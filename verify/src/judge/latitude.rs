@@ -1,0 +1,123 @@
+//! Runs trials that passed again, as another driver is free to: with threads in another order, or
+//! with derivatives that are truly coarse.
+
+use super::{GLANCE, Observed, Options, Ruling, Trial, observe};
+use crate::engine::{self, Engine, Perturbation, Request, ThreadOrder};
+use d3d11::Stage;
+use shaders::{Derivative, Shader};
+use std::sync::Arc;
+
+/// The most trials that run again.
+const TRIALS: usize = 12;
+
+/// How the sides differ on some other driver, if they do.
+pub fn hidden_difference(
+    engine: &Engine,
+    trials: &[Trial],
+    options: &Options,
+) -> Result<Option<String>, engine::Error> {
+    let rerun = Rerun { engine, options };
+    for (number, &trial) in trials.iter().step_by(trials.len().div_ceil(TRIALS).max(1)).enumerate()
+    {
+        if trial.shaders().any(may_race)
+            && let Some(sample) = rerun.shuffled(trial, number)?
+        {
+            return Ok(Some(format!(
+                "the port's results depend on the order of threads, so it lacks a barrier or an atomic: in another order, {sample}"
+            )));
+        }
+        if trial.shaders().any(mixes_derivatives)
+            && let Some(sample) = rerun.coarsened(trial)?
+        {
+            return Ok(Some(format!(
+                "only one side asks for a fine derivative: where the others are coarse, as on most GPUs, {sample}"
+            )));
+        }
+    }
+    Ok(None)
+}
+
+/// The races of bytecode are the interpreter's to find.
+fn may_race([_, port]: [&Shader; 2]) -> bool {
+    port.stage() == Stage::Compute
+        && port.dxbc().is_none()
+        && !port.conduct().uses_subgroups
+        && port.conduct().channels().next().is_some()
+}
+
+/// An original that leaves its derivatives to the driver allows any.
+fn mixes_derivatives(sides: [&Shader; 2]) -> bool {
+    let [theirs, ours] = sides.map(|side| &side.conduct().derivatives);
+    let is_fine = |kind: &Derivative| *kind == Derivative::Fine;
+    theirs.iter().any(|&it| it != Derivative::Either)
+        && theirs.union(ours).any(is_fine)
+        && !theirs.union(ours).all(is_fine)
+}
+
+struct Rerun<'a> {
+    engine: &'a Engine,
+    options: &'a Options,
+}
+
+impl Rerun<'_> {
+    fn shuffled(&self, trial: Trial, number: usize) -> Result<Option<String>, engine::Error> {
+        let Trial { original, port } = trial;
+        for order in [ThreadOrder::REVERSED, ThreadOrder::scattered(number)] {
+            let run = |side| self.run(side, Perturbation::Shuffle, order);
+            // What the order changes in the original too is no fault of the port's.
+            if let Some(sample) = self.difference(original, original, &run(port)?)
+                && self.difference(original, original, port).is_none()
+                && self.difference(original, original, &run(original)?).is_none()
+            {
+                return Ok(Some(sample));
+            }
+        }
+        Ok(None)
+    }
+
+    fn coarsened(&self, trial: Trial) -> Result<Option<String>, engine::Error> {
+        let Trial { original, port } = trial;
+        if self.difference(original, original, port).is_some() {
+            return Ok(None);
+        }
+        let run = |side| self.run(side, Perturbation::Coarse, ThreadOrder::default());
+        Ok(self.difference(original, &run(original)?, &run(port)?))
+    }
+
+    fn run(
+        &self,
+        side: &Observed,
+        perturbation: Perturbation,
+        order: ThreadOrder,
+    ) -> Result<Observed, engine::Error> {
+        let plain = observe::request(&side.setup, self.options);
+        let request = Request { perturbation: Some(perturbation), order, ..plain };
+        Ok(Observed::new(&side.setup, self.engine.run(&[request])?.remove(0)))
+    }
+
+    /// The worst gross difference between two runs, among the samples that `judged` defines.
+    fn difference(
+        &self,
+        judged: &Observed,
+        original: &Observed,
+        port: &Observed,
+    ) -> Option<String> {
+        let mut original = original.clone();
+        for (plane, judged) in original.planes.iter_mut().zip(&judged.planes) {
+            plane.holes.clone_from(&judged.holes);
+        }
+        let setup = Arc::make_mut(&mut original.setup);
+        for output in &mut setup.outputs {
+            output.tolerance.get_or_insert(GLANCE);
+            output.alpha_tolerance.get_or_insert(GLANCE);
+        }
+        setup.vertex_outputs = None;
+        let ruling = Ruling::at_first_sight(&Trial { original: &original, port }, self.options);
+        let finding = &ruling.worst()?.finding;
+        let sample = finding.statistics.max_over_tolerance()?;
+        Some(format!(
+            "{} holds {} in the port and {} in the original",
+            finding.name, sample.port, sample.original
+        ))
+    }
+}

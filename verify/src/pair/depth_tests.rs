@@ -1,0 +1,33 @@
+//! What generated scenes cannot show, since no pixel of theirs fails a depth or stencil test.
+
+use d3d11::RegisterClass;
+use shaders::{Shader, SystemValue};
+use std::sync::Arc;
+
+/// Says so if only one side forces early tests, and that can matter.
+pub fn objection(sides: &[Arc<Shader>; 2]) -> Option<String> {
+    let side = match sides.each_ref().map(|it| it.conduct().tests_early) {
+        [true, false] => "original",
+        [false, true] => "port",
+        _ => return None,
+    };
+    let effect = sides.iter().find_map(|it| effect(it))?;
+    Some(format!(
+        "only the {side} forces early depth and stencil tests, which matters as the shader {effect}; a case with a depth buffer can show it"
+    ))
+}
+
+/// What a shader does whose outcome depends on when the tests run.
+fn effect(shader: &Shader) -> Option<&'static str> {
+    let interface = shader.interface();
+    if interface.resources.iter().any(|it| it.register.class == RegisterClass::Unordered) {
+        return Some("uses a UAV");
+    }
+    let written = interface.outputs.iter().find_map(|output| match output.system? {
+        SystemValue::Depth => Some("writes depth"),
+        SystemValue::Coverage => Some("writes coverage"),
+        SystemValue::StencilRef => Some("writes the stencil reference"),
+        _ => None,
+    });
+    written.or(shader.conduct().discards.then_some("discards"))
+}
