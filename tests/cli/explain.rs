@@ -163,3 +163,12 @@ fn the_wrong_ports_of_the_traps_are_explained() {
     }
     insta::assert_snapshot!(text);
 }
+
+#[test]
+fn suspects_feed_the_channel_that_differs_most() {
+    let original = SCALE.replace("ret", "add o0.w, v0.y, l(2.0)\nret");
+    let port = original.replace("l(0.7)", "l(0.7001)").replace("l(2.0)", "l(3.0)");
+    let explanation = explanation(&check_files([("a.asm", &original), ("b.asm", &port)]).exits(1));
+    let blamed = explanation.suspects.iter().flat_map(|it| &it.port).map(|it| it.code.instruction);
+    assert_eq!(Vec::from_iter(blamed), [Some(3)]);
+}

@@ -206,9 +206,14 @@ impl<'a> Inquiry<'a> {
             let theirs = traces[1].outputs.get(lane)?;
             let counts = !matches!(origin, Origin::Vertex { semantic, .. } if *semantic != lane.0);
             let slack = traces[0].slack_of(own) + traces[1].slack_of(theirs);
-            (counts && !agree(own.value, theirs.value, slack)).then(|| [own.node(), theirs.node()])
+            (counts && !agree(own.value, theirs.value, slack))
+                .then(|| (lane.1, [own.node(), theirs.node()]))
         });
-        differing.collect()
+        // Other channels may differ within tolerance. They count only if the sample's own agrees,
+        // as when blending carries a difference over from alpha.
+        let (own, others): (Vec<_>, _) =
+            differing.partition(|it| it.0 == self.difference.sample.channel);
+        (if own.is_empty() { others } else { own }).into_iter().map(|it| it.1).collect()
     }
 
     fn describe(&self, traces: &[Trace; 2], partings: &[Parting], explanation: &mut Explanation) {

@@ -65,7 +65,10 @@ pub fn from_log(shading: &Shading, sites: &[engine::Site], events: &[Event], ulp
                     }
                     let node = trace.push(&made, value, operands);
                     trace.nodes[node].slack = float(value).map_or(0.0, |it| ulps * ulp(it));
-                    if ["Equal", "Than"].iter().any(|test| name.contains(test)) {
+                    if ["Equal", "Than", "Logical", "Any", "All"]
+                        .iter()
+                        .any(|test| name.contains(test))
+                    {
                         trace.effects.push(node);
                     }
                     Operand { value, origin: Origin::Node(node) }
@@ -80,6 +83,9 @@ pub fn from_log(shading: &Shading, sites: &[engine::Site], events: &[Event], ulp
             break;
         }
     }
+    // A test that nothing is computed from decides a branch.
+    let ends = trace.ends();
+    trace.effects.retain(|test| ends.binary_search(test).is_ok());
     // A log that lacks its end was cut off, unless it is too short to have filled its space.
     let logged: usize = events.iter().map(|(_, words)| 4 + words.len()).sum();
     let is_full = trace.nodes.len() >= MAX_NODES || 2 * logged > shading.log_words() as usize;
