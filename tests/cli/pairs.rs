@@ -80,6 +80,12 @@ fn a_legal_rewrite_is_equal_and_a_constant_off_by_128_ulp_is_not() {
 }
 
 #[test]
+fn roundings_that_mirror_each_other_are_not_blamed() {
+    let mirrored = "add r0.x, cb0[0].x, v1.x; add r0.y, -cb0[0].x, v1.x; add o0.x, r0.x, r0.y";
+    check_assembly(PIXEL, "add o0.x, v1.x, v1.x", mirrored, &[]).exits(0);
+}
+
+#[test]
 fn a_computed_threshold_is_hit_exactly() {
     let original = "mad r0.x, v1.x, l(4.0), cb0[0].x; lt r0.x, r0.x, l(77.25); movc o0.x, r0.x, v1.y, cb0[0].y";
     check_glsl(original, "uv.x * 4.0 + a.x < 77.25 ? uv.y : a.y", &[]).exits(0);

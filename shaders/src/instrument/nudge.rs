@@ -185,7 +185,8 @@ impl Nudger<'_> {
             self.editor.test(Op::FOrdEqual, rest, left)
         });
         let exact = self.editor.binary(Op::LogicalAnd, gives_a, gives_b);
-        self.step(sum, &[a, b], 1, Some(exact))
+        // Without the result among the keys, a + b and b - a would move together, and their sum not at all.
+        self.step(sum, &[a, b, sum], 1, Some(exact))
     }
 
     fn multiply(&mut self, a: Value, b: Value) -> Value {

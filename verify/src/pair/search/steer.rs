@@ -209,11 +209,14 @@ impl Steering<'_, '_> {
         for knob in self.knobs_for(&seen, &inputs, &sighting, round)? {
             let Some(meeting) = self.meet(&inputs, knob, &seen)? else { continue };
             let [near, far] = Axis(self.plan.kind(knob)).around(meeting);
-            // A port may compare fewer bits of an integer than the original does.
-            let is_packed = seen.test == Test::Equality && self.plan.kind(knob) == Kind::Int;
-            let settings =
-                [&[Some(meeting)][..], &near, &far, &[is_packed.then_some(meeting ^ HIGH_BITS)]]
-                    .concat();
+            // A port may compare fewer bits than the original does, or leave out the sign.
+            let twin = match self.plan.kind(knob) {
+                Kind::Int => Some(meeting ^ HIGH_BITS),
+                Kind::Float => Some(meeting ^ 1 << 31),
+                _ => None,
+            };
+            let twin = twin.filter(|_| seen.test == Test::Equality).filter(|&it| it != 1 << 31);
+            let settings = [&[Some(meeting)][..], &near, &far, &[twin]].concat();
             let turned: Vec<_> = settings
                 .iter()
                 .map(|bits| inputs.with(self.plan, knob, bits.unwrap_or(meeting)))
@@ -236,7 +239,7 @@ impl Steering<'_, '_> {
                 self.add(
                     inputs,
                     sighting,
-                    [hits, flanks, flanks, false, false, hits && is_packed][nth],
+                    [hits, flanks, flanks, false, false, hits && twin.is_some()][nth],
                 );
             }
             let record = self.records.get_mut(&site).expect("the site has been seen");
