@@ -126,9 +126,14 @@ impl FolderArgs {
             let mut command = Command::new(&program);
             command.args(words);
             // Left alone, each worker would start threads for every core.
-            for variable in ["RAYON_NUM_THREADS", "LP_NUM_THREADS"] {
+            // With none of its own, lavapipe draws on the thread that it has anyway.
+            let share = (cores / workers).max(1);
+            for (variable, threads) in [
+                ("RAYON_NUM_THREADS", share),
+                ("LP_NUM_THREADS", if share > 1 { share } else { 0 }),
+            ] {
                 if env::var_os(variable).is_none() {
-                    command.env(variable, (cores / workers).max(1).to_string());
+                    command.env(variable, threads.to_string());
                 }
             }
             command

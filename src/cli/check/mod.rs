@@ -9,6 +9,7 @@ use super::{
 };
 use dxparity::report::terminal::Summary;
 use progress::Progress;
+use runtime::DeviceKind;
 use std::path::{Path, PathBuf};
 use verify::{
     Verdict,
@@ -79,7 +80,11 @@ impl Args {
             return Ok(Verdict::Equal);
         }
         let subject = self.subject()?;
-        let engine = Engine::new(self.device.open()?);
+        let mut engine = Engine::new(self.device.open()?);
+        if matches!(subject, Subject::Pair(_)) && engine.device().identity().kind == DeviceKind::Cpu
+        {
+            engine = engine.with_twin(self.device.open()?);
+        }
         let mut progress = Progress::new(self.reports.start()?);
         let mut unpaired = Vec::new();
         match subject {

@@ -1,6 +1,7 @@
 //! Runs scenes of loaded shaders on Vulkan, with the instruments that a check needs.
 
 mod prepare;
+mod twin;
 mod vertices;
 mod writes;
 
@@ -20,6 +21,7 @@ use shaders::{
 };
 use std::sync::{Arc, Mutex, PoisonError};
 use translator::lift::Flush;
+use twin::Twin;
 
 /// The loop turns that one invocation may take, unless a request says otherwise.
 pub const LOOP_LIMIT: u32 = 1 << 20;
@@ -137,6 +139,7 @@ impl Trace {
 /// A Vulkan device that runs shaders of any language, and never loops for ever.
 pub struct Engine {
     device: Device,
+    twin: Option<Twin>,
     /// Each entry keeps its source alive, so that the address in its key stays unique.
     instrumented: Mutex<FxHashMap<(usize, Instruments), CacheEntry>>,
 }
@@ -146,7 +149,13 @@ type CacheEntry = (Arc<Module>, Arc<Instrumented>);
 impl Engine {
     /// An engine on an open device.
     pub fn new(device: Device) -> Self {
-        Self { device, instrumented: Mutex::default() }
+        Self { device, twin: None, instrumented: Mutex::default() }
+    }
+
+    /// Adds the same device, opened once more, for every other shader. Lavapipe compiles one
+    /// pipeline at a time for each, and that is most of a check on small inputs.
+    pub fn with_twin(self, device: Device) -> Self {
+        Self { twin: Some(Twin::new(device)), ..self }
     }
 
     /// The device.
@@ -165,7 +174,10 @@ impl Engine {
         let prepared = prepared.collect::<Result<Vec<_>, _>>()?;
         let jobs: Vec<_> =
             prepared.iter().map(|it| Job { scene: &it.scene, read: &it.read }).collect();
-        let (results, timing) = self.device.run_timed(&jobs)?;
+        let (results, timing) = match &self.twin {
+            Some(twin) => twin.share(&self.device, requests, &jobs)?,
+            None => self.device.run_timed(&jobs)?,
+        };
         Ok((
             prepared.into_iter().zip(results).map(|(it, bytes)| it.read_back(bytes)).collect(),
             timing,

@@ -3,8 +3,8 @@
 use super::{
     Error, Options, SCREENING_STEPS, depth_tests,
     inputs::{Generator, Inputs, Mood},
-    model::Screen,
-    plan::{self, Plan},
+    model::Reached,
+    plan::{self, Plan, Stretch},
     scene, search, shrink,
     trials::{Runner, Scrutiny, Tried},
 };
@@ -58,26 +58,42 @@ pub fn check(
     }
     let constants = constants(plan, &scene::Stager::new(plan)?)?;
     let mut check = Check::new(engine, plan, &constants, options)?;
-    if let Some(failure) = check.try_ordinary()? {
+    if let Some(failure) = check.try_random()? {
         return check.fail(failure);
     }
 
+    // The search keeps the interpreter busy, and stretches the driver.
+    let stretch = |stretches: &[Stretch]| {
+        stretches
+            .iter()
+            .map(|&it| stretch(engine, &sides, it, &constants, options))
+            .collect::<Result<Vec<_>, _>>()
+    };
+    let usual = plan.stretches(&BTreeSet::new());
+    let (found, stretched) = rayon::join(|| check.try_search(), || stretch(&usual));
+    if let Some(failure) = found? {
+        return check.fail(failure);
+    }
+    let mut stretched = stretched?;
     // A test that went only one way may be waiting for a large ID.
     let Generated { original, port, .. } = &check.generated;
-    let is_open = !original.one_sided.is_empty() || !port.one_sided.is_empty();
-    for stretch in plan.stretches(&if is_open { constants.clone() } else { BTreeSet::new() }) {
-        let plan = &Plan::new(sides.clone(), &options.pins, Some(stretch))?;
-        let mut stretched = Check::new(engine, plan, &constants, options)?;
-        if let Some(failure) = stretched.try_stretched()? {
-            stretched.generated.trials += check.generated.trials;
-            return stretched.fail(failure);
-        }
-        check.generated.trials += stretched.generated.trials;
-        for (own, more) in
-            check.runner.screens.iter_mut().flatten().zip(stretched.runner.screens.iter().flatten())
-        {
-            own.ran.iter_mut().zip(&more.ran).for_each(|(own, more)| *own |= more);
-            own.branches.extend(&more.branches);
+    let longer = plan.stretches(&constants);
+    if longer != usual && !(original.one_sided.is_empty() && port.one_sided.is_empty()) {
+        stretched.extend(stretch(&longer)?);
+    }
+    for outcome in stretched {
+        match outcome {
+            Stretched::Failed(report) => return Ok((*report, Mutants::default())),
+            Stretched::Passed { trials, reached } => {
+                check.generated.trials += trials;
+                check
+                    .runner
+                    .screens
+                    .iter_mut()
+                    .flatten()
+                    .zip(reached)
+                    .for_each(|(own, more)| own.reached.add(more));
+            }
         }
     }
     if let Some(failure) = check.try_special()? {
@@ -88,6 +104,28 @@ pub fn check(
     let conclusion = check.conclude()?;
     let shown = check.tried.drain(..).next();
     Ok((check.report(conclusion, shown), mutants))
+}
+
+/// What came of the trials of one stretch.
+enum Stretched {
+    Failed(Box<RunReport>),
+    Passed { trials: usize, reached: Vec<Reached> },
+}
+
+fn stretch(
+    engine: &Engine,
+    sides: &[Arc<Shader>; 2],
+    stretch: Stretch,
+    constants: &BTreeSet<u32>,
+    options: &Options,
+) -> Result<Stretched, Error> {
+    let plan = &Plan::new(sides.clone(), &options.pins, Some(stretch))?;
+    let mut check = Check::new(engine, plan, constants, options)?;
+    if let Some(failure) = check.try_stretched()? {
+        return Ok(Stretched::Failed(Box::new(check.fail(failure)?.0)));
+    }
+    let reached = check.runner.screens.into_iter().flatten().map(|screen| screen.reached).collect();
+    Ok(Stretched::Passed { trials: check.generated.trials, reached })
 }
 
 fn title(plan: &Plan) -> String {
@@ -167,8 +205,7 @@ impl<'a> Check<'a> {
         report
     }
 
-    fn try_ordinary(&mut self) -> Result<Failure, Error> {
-        let plan = self.runner.plan;
+    fn try_random(&mut self) -> Result<Failure, Error> {
         for count in [FIRST_TRIALS, RANDOM_TRIALS] {
             let inputs: Vec<_> =
                 (0..self.affordable(count)).map(|_| self.generator.next()).collect();
@@ -176,7 +213,11 @@ impl<'a> Check<'a> {
                 return Ok(found);
             }
         }
+        Ok(None)
+    }
 
+    fn try_search(&mut self) -> Result<Failure, Error> {
+        let plan = self.runner.plan;
         let mut known: Vec<_> = self.tried.iter().map(|it| it.inputs.clone()).collect();
         if known.is_empty() {
             known.push(self.generator.in_mood(Mood::Binary));
@@ -260,7 +301,7 @@ impl<'a> Check<'a> {
         for ((coverage, shader), screen) in sides.zip(&runner.screens) {
             coverage.shader = shader.name().into();
             if let Some((screen, dxbc)) = screen.as_ref().zip(shader.dxbc()) {
-                cover(coverage, screen, dxbc);
+                cover(coverage, &screen.reached, dxbc);
             }
         }
         let inputs: Vec<_> = self.tried.iter().map(|it| it.inputs.clone()).collect();
@@ -324,7 +365,7 @@ impl<'a> Check<'a> {
 }
 
 /// Replaces what steering saw of one invocation with what all of them did, where that is known.
-fn cover(coverage: &mut Coverage, screen: &Screen, dxbc: &translator::Dxbc) {
+fn cover(coverage: &mut Coverage, reached: &Reached, dxbc: &translator::Dxbc) {
     use Opcode::*;
     let code = &dxbc.program.instructions;
     // These only mark places, and a jump may land past them.
@@ -335,8 +376,8 @@ fn cover(coverage: &mut Coverage, screen: &Screen, dxbc: &translator::Dxbc) {
         )
     };
     coverage.instructions = code.len();
-    coverage.never_ran = (0..code.len()).filter(|&it| !screen.ran[it]).filter(does_work).collect();
-    let ways = |number: usize| screen.branches.iter().filter(|it| it.0 as usize == number).count();
+    coverage.never_ran = (0..code.len()).filter(|&it| !reached.ran[it]).filter(does_work).collect();
+    let ways = |number: usize| reached.branches.iter().filter(|it| it.0 as usize == number).count();
     let is_open = |place: &String| {
         let number = place.rsplit(' ').next().and_then(|it| it.parse::<usize>().ok());
         number.is_some_and(|it| ways(it) < 2)

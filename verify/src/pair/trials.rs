@@ -102,19 +102,28 @@ impl<'a> Runner<'a> {
         scrutiny: Scrutiny,
         is_special: bool,
     ) -> Result<Vec<Tried>, Error> {
+        let inputs: Vec<_> = inputs.into_iter().collect();
+        let screen = |screen: &mut Option<Screen>, is_special| {
+            inputs
+                .iter()
+                .map(|inputs| screen.as_mut().map(|it| it.screen(inputs, is_special)))
+                .collect::<Vec<_>>()
+        };
+        let [original, port] = &mut self.screens;
+        // A port that takes an integer for a float has to answer for it.
+        let is_answerable = original.is_some();
+        let (originals, ports) = rayon::join(
+            || screen(original, is_special),
+            || screen(port, is_special || is_answerable),
+        );
+
         let mut trials: Vec<(Inputs, [Option<Screened>; 2])> = Vec::new();
-        for inputs in inputs {
-            let [original, port] = &mut self.screens;
-            let original = match original.as_mut().map(|it| it.screen(&inputs, is_special)) {
-                Some(None) => {
-                    self.endless += 1;
-                    continue;
-                }
-                screened => screened.flatten(),
-            };
-            // A port that takes an integer for a float has to answer for it.
-            let port =
-                port.as_mut().and_then(|it| it.screen(&inputs, is_special || original.is_some()));
+        for ((inputs, original), port) in inputs.into_iter().zip(originals).zip(ports) {
+            if matches!(original, Some(None)) {
+                self.endless += 1;
+                continue;
+            }
+            let (original, port) = (original.flatten(), port.flatten());
             if let Some(screened) = &original {
                 // No loop turns more often than instructions run; a port may unroll less.
                 self.terms.loop_limit =

@@ -9,7 +9,7 @@ mod screen;
 
 pub use holes::Screened;
 pub use nudge::Nudger;
-pub use screen::Screen;
+pub use screen::{Reached, Screen};
 
 use super::{
     inputs::Inputs,

@@ -26,10 +26,22 @@ pub struct Screen<'a> {
     /// The vectors of each array of constants; `None` if both sides are bytecode, and so agree on
     /// what lies outside one.
     arrays: Option<Vec<(Register, Range<u32>)>>,
+    pub reached: Reached,
+}
+
+/// What has run of a side.
+pub struct Reached {
     /// Whether each instruction has run.
     pub ran: Vec<bool>,
     /// The ways that each conditional instruction has gone.
     pub branches: BTreeSet<(u32, Branch)>,
+}
+
+impl Reached {
+    pub fn add(&mut self, other: Self) {
+        self.ran.iter_mut().zip(other.ran).for_each(|(own, more)| *own |= more);
+        self.branches.extend(other.branches);
+    }
 }
 
 impl<'a> Screen<'a> {
@@ -39,8 +51,10 @@ impl<'a> Screen<'a> {
             model: Model::new(plan, dxbc)?,
             dxbc,
             arrays: ported.map(|side| arrays(side.interface())),
-            ran: vec![false; dxbc.program.instructions.len()],
-            branches: BTreeSet::new(),
+            reached: Reached {
+                ran: vec![false; dxbc.program.instructions.len()],
+                branches: BTreeSet::new(),
+            },
         })
     }
 
@@ -85,7 +99,7 @@ impl<'a> Screen<'a> {
         is_special: bool,
         more: &mut dyn Observer,
     ) -> Option<Screened> {
-        let Self { model, dxbc, arrays, ran, branches } = self;
+        let Self { model, dxbc, arrays, reached: Reached { ran, branches } } = self;
         let (mut screened, before) = (Screened::default(), model.steps);
         let mut has_overflowed = is_special;
         let mut temps = FxHashMap::default();

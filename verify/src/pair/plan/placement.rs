@@ -37,7 +37,7 @@ pub enum Place {
 
 /// A second kind of scene, for the faults that small, even sizes hide. Textures, buffers and the
 /// dispatch are long and of odd length, and samplers take single texels and clamp.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stretch {
     /// 0 for wide, 1 for tall.
     pub axis: usize,
