@@ -185,8 +185,11 @@ impl Nudger<'_> {
             self.editor.test(Op::FOrdEqual, rest, left)
         });
         let exact = self.editor.binary(Op::LogicalAnd, gives_a, gives_b);
-        // Without the result among the keys, a + b and b - a would move together, and their sum not at all.
-        self.step(sum, &[a, b, sum], 1, Some(exact))
+        // Keys are blind to signs, but a + b and b - a must not move together: their sum would stand still.
+        let bits = [a, b].map(|it| self.editor.cast(it, UINT));
+        let signs = self.editor.binary(Op::BitwiseXor, bits[0], bits[1]);
+        let is_difference = self.editor.binary_with(Op::ShiftRightLogical, signs, 31);
+        self.step(sum, &[a, b, is_difference], 1, Some(exact))
     }
 
     fn multiply(&mut self, a: Value, b: Value) -> Value {
