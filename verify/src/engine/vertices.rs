@@ -39,8 +39,13 @@ impl Vertices {
 
     /// Every record, instance by instance.
     pub fn records(&self) -> impl Iterator<Item = &[u32]> {
-        (0..self.instances()).flat_map(move |instance| {
-            (0..self.count()).map(move |vertex| self.record(vertex, instance))
+        let stride = self.layout().len();
+        let instances = self.words.words().chunks((self.span.vertices as usize * stride).max(1));
+        instances.take(self.instances() as usize).flat_map(move |instance| {
+            self.span
+                .order
+                .iter()
+                .map(move |&vertex| &instance[vertex as usize * stride..][..stride])
         })
     }
 }

@@ -210,9 +210,13 @@ impl Plane {
                     (0..4).filter(|&lane| columns[lane].is_some()).map(|lane| 1 << lane).sum();
                 let scalar = vertices.layout()[columns.into_iter().flatten().next()?].scalar;
                 let count = vertices.count() as usize * vertices.instances() as usize;
-                let mut words = Vec::with_capacity(count * 4);
+                let mut words = vec![0; count * 4];
+                let mut texels = words.as_chunks_mut().0.iter_mut();
+                let lanes = columns.map(|column| column.map_or((0, 0), |at| (at, u32::MAX)));
                 vertices.records().for_each(|record| {
-                    words.extend(columns.map(|column| column.map_or(0, |at| record[at])));
+                    if let Some(texel) = texels.next() {
+                        *texel = lanes.map(|(at, kept)| record[at] & kept);
+                    }
                 });
                 Some(Self {
                     name: format!("{pass_name}vertex {semantic}"),
