@@ -149,3 +149,10 @@ fn a_hang_is_cut_short() {
     assert!(report["cases"][0]["error"].as_str().unwrap().contains("stopped after 1s; --timeout"));
     assert_eq!(verdicts(&report).len(), 2);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_compiler_that_fails_to_start_is_tried_again() {
+    let script = r#"[ -e "$0.ran" ] && echo "the second try"; touch "$0.ran"; exit 1"#;
+    after_a_compiler_that(script, "300").says("the second try");
+}

@@ -95,6 +95,11 @@ fn run(bundle: &Bundle, mut arguments: Vec<String>) -> Result<Vec<u8>, Cause> {
     bundle.write(&workshop)?;
     arguments.extend(["-Fo".into(), "shader.dxbc".into(), Bundle::name(0)]);
     let mut ran = workshop.run(&arguments)?;
+    // The compiler numbers each of its errors. A failure with no number may be Wine's, which now
+    // and then meets a server that is just shutting down.
+    if !ran.succeeded && !ran.messages.contains("error X") {
+        ran = workshop.run(&arguments)?;
+    }
     // Mods are often built with this flag, and the compiler says when a source needs it.
     if !ran.succeeded && ran.messages.contains("compatibility mode") {
         arguments.insert(0, "-Gec".into());

@@ -94,7 +94,6 @@ impl Section {
     #[inline(always)]
     fn push(&self, op: Op, first: &[u32], rest: &[u32]) {
         let mut words = self.0.borrow_mut();
-        words.reserve(1 + first.len() + rest.len());
         words.push(head(op, 1 + first.len() + rest.len()));
         words.extend_from_slice(first);
         words.extend_from_slice(rest);
@@ -165,8 +164,8 @@ impl Writer {
             file: Cell::default(),
             capabilities: RefCell::default(),
             modes: Section::with_capacity(32),
-            decorations: Section::with_capacity(64 + 8 * instructions),
-            globals: Section::with_capacity(160 + 2 * instructions),
+            decorations: Section::with_capacity(128 + 10 * instructions),
+            globals: Section::with_capacity(256 + 2 * instructions),
             variables: Section::with_capacity(32),
             functions: Section::default(),
             code: Section::with_capacity(1024 + 128 * instructions),
@@ -217,7 +216,7 @@ impl Writer {
         let sections = [&self.decorations, &self.globals, &self.functions];
         let variables = self.variables.0.borrow();
         let body: usize = sections.iter().map(|section| section.0.borrow().len()).sum();
-        let mut words = Vec::with_capacity(128 + variables.len() + body);
+        let mut words = Vec::with_capacity(256 + variables.len() + body);
         words.extend([spirv::MAGIC_NUMBER, VERSION_1_6, 0, self.next.get(), 0]);
         let capabilities = self.capabilities.borrow();
         for &capability in capabilities.iter() {
@@ -242,10 +241,7 @@ impl Writer {
 
         // The code is most of the module, and moving it up costs less than fresh pages would.
         let mut module = self.code.0.take();
-        let (start, code) = (words.len(), module.len());
-        module.resize(start + code, 0);
-        module.copy_within(..code, start);
-        module[..start].copy_from_slice(&words);
+        module.splice(..0, words);
         module
     }
 }
