@@ -1,8 +1,9 @@
 //! Measures how far the check of two bare shaders can be trusted.
 //!
-//! `cargo bench --bench verdicts -- [pairs] [public] [mutants=N] [seed=N] [only=TEXT] [shard=I/N] [device=NAME]`
+//! `cargo bench --bench verdicts -- [pairs] [public] [interpreter] [mutants=N] [seed=N] [only=TEXT] [shard=I/N] [device=NAME]`
 //!
 //! `pairs` checks the equal pairs of `tests/pairs`, and `public` each public shader against itself.
+//! `interpreter` holds their lifted code against the interpreter instead.
 //! `mutants` plants N faults in each original of both sets, and checks each as a port. The public
 //! shaders are read from the `dxbc` folder of `DXPARITY_FIXTURES`.
 
@@ -46,6 +47,9 @@ fn main() {
         }
         match number("mutants") {
             Some(_) => originals.extend(pairs),
+            None if words.iter().any(|word| word == "interpreter") => {
+                agreement(&engine, name, &pairs, options.seed)
+            }
             None => false_alarms(&engine, name, &pairs, &options),
         }
     }
@@ -53,6 +57,25 @@ fn main() {
         originals.dedup_by(|a, b| a.sides[0].sha256() == b.sides[0].sha256());
         mutants::measure(&engine, &originals, count as usize, &options);
     }
+}
+
+/// Holds each original's lifted code against the interpreter, and names those that disagree.
+fn agreement(engine: &Engine, set: &str, pairs: &[Pair], seed: u64) {
+    let (mut compared, mut agreeing, mut samples) = (0, 0, 0);
+    for Pair { name, sides } in pairs {
+        match pair::cross_check(engine, &sides[0], 24, seed) {
+            Ok(found) if found.samples > 0 => {
+                (compared, samples) = (compared + 1, samples + found.samples);
+                match found.apart {
+                    0 => agreeing += 1,
+                    _ => println!("{name}: {found:?}"),
+                }
+            }
+            Ok(_) => {}
+            Err(error) => println!("{name}: {error}"),
+        }
+    }
+    println!("{set}: {agreeing} of {compared} shaders agree, in {samples} samples");
 }
 
 /// Checks pairs that are all equal, and says why any is not found so.

@@ -295,3 +295,21 @@ fn each_trap_is_told_from_its_right_port_with_or_without_reflection() {
         }
     }
 }
+
+#[test]
+fn the_interpreter_agrees_with_lifted_code_on_generated_inputs() {
+    use dxparity::{
+        runtime,
+        shaders::{Shader, Source},
+        verify::{engine::Engine, pair},
+    };
+    let engine = Engine::new(
+        runtime::Device::open(&runtime::Options { validate: true, ..Default::default() }).unwrap(),
+    );
+    for name in ["ggx", "billboard", "particles"] {
+        let shader =
+            Shader::load(&Source::new(format!("tests/pairs/originals/{name}.dxbc"))).unwrap();
+        let agreement = pair::cross_check(&engine, &shader.into(), 12, 0).unwrap();
+        assert!(agreement.samples > 20 && agreement.apart == 0, "{name}: {agreement:?}");
+    }
+}

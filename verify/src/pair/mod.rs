@@ -24,6 +24,9 @@ mod search;
 mod shrink;
 mod stage;
 mod trials;
+mod witness;
+
+pub use witness::{Agreement, cross_check};
 
 use crate::{
     assignment::{self, Assignment},
@@ -104,18 +107,6 @@ pub fn is_input(pin: &Assignment, sides: &[Arc<Shader>; 2]) -> bool {
         Ok(place) => place.stage() == sides[0].stage(),
         Err(_) => sides.iter().any(|side| pin.resolve(side.interface()).is_ok()),
     }
-}
-
-/// The scenes of the first random trials that a check of `shader` would make.
-pub fn scenes(
-    shader: &Arc<Shader>,
-    count: usize,
-    seed: u64,
-) -> Result<Vec<casefile::Setup>, Error> {
-    let plan = plan::Plan::new([shader.clone(), shader.clone()], &[], None)?;
-    let stager = scene::Stager::new(&plan)?;
-    let mut generator = inputs::Generator::new(&plan, &stage::constants(&plan, &stager)?, seed);
-    Ok((0..count).map(|_| stager.setup(&generator.next())).collect())
 }
 
 /// Checks each original against its port, as the stages of one port. Each stage gets inputs of its

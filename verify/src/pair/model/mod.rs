@@ -92,6 +92,13 @@ impl<'a> Model<'a> {
         Ok(Self { is_narrowed: true, ..Self::new(plan, &narrowed)? })
     }
 
+    /// Whether the last run stands for the device's: it met no race, and no pixel or vertex that it
+    /// left out could have written memory.
+    pub fn is_repeatable(&self) -> bool {
+        let writes = self.interpreter.written().next().is_some();
+        self.interpreter.hazards().is_empty() && (self.plan.stage == Stage::Compute || !writes)
+    }
+
     /// Lowers the steps after which a vertex, quad or group is given up.
     pub fn limit(&mut self, steps: u64) {
         self.interpreter.step_limit = self.interpreter.step_limit.min(steps);

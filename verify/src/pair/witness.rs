@@ -1,0 +1,113 @@
+//! Holds lifted code against the interpreter on generated inputs. When both sides are bytecode, a
+//! fault of the lifter would otherwise cancel out.
+
+use super::{
+    Error,
+    inputs::{Generator, Inputs, Mood},
+    model::{Model, Nudger},
+    plan::{Plan, Role},
+    scene::{self, Stager},
+    stage,
+};
+use crate::{
+    engine::Engine,
+    judge::{self, Observed, Origin},
+};
+use d3d11::{Scalar, Stage};
+use shaders::Shader;
+use std::sync::Arc;
+
+/// Direct3D allows `sincos` nearly this much.
+const TOLERANCE: f64 = 1e-3;
+/// A result that a nudge moves by more ULP than this is the driver's choice.
+const STABLE_ULPS: f64 = 256.0;
+
+/// How far the interpreter and the device agree on a shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Agreement {
+    /// The results that Direct3D defines, and that rounding hardly moves.
+    pub samples: usize,
+    /// Those of them that are more than a thousandth apart.
+    pub apart: usize,
+}
+
+/// Runs a shader's bytecode on both engines: one vertex or pixel of each trial, or a whole dispatch.
+/// Textures are of one colour, since filtering and the choice of mips are the driver's.
+pub fn cross_check(
+    engine: &Engine,
+    shader: &Arc<Shader>,
+    trials: usize,
+    seed: u64,
+) -> Result<Agreement, Error> {
+    let mut agreement = Agreement::default();
+    let Some(dxbc) = shader.dxbc() else { return Ok(agreement) };
+    let plan = &Plan::new([shader.clone(), shader.clone()], &[], None)?;
+    let (stager, mut model) = (Stager::new(plan)?, Model::new(plan, dxbc)?);
+    let mut generator = Generator::new(plan, &stage::constants(plan, &stager)?, seed);
+    let texels: Vec<_> = plan
+        .knobs()
+        .filter(|it| matches!(plan.sources[it.source].role, Role::Texture { .. }))
+        .collect();
+    for mood in [Mood::Unit, Mood::Signed, Mood::Positive].into_iter().cycle().take(trials) {
+        let inputs = generator.in_mood(mood);
+        let inputs = inputs.with_each(plan, &texels, |knob, _| inputs.get(knob));
+        let Some((expected, nudged)) =
+            model.probe(&inputs, &mut ()).zip(model.probe(&inputs, &mut Nudger(1)))
+        else {
+            continue;
+        };
+        if !model.is_repeatable() {
+            continue;
+        }
+        let observed =
+            judge::observe(engine, [stager.setup(&inputs)], &judge::Options::default())?.remove(0);
+        let words = expected.words.iter().zip(&expected.is_float).zip(expected.gaps(&nudged));
+        for (((&expected, &is_float), moved), got) in words.zip(results(plan, &inputs, &observed)) {
+            if let Some(bits) =
+                expected.zip(got).filter(|_| moved.abs() <= STABLE_ULPS && !observed.cut_off)
+            {
+                let scalar = if is_float { Scalar::Float } else { Scalar::Uint };
+                let [a, b] =
+                    <[u32; 2]>::from(bits).map(|bits| diff::Value { scalar, bits }.number());
+                let is_near = is_float
+                    && ((a - b).abs() <= TOLERANCE * a.abs().max(1.0)
+                        || (a.is_nan() && b.is_nan()));
+                agreement.samples += 1;
+                agreement.apart += usize::from(a != b && !is_near);
+            }
+        }
+    }
+    Ok(agreement)
+}
+
+/// What the device gave, in the order of the model's first results.
+fn results(plan: &Plan, inputs: &Inputs, observed: &Observed) -> Vec<Option<u32>> {
+    if plan.stage == Stage::Compute {
+        let outputs = observed.setup.outputs.iter().zip(&observed.resources);
+        return outputs
+            .flat_map(|(output, bytes)| {
+                bytes.words().iter().map(|&it| output.ordered.then_some(it))
+            })
+            .collect();
+    }
+    let outputs = plan.guide().interface().outputs.iter().filter_map(|it| Some((it, it.location?)));
+    let lanes = |(output, location): (&shaders::Varying, u32)| {
+        let plane = observed.planes.iter().find(|plane| match &plane.origin {
+            Origin::Vertex { semantic, .. } => *semantic == output.semantic,
+            _ => plane.name == format!("o{location}"),
+        });
+        let [x, y] = if plan.stage == Stage::Pixel {
+            scene::origin(inputs)
+        } else {
+            [0, plan.instances - 1]
+        };
+        let texel =
+            plane.map(|it| (it.texels()[(y * it.width + x * plan.samples) as usize], it.channels));
+        [0, 1, 2, 3].map(|lane| {
+            texel
+                .filter(|(_, channels)| channels.contains(lane) && plan.samples == 1)
+                .map(|(it, _)| it[lane])
+        })
+    };
+    outputs.flat_map(lanes).collect()
+}
