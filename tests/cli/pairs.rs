@@ -115,6 +115,16 @@ fn a_tie_inside_a_longer_condition_is_found() {
 }
 
 #[test]
+fn an_epsilon_that_shows_only_when_several_inputs_are_tiny_is_found() {
+    let files = Files::new();
+    let port = fs::read_to_string("tests/pairs/ports/blinn-phong.frag")
+        .unwrap()
+        .replace("range, 0.01)", "range, 0.0099)");
+    check("tests/pairs/originals/blinn-phong.dxbc".as_ref(), &files.write("port.frag", port), &[])
+        .exits(1);
+}
+
+#[test]
 fn odd_sizes_and_large_ids_are_tried() {
     let head = "dcl_resource_texture2d (float,float,float,float) t0; resinfo r0.x, l(0), t0.xyzw";
     let halved = format!("{head}; mul o0.x, r0.x, l(0.5)");

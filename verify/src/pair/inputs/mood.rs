@@ -21,6 +21,8 @@ pub enum Mood {
     Wide,
     /// Close to 0, where small terms are not drowned.
     Faint,
+    /// All below two to the minus this, where the epsilon that guards a division takes over.
+    Minute(u8),
     /// Half of them 0, so that single terms stand out.
     Sparse,
     /// Quarters, with which arithmetic is exact and ties are frequent.
@@ -100,6 +102,7 @@ impl Mood {
             Self::Large => rng.random_range(-100.0..360.0),
             Self::Wide => sign * rng.random_range(-14f32..14.0).exp2(),
             Self::Faint => rng.random_range(-12f32..0.0).exp2(),
+            Self::Minute(halvings) => rng.random::<f32>() * (-f32::from(halvings)).exp2(),
             Self::Sparse if rng.random() => 0.0,
             Self::Sparse => rng.random_range(-0.25..1.25),
             Self::Dyadic => rng.random_range(-6..=10) as f32 / 4.0,

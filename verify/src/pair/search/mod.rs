@@ -13,7 +13,7 @@ mod watcher;
 
 use super::{
     Error,
-    inputs::{Generator, Inputs, Knob},
+    inputs::{Generator, Inputs, Knob, Mood},
     model::{Model, Results},
     plan::Plan,
     scene::Stager,
@@ -70,6 +70,9 @@ pub fn search(
     let mut pool = Pool::default();
     tried.iter().for_each(|inputs| pool.add(inputs.clone(), true));
     (0..SPARE_INPUTS.min(tried.len())).for_each(|_| pool.add(generator.next(), false));
+    for halvings in [6, 8, 8, 10, 14, 18, 22] {
+        pool.add(generator.in_mood(Mood::Minute(halvings)), false);
+    }
 
     let mut found = Found::default();
     let is_same = matches!(plan.sides.each_ref().map(|it| it.dxbc()), [Some(a), Some(b)] if a.program == b.program);
