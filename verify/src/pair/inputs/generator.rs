@@ -80,7 +80,10 @@ impl<'a> Generator<'a> {
             .filter(|&knob| plan.is_free(knob) && plan.kind(knob) == Kind::Float);
         let floats: Vec<_> = floats.collect();
         let (mut inputs, special) = (self.in_mood(Mood::Unit), SPECIAL[self.made % SPECIAL.len()]);
-        for _ in 0..=floats.len() / 12 {
+        // Knobs take turns, so that each of a few meets every special value.
+        let turn = (self.made / SPECIAL.len()).checked_rem(floats.len())?;
+        inputs = inputs.with(plan, floats[turn], special);
+        for _ in 0..floats.len() / 4 {
             inputs = inputs.with(plan, *floats.choose(&mut self.rng)?, special);
         }
         Some(inputs)
