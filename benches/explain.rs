@@ -67,7 +67,7 @@ fn main() -> Result<()> {
 
     let (mut faults, mut seen) = (Vec::new(), BTreeSet::new());
     for subject in &subjects {
-        let stages = subject.original.setup.scene.passes.iter().flat_map(|pass| pass.stages());
+        let stages = subject.original.setup.scene.stages();
         for shader in stages.map(|it| &it.shader).filter(|it| seen.insert(it.sha256())) {
             let all = shader.dxbc().map(mutations).unwrap_or_default();
             faults.extend(all.into_iter().map(|mutation| (subject, shader, mutation)));

@@ -28,6 +28,11 @@ impl<S> Scene<S> {
         ResourceId(self.resources.len() - 1)
     }
 
+    /// The shaders of every pass, in the order that they run.
+    pub fn stages(&self) -> impl DoubleEndedIterator<Item = &Bound<S>> + Clone {
+        self.passes.iter().flat_map(Pass::stages)
+    }
+
     /// The same scene with each shader replaced by what `convert` makes of its pass and stage.
     pub fn try_map<T, E>(
         &self,

@@ -137,13 +137,7 @@ impl ReportArgs {
             case.ports.iter_mut().flat_map(|port| &mut port.runs).flat_map(|run| &mut run.generated)
         {
             let Some([original, port]) = &generated.failure else { continue };
-            let stage = original
-                .scene
-                .passes
-                .iter()
-                .flat_map(|pass| pass.stages())
-                .map(|it| it.stage)
-                .max();
+            let stage = original.scene.stages().map(|it| it.stage).max();
             let name = stage.map_or_else(String::new, |stage| format!("{}-{stage}", index + 1));
             let folder = out.join(REPLAYS).join(name);
             for (name, bytes) in (casefile::Replay { description, original, port }).files(&folder) {

@@ -25,6 +25,12 @@ impl Program {
         instructions.flat_map(|(number, each)| self.constants_of(each).map(move |it| (number, it)))
     }
 
+    /// The bits of each of the [`constants`](Self::constants); of a double, its low word.
+    pub fn constant_words(&self) -> impl Iterator<Item = u32> {
+        self.constants()
+            .map(|(number, it)| self.instructions[number].operands[it.operand].words[it.lane])
+    }
+
     /// The immediate values of one instruction, without lanes that only fill out a vector.
     pub fn constants_of(&self, instruction: &Instruction) -> impl Iterator<Item = Constant> {
         let immediates =

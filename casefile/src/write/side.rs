@@ -136,6 +136,6 @@ impl<'a> Side<'a> {
 }
 
 fn bindings(setup: &Setup) -> impl Iterator<Item = (RegisterClass, &Binding)> {
-    let stages = setup.scene.passes.iter().flat_map(Pass::stages);
+    let stages = setup.scene.stages();
     stages.flat_map(|bound| &bound.bindings).map(|(register, binding)| (register.class, binding))
 }

@@ -131,7 +131,7 @@ fn fill(
 }
 
 fn shaders_of(setup: &Setup) -> impl Iterator<Item = &Arc<shaders::Shader>> {
-    setup.scene.passes.iter().flat_map(|pass| pass.stages()).map(|bound| &bound.shader)
+    setup.scene.stages().map(|bound| &bound.shader)
 }
 
 fn command(path: &Path, options: &Options) -> String {

@@ -46,8 +46,7 @@ impl Twin {
 
     /// Shaders take turns as they first appear.
     fn owns(&self, request: &Request) -> bool {
-        let Some(last) = request.scene.passes.iter().flat_map(|pass| pass.stages()).next_back()
-        else {
+        let Some(last) = request.scene.stages().next_back() else {
             return false;
         };
         let mut owned = self.owned.lock().unwrap_or_else(PoisonError::into_inner);

@@ -94,7 +94,7 @@ impl Observed {
 
     /// The shader of each stage of each pass.
     pub(super) fn shaders(&self) -> impl Iterator<Item = &Shader> {
-        self.setup.scene.passes.iter().flat_map(Pass::stages).map(|bound| &*bound.shader)
+        self.setup.scene.stages().map(|bound| &*bound.shader)
     }
 
     /// The plane with a name.

@@ -149,17 +149,10 @@ pub fn constants(plan: &Plan, stager: &scene::Stager) -> Result<BTreeSet<u32>, E
     let mut constants = BTreeSet::new();
     for side in &plan.sides {
         if let Some(program) = side.dxbc().map(|it| &it.program) {
-            constants.extend(program.constants().map(|(number, it)| {
-                program.instructions[number].operands[it.operand].words[it.lane]
-            }));
+            constants.extend(program.constant_words());
         } else {
-            let any = stager.setup(&Generator::new(plan, &constants, 0).next());
-            let scene = shaders::lower(&scene::with_shader(&any, side).scene)?;
-            if let Some(own) = scene.passes[0].stages().last() {
-                constants.extend(
-                    shaders::instrument::constants(&own.shader).map_err(engine::Error::from)?,
-                );
-            }
+            let module = stager.module(side, &Generator::new(plan, &constants, 0).next())?;
+            constants.extend(shaders::instrument::constants(&module).map_err(engine::Error::from)?);
         }
     }
     Ok(constants)

@@ -46,7 +46,7 @@ impl Job {
     }
 
     fn patch(&mut self, assignment: &Assignment) -> Result<(), Error> {
-        let stages = self.scene.passes.iter().flat_map(Pass::stages);
+        let stages = self.scene.stages();
         let patches: BTreeSet<_> = stages.filter_map(|bound| place(assignment, bound)).collect();
         let refuse = |problem| Err(assignment.refuse(problem).into());
         let patch = match Vec::from_iter(patches).as_slice() {

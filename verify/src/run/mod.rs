@@ -11,7 +11,7 @@ mod vulkan;
 pub use report::*;
 
 use crate::{assignment, engine};
-use d3d11::{Pass, ResourceId, Scene, Stage};
+use d3d11::{ResourceId, Scene, Stage};
 use interpreter::Inputs;
 use shaders::Shader;
 use std::sync::Arc;
@@ -98,7 +98,7 @@ struct LonePixel {
 impl Job {
     /// Whether every shader is bytecode, as the CPU engine needs.
     pub fn is_bytecode(&self) -> bool {
-        self.scene.passes.iter().flat_map(Pass::stages).all(|bound| bound.shader.dxbc().is_some())
+        self.scene.stages().all(|bound| bound.shader.dxbc().is_some())
     }
 
     /// What a trace or a list of outputs calls an invocation.

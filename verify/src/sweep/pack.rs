@@ -143,7 +143,7 @@ pub fn instanced(setup: &Setup) -> Option<&Draw> {
 }
 
 fn reads(setup: &Setup, value: SystemValue) -> bool {
-    let mut stages = setup.scene.passes.iter().flat_map(|pass| pass.stages());
+    let mut stages = setup.scene.stages();
     stages.any(|it| it.shader.interface().inputs.iter().any(|input| input.system == Some(value)))
 }
 

@@ -128,7 +128,7 @@ fn target_size(setup: &Setup) -> Option<[u32; 2]> {
 }
 
 fn reads_position(setup: &Setup) -> bool {
-    let stages = setup.scene.passes.iter().flat_map(|pass| pass.stages());
+    let stages = setup.scene.stages();
     let mut inputs =
         stages.filter(|it| it.stage == Stage::Pixel).flat_map(|it| &it.shader.interface().inputs);
     inputs.any(|input| input.system == Some(SystemValue::Position) && input.used != 0)

@@ -90,7 +90,7 @@ fn open<'a>(
 }
 
 fn stages<S>(scene: &Scene<S>) -> impl Iterator<Item = &S> {
-    scene.passes.iter().flat_map(|pass| pass.stages()).map(|bound| &bound.shader)
+    scene.stages().map(|bound| &bound.shader)
 }
 
 /// The magnitudes of the constants that both sides hold.

@@ -125,7 +125,7 @@ fn up_to(whole: &Setup, output: usize) -> Setup {
 fn has_independent_pixels(setup: &Setup) -> bool {
     let scene = &setup.scene;
     let written: FxHashSet<_> = scene.passes.iter().flat_map(written).collect();
-    let mut bindings = scene.passes.iter().flat_map(Pass::stages).flat_map(|it| &it.bindings);
+    let mut bindings = scene.stages().flat_map(|it| &it.bindings);
     let feeds_back = bindings.any(|(_, binding)| match binding {
         Binding::Buffer(view) => written.contains(&view.resource),
         Binding::Texture(view) => written.contains(&view.resource),

@@ -12,7 +12,7 @@ use super::{
     plan::{Place, Plan},
 };
 use casefile::{Channels, Output, Setup, VertexOutputs};
-use d3d11::{Bound, Pass, ResourceId, Stage};
+use d3d11::{Bound, Module, Pass, ResourceId, Stage};
 use shaders::{Shader, feeder::feeder};
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -29,6 +29,13 @@ impl<'a> Stager<'a> {
         let feed = || Shader::from_dxbc("feeder", feeder(&plan.guide().interface().inputs, fed));
         let feeder = (plan.stage == Stage::Pixel).then(feed).transpose()?;
         Ok(Self { plan, feeder: feeder.map(Arc::new) })
+    }
+
+    /// The module that either side's shader becomes in this plan's scenes.
+    pub fn module(&self, shader: &Arc<Shader>, any: &Inputs) -> Result<Arc<Module>, Error> {
+        let scene = shaders::lower(&with_shader(&self.setup(any), shader).scene)?;
+        let checked = scene.stages().next_back().expect("a generated scene has a shader");
+        Ok(checked.shader.clone())
     }
 
     /// The original's scene.

@@ -43,11 +43,10 @@ impl<'a> DeviceWatcher<'a> {
         shader: &'a Arc<Shader>,
         any: &Inputs,
     ) -> Result<Option<Self>, Error> {
-        let scene = shaders::lower(&scene::with_shader(&stager.setup(any), shader).scene)?;
-        let Some(own) = scene.passes[0].stages().last() else { return Ok(None) };
+        let module = stager.module(shader, any)?;
         let instruments = Instruments { watch: Some(Watch::Comparisons), ..Instruments::default() };
         let sites =
-            instrument::instrument(&own.shader, &instruments).map_err(engine::Error::from)?.sites;
+            instrument::instrument(&module, &instruments).map_err(engine::Error::from)?.sites;
         Ok((!sites.is_empty()).then_some(Self { engine, plan, stager, shader, sites, runs: 0 }))
     }
 

@@ -137,13 +137,7 @@ pub fn distinguish(
 /// For each float constant, grosser faults than a mutation's: the nearest that only the port has
 /// in its place, and one a little smaller. A bias is often too small for 128 ULP of it to show.
 fn other_constants(original: &Dxbc, faults: &[Mutation], of_both: &[f32]) -> Vec<Mutation> {
-    let own: Vec<_> = original
-        .program
-        .constants()
-        .map(|(number, it)| {
-            original.program.instructions[number].operands[it.operand].words[it.lane] << 1
-        })
-        .collect();
+    let own: Vec<_> = original.program.constant_words().map(|bits| bits << 1).collect();
     let foreign: Vec<_> = of_both.iter().filter(|it| !own.contains(&(it.to_bits() << 1))).collect();
     let (mut nearest, mut smaller) = (Vec::new(), Vec::new());
     for fault in faults.iter().filter(|it| it.kind == Kind::Constant) {
