@@ -1,14 +1,16 @@
 //! Measures how far the check of two bare shaders can be trusted.
 //!
-//! `cargo bench --bench verdicts -- [pairs] [public] [interpreter] [mutants=N] [seed=N] [only=TEXT] [shard=I/N] [device=NAME]`
+//! `cargo bench --bench verdicts -- [pairs] [public] [interpreter] [mutants=N] [slips=N] [seed=N] [only=TEXT] [shard=I/N] [device=NAME]`
 //!
 //! `pairs` checks the equal pairs of `tests/pairs`, and `public` each public shader against itself.
 //! `interpreter` holds their lifted code against the interpreter instead.
 //! `mutants` plants N faults in each original of both sets, and checks each as a port. The public
 //! shaders are read from the `dxbc` folder of `DXPARITY_FIXTURES`.
+//! `slips` makes N faults in the source of each WGSL and GLSL port.
 
 mod mutants;
 mod sets;
+mod slips;
 
 use dxparity::verify::{Verdict, engine::Engine, pair, report::CaseReport};
 use sets::Pair;
@@ -45,12 +47,14 @@ fn main() {
             let [index, of] = [index, of].map(|it| it.parse::<u64>().expect("a whole number"));
             pairs.retain(|pair| sets::key(pair) % of == index);
         }
-        match number("mutants") {
-            Some(_) => originals.extend(pairs),
-            None if words.iter().any(|word| word == "interpreter") => {
-                agreement(&engine, name, &pairs, options.seed)
-            }
-            None => false_alarms(&engine, name, &pairs, &options),
+        if number("mutants").is_some() {
+            originals.extend(pairs);
+        } else if let Some(count) = number("slips") {
+            slips::measure(&engine, &pairs, count as usize, &options);
+        } else if words.iter().any(|word| word == "interpreter") {
+            agreement(&engine, name, &pairs, options.seed);
+        } else {
+            false_alarms(&engine, name, &pairs, &options);
         }
     }
     if let Some(count) = number("mutants") {

@@ -97,6 +97,41 @@ fn early_depth_tests_on_one_side_are_inconclusive_if_they_can_matter() {
 }
 
 #[test]
+fn a_promise_about_depth_that_only_the_port_makes_is_inconclusive() {
+    let code = |depth| {
+        format!("ps_5_0; {PIXEL}; dcl_output {depth}; mov o0.xyzw, v1.xyxy; mov {depth}, v1.x")
+    };
+    let port = |layout| {
+        glsl(
+            &format!("layout({layout}) out float gl_FragDepth;"),
+            "color = uv.xyxy; gl_FragDepth = uv.x",
+        )
+    };
+    check(&code("oDepth"), "port.asm", &code("oDepthLE")).exits(3).says("promise");
+    check(&code("oDepthLE"), "port.frag", &port("depth_greater")).exits(3).says("promise");
+    check(&code("oDepthLE"), "port.frag", &port("depth_less")).exits(0);
+    check(&code("oDepthLE"), "port.frag", &port("depth_any")).exits(0);
+}
+
+#[test]
+fn a_number_of_samples_that_the_port_assumes_is_inconclusive() {
+    let original = format!(
+        "ps_5_0; dcl_resource_texture2dms(0) (float,float,float,float) t0; {PIXEL}
+sampleinfo r0.x, t0.x; ldms r0.y, l(1, 1, 0, 0), t0.xxxx, l(0); mul o0.xyzw, r0.xxxx, r0.yyyy"
+    );
+    let port = |count: &str| {
+        let code = format!("color = vec4({count} * texelFetch(image, ivec2(1), 0).x)");
+        check(
+            &original,
+            "port.frag",
+            &glsl("layout(binding = 0) uniform sampler2DMS image;", &code),
+        )
+    };
+    port("textureSamples(image)").exits(0);
+    port("4").exits(3).says("number of samples");
+}
+
+#[test]
 fn a_coarse_derivative_is_no_fine_one() {
     let original = format!(
         "ps_5_0; {PIXEL}; mul r0.x, v1.x, v1.y; deriv_rtx_fine o0.x, r0.x; deriv_rty_coarse o0.y, r0.x

@@ -147,6 +147,35 @@ fn odd_sizes_and_large_ids_are_tried() {
 }
 
 #[test]
+fn an_id_that_the_port_cuts_short_is_found() {
+    let store = "store_structured u0.x, vThreadID.x, l(0), r0.x";
+    let files = Files::new();
+    let original =
+        files.assembly("original.asm", COMPUTE, &format!("mov r0.x, vThreadID.x; {store}"));
+    let port = "@group(0) @binding(0) var<storage, read_write> ids: array<u32>;
+        @compute @workgroup_size(4)
+        fn main(@builtin(global_invocation_id) id: vec3u) { ids[id.x] = id.x & 0xFFF; }";
+    check(&original, &files.write("port.wgsl", port), &[]).exits(1);
+}
+
+#[test]
+fn what_goes_wrong_only_in_a_long_dispatch_counts() {
+    let store = "store_structured u0.x, vThreadID.x, l(0), r0.x";
+    let late =
+        |code: &str| format!("uge r0.y, vThreadID.x, l(200); if_nz r0.y; {code}; endif; {store}");
+    let stuck = late("loop; breakc_nz l(0); endloop");
+    check_assembly(COMPUTE, store, &stuck, &[]).exits(3).says("cut off in the port");
+    let racy = late(
+        "store_structured g0.x, l(0), l(0), r0.x; ld_structured r0.y, l(0), l(0), g0.xxxx; imul null, r0.y, r0.y, l(0); iadd r0.x, r0.x, r0.y",
+    );
+    check_assembly(COMPUTE, store, &racy, &[]).exits(3).says("leaves its results undefined");
+
+    let doubled = late("ishl r0.x, r0.x, l(3)");
+    let ran = check_assembly(COMPUTE, &doubled, &doubled, &["--mutants"]).exits(0);
+    assert!(!ran.stdout.contains("ishl"), "{ran:?}");
+}
+
+#[test]
 fn a_difference_shrinks_and_its_saved_case_replays_it() {
     let files = Files::new();
     let original = files.assembly("original.asm", PIXEL, "mad o0.x, v1.x, cb0[0].y, cb0[0].z");

@@ -2,6 +2,7 @@
 
 use super::{Access, Conduct, Derivative, Memory};
 use d3d11::{Register, RegisterClass};
+use std::cmp::Ordering;
 use translator::{Declaration, Family, Opcode, Operand, OperandKind, Program, Role};
 
 impl Conduct {
@@ -23,6 +24,14 @@ impl Conduct {
             conduct.orders_group_memory |=
                 instruction.barrier.threads && instruction.barrier.shared;
             for (role, operand) in instruction.roles() {
+                match operand.kind {
+                    OperandKind::DepthGreaterEqual => {
+                        conduct.depth_promise = Some(Ordering::Greater)
+                    }
+                    OperandKind::DepthLessEqual => conduct.depth_promise = Some(Ordering::Less),
+                    OperandKind::Resource => conduct.counts_samples |= opcode == SampleInfo,
+                    _ => {}
+                }
                 let access = match (role, opcode.family()) {
                     (Role::Resource, Family::Load) => Access::Read,
                     // A counter only hands out places, at which plain stores follow.

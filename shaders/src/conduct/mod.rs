@@ -6,7 +6,7 @@ mod spirv;
 pub(crate) use spirv::covers_group_memory;
 
 use d3d11::Register;
-use std::collections::BTreeSet;
+use std::{cmp::Ordering, collections::BTreeSet};
 
 /// How a shader orders its work and takes derivatives, whatever its language.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,10 @@ pub struct Conduct {
     pub uses_subgroups: bool,
     /// Whether depth and stencil are tested and written before it runs.
     pub tests_early: bool,
+    /// How it promises that the depth which it writes compares with the rasteriser's, if not equal.
+    pub depth_promise: Option<Ordering>,
+    /// Whether it asks a texture for its number of samples.
+    pub counts_samples: bool,
     /// Whether it may discard its pixel.
     pub discards: bool,
     /// The kinds of derivative that it takes explicitly.

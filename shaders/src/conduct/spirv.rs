@@ -8,16 +8,29 @@ use rspirv::{
     spirv::{Decoration, ExecutionMode, MemorySemantics, Op, StorageClass, Word},
 };
 use rustc_hash::FxHashMap;
+use std::cmp::Ordering;
 
 impl Conduct {
     /// The editor's descriptors must be set.
     pub(crate) fn of_module(editor: &Editor) -> Self {
-        let early = Operand::ExecutionMode(ExecutionMode::EarlyFragmentTests);
+        let has = |mode| {
+            editor
+                .module
+                .execution_modes
+                .iter()
+                .any(|it| it.operands[1] == Operand::ExecutionMode(mode))
+        };
+        let promises = [
+            (ExecutionMode::DepthLess, Ordering::Less),
+            (ExecutionMode::DepthUnchanged, Ordering::Equal),
+            (ExecutionMode::DepthGreater, Ordering::Greater),
+        ];
         let is_of_subgroups = |capability: &Instruction| {
             format!("{:?}", capability.operands).to_lowercase().contains("group")
         };
         let mut conduct = Self {
-            tests_early: editor.module.execution_modes.iter().any(|it| it.operands[1] == early),
+            tests_early: has(ExecutionMode::EarlyFragmentTests),
+            depth_promise: promises.into_iter().find(|it| has(it.0)).map(|it| it.1),
             uses_subgroups: editor.module.capabilities.iter().any(is_of_subgroups),
             ..Self::default()
         };
@@ -45,6 +58,7 @@ impl Conduct {
                 Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation => {
                     conduct.discards = true
                 }
+                Op::ImageQuerySamples => conduct.counts_samples = true,
                 _ => conduct.derivatives.extend(derivative(op)),
             }
         }

@@ -60,7 +60,7 @@ impl Ruling {
             blind_spot: blind_spot(trial),
             is_final: true,
         };
-        if cut_off.contains(&true) {
+        if ruling.is_cut_off() {
             return ruling;
         }
         for original in &trial.original.planes {
@@ -88,6 +88,11 @@ impl Ruling {
             }
         }
         ruling
+    }
+
+    /// Whether a loop was cut off in either side.
+    pub fn is_cut_off(&self) -> bool {
+        self.cut_off.contains(&true)
     }
 
     /// Whether the sides are confirmed to differ.

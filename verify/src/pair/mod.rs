@@ -15,15 +15,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod depth_tests;
+mod conclusion;
 mod inputs;
 mod model;
 mod plan;
 mod scene;
 mod search;
+mod series;
 mod shrink;
 mod stage;
 mod trials;
+mod unshown;
 mod witness;
 
 pub use witness::{Agreement, cross_check};
@@ -133,7 +135,7 @@ pub fn check(
             .filter(|pin| is_input(pin, sides) || !stages.iter().any(|it| is_input(pin, it)));
         let (run, more) = stage::check(
             engine,
-            sides.clone(),
+            sides,
             &Options { pins: pins.cloned().collect(), ..options.clone() },
         )?;
         runs.push(run);

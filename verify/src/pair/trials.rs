@@ -44,13 +44,9 @@ impl Tried {
     }
 }
 
-/// Runs the trials of one plan.
-pub struct Runner<'a> {
-    pub engine: &'a Engine,
-    pub plan: &'a Plan,
-    pub stager: Stager<'a>,
-    /// For each side that is bytecode.
-    pub screens: [Option<Screen<'a>>; 2],
+/// What trials have had to leave out.
+#[derive(Clone, Default)]
+pub struct Lapses {
     /// Why samples were left out.
     pub undefined: BTreeSet<Reason>,
     /// Why the port's results were undefined where the original's were not.
@@ -59,6 +55,16 @@ pub struct Runner<'a> {
     pub port_strays: usize,
     /// The trials that were dropped because the original did not end.
     pub endless: usize,
+}
+
+/// Runs the trials of one plan.
+pub struct Runner<'a> {
+    pub engine: &'a Engine,
+    pub plan: &'a Plan,
+    pub stager: Stager<'a>,
+    /// For each side that is bytecode.
+    pub screens: [Option<Screen<'a>>; 2],
+    pub lapses: Lapses,
     pub terms: judge::Options,
 }
 
@@ -81,10 +87,7 @@ impl<'a> Runner<'a> {
             plan,
             stager: Stager::new(plan)?,
             screens,
-            undefined: BTreeSet::new(),
-            port_faults: BTreeSet::new(),
-            port_strays: 0,
-            endless: 0,
+            lapses: Lapses::default(),
             terms,
         })
     }
@@ -120,7 +123,7 @@ impl<'a> Runner<'a> {
         let mut trials: Vec<(Inputs, [Option<Screened>; 2])> = Vec::new();
         for ((inputs, original), port) in inputs.into_iter().zip(originals).zip(ports) {
             if matches!(original, Some(None)) {
-                self.endless += 1;
+                self.lapses.endless += 1;
                 continue;
             }
             let (original, port) = (original.flatten(), port.flatten());
@@ -185,15 +188,15 @@ impl<'a> Runner<'a> {
                 .difference(&theirs.reasons)
                 .partition(|it| matches!(it, Reason::RegisterIndex | Reason::UndeclaredConstant));
             is_at_fault = !faults.is_empty();
-            self.port_strays += usize::from(!strays.is_empty());
-            self.port_faults.extend(faults);
+            self.lapses.port_strays += usize::from(!strays.is_empty());
+            self.lapses.port_faults.extend(faults);
         }
         let sides =
             screened.iter().zip(&self.plan.sides).enumerate().take(if is_at_fault { 1 } else { 2 });
         for (side, (screened, shader)) in sides {
             if let Some((screened, dxbc)) = screened.as_ref().zip(shader.dxbc()) {
                 screened.punch(original, inputs, dxbc, side == 0);
-                self.undefined.extend(&screened.reasons);
+                self.lapses.undefined.extend(&screened.reasons);
             }
         }
     }

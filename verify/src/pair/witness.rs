@@ -3,11 +3,10 @@
 
 use super::{
     Error,
-    inputs::{Generator, Inputs, Mood},
+    inputs::{Constants, Generator, Inputs, Mood},
     model::{Model, Nudger},
     plan::{Plan, Role},
     scene::{self, Stager},
-    stage,
 };
 use crate::{
     engine::Engine,
@@ -43,7 +42,7 @@ pub fn cross_check(
     let Some(dxbc) = shader.dxbc() else { return Ok(agreement) };
     let plan = &Plan::new([shader.clone(), shader.clone()], &[], None)?;
     let (stager, mut model) = (Stager::new(plan)?, Model::new(plan, dxbc)?);
-    let mut generator = Generator::new(plan, &stage::constants(plan, &stager)?, seed);
+    let mut generator = Generator::new(plan, &Constants::of(plan)?.all(), seed);
     let texels: Vec<_> = plan
         .knobs()
         .filter(|it| matches!(plan.sources[it.source].role, Role::Texture { .. }))

@@ -1,8 +1,10 @@
 //! The inputs of one trial.
 
+mod constants;
 mod generator;
 mod mood;
 
+pub use constants::Constants;
 pub use generator::{Generator, Rng};
 pub use mood::Mood;
 

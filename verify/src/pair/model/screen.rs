@@ -37,13 +37,6 @@ pub struct Reached {
     pub branches: BTreeSet<(u32, Branch)>,
 }
 
-impl Reached {
-    pub fn add(&mut self, other: Self) {
-        self.ran.iter_mut().zip(other.ran).for_each(|(own, more)| *own |= more);
-        self.branches.extend(other.branches);
-    }
-}
-
 impl<'a> Screen<'a> {
     pub fn new(plan: &'a Plan, dxbc: &'a Dxbc) -> Result<Self, interpreter::Error> {
         let ported = plan.sides.iter().find(|side| side.dxbc().is_none());

@@ -2,7 +2,7 @@
 
 use super::{
     sites::{comparisons, depth_test, saturations},
-    watcher::{Seen, Sighting, Site, Watcher},
+    watcher::{Seen, Sighting, Site, Watcher, Whereabouts},
 };
 use crate::pair::{
     Error,
@@ -108,8 +108,8 @@ impl Watcher for BytecodeWatcher<'_> {
         self.model.steps > self.budget
     }
 
-    fn describe(&self, site: Site) -> String {
-        format!("instruction {}", site / 4)
+    fn whereabouts(&self, site: Site) -> Whereabouts {
+        Whereabouts::Instruction(site / 4)
     }
 }
 

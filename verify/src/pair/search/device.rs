@@ -1,6 +1,6 @@
 //! Watches the comparisons of SPIR-V on the device.
 
-use super::watcher::{Seen, Sighting, Site, Watcher};
+use super::watcher::{Seen, Sighting, Site, Watcher, Whereabouts};
 use crate::{
     engine::{self, Engine, Probe, Request, SiteKind, Watch},
     pair::{
@@ -114,10 +114,10 @@ impl Watcher for DeviceWatcher<'_> {
         self.runs > RUNS
     }
 
-    fn describe(&self, site: Site) -> String {
+    fn whereabouts(&self, site: Site) -> Whereabouts {
         match &self.sites[site as usize / 4].source {
-            Some((_, line)) => format!("line {line}"),
-            None => format!("comparison {}", site / 4 + 1),
+            Some((_, line)) => Whereabouts::Line(*line),
+            None => Whereabouts::Comparison(site / 4 + 1),
         }
     }
 }

@@ -11,6 +11,8 @@ mod solve;
 mod steer;
 mod watcher;
 
+pub use watcher::Whereabouts;
+
 use super::{
     Error,
     inputs::{Generator, Inputs, Knob, Mood},
@@ -55,8 +57,8 @@ impl Pool {
 pub struct Found {
     /// The most promising come first.
     pub inputs: Vec<Inputs>,
-    /// For each side, the comparisons that never went one of their ways, by instruction or line.
-    pub one_sided: [Vec<String>; 2],
+    /// For each side, the comparisons that never went one of their ways.
+    pub one_sided: [Vec<Whereabouts>; 2],
 }
 
 /// Finds inputs that add to `tried`.

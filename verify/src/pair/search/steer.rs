@@ -3,7 +3,7 @@
 use super::{
     Pool,
     solve::{self, Axis},
-    watcher::{Seen, Sighting, Site, Test, Watcher, bit},
+    watcher::{Seen, Sighting, Site, Test, Watcher, Whereabouts, bit},
 };
 use crate::pair::{
     Error,
@@ -59,7 +59,7 @@ pub fn steer(
     plan: &Plan,
     generator: &mut Generator,
     pool: &mut Pool,
-) -> Result<Vec<String>, Error> {
+) -> Result<Vec<Whereabouts>, Error> {
     let inputs: Vec<_> = pool.entries.iter().map(|entry| entry.inputs.clone()).collect();
     let sightings = watcher.sight(&inputs)?;
     let mut steering = Steering {
@@ -87,7 +87,8 @@ pub fn steer(
         .records
         .iter()
         .filter(|(_, it)| matches!(it.test, Test::Order | Test::Equality) && !it.goes_both_ways());
-    let mut places: Vec<_> = one_sided.map(|(&site, _)| steering.watcher.describe(site)).collect();
+    let mut places: Vec<_> =
+        one_sided.map(|(&site, _)| steering.watcher.whereabouts(site)).collect();
     places.dedup();
     Ok(places)
 }

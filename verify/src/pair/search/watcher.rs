@@ -12,6 +12,18 @@ use std::cmp::Ordering;
 /// One lane of one comparison in the code.
 pub type Site = u32;
 
+/// Where in a side's code a comparison is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Whereabouts {
+    #[strum(to_string = "instruction {0}")]
+    Instruction(u32),
+    #[strum(to_string = "line {0}")]
+    Line(u32),
+    /// Counted from 1, where SPIR-V has no lines.
+    #[strum(to_string = "comparison {0}")]
+    Comparison(u32),
+}
+
 /// A comparison that an invocation made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Seen {
@@ -44,8 +56,7 @@ pub trait Watcher {
     /// Whether its share of the time is used up.
     fn is_spent(&self) -> bool;
 
-    /// Where a site is, in words.
-    fn describe(&self, site: Site) -> String;
+    fn whereabouts(&self, site: Site) -> Whereabouts;
 }
 
 pub fn bit(outcome: Ordering) -> u8 {

@@ -1,11 +1,24 @@
-//! What generated scenes cannot show, since no pixel of theirs fails a depth or stencil test.
+//! What generated scenes cannot show: no pixel of theirs fails a depth or stencil test, and each
+//! multisampled texture has four samples.
 
 use d3d11::RegisterClass;
 use shaders::{Shader, SystemValue};
 use std::sync::Arc;
 
+/// Each way in which the sides' code differs that could matter in another scene.
+pub fn objections(sides: &[Arc<Shader>; 2]) -> Vec<String> {
+    let [original, port] = sides.each_ref().map(|it| it.conduct());
+    let promise = port.depth_promise.filter(|&it| original.depth_promise != Some(it)).map(|_| {
+        "the port makes a promise about the depth that it writes, and the original does not make it; a GPU may rely on it and hide pixels".into()
+    });
+    let count = (original.counts_samples && !port.counts_samples).then(|| {
+        "only the original asks a texture for its number of samples, and they agree for 4; a case can try another number".into()
+    });
+    [early_tests(sides), promise, count].into_iter().flatten().collect()
+}
+
 /// Says so if only one side forces early tests, and that can matter.
-pub fn objection(sides: &[Arc<Shader>; 2]) -> Option<String> {
+fn early_tests(sides: &[Arc<Shader>; 2]) -> Option<String> {
     let side = match sides.each_ref().map(|it| it.conduct().tests_early) {
         [true, false] => "original",
         [false, true] => "port",

@@ -1,0 +1,126 @@
+//! The verdict when no trial differed, and what the trials covered.
+
+use super::{
+    Error,
+    model::Reached,
+    search::{self, Whereabouts},
+    series::Series,
+    trials::Tried,
+    unshown,
+};
+use crate::{
+    Verdict,
+    judge::{self, Conclusion},
+    report::Coverage,
+};
+use interpreter::Reason;
+use std::collections::BTreeSet;
+use translator::{Dxbc, Opcode};
+
+/// Fills in the account of `main`, and gives the verdict of all series.
+pub fn conclude(main: &mut Series, stretched: &[Series]) -> Result<Conclusion, Error> {
+    take_account(main, stretched)?;
+    // The others have no measured tolerance, and so no figures to add.
+    let cut_off = stretched.iter().flat_map(|it| &it.tried).filter(|it| it.ruling.is_cut_off());
+    let rulings = main.tried.iter().chain(cut_off).map(|it| &it.ruling);
+    let mut conclusion = judge::conclude(rulings, false);
+
+    let trials: Vec<_> = main.tried.iter().map(Tried::trial).collect();
+    if let Some(reason) = judge::hidden_difference(main.runner.engine, &trials, &main.runner.terms)?
+    {
+        return Ok(Conclusion { verdict: Verdict::Different, reasons: vec![reason], ..conclusion });
+    }
+    if main.tried.is_empty() {
+        conclusion.reasons.clear();
+    }
+    let mut objections = unshown::objections(&main.runner.plan.sides);
+    objections.extend(unwritten(main, &conclusion));
+    objections.extend(port_faults(main, stretched).into_iter().map(|why| {
+        format!("the port agrees on this driver, but Direct3D leaves its results undefined: they depend on {why}")
+    }));
+    if !objections.is_empty() {
+        conclusion.verdict = Verdict::Inconclusive;
+        conclusion.reasons.extend(objections);
+    }
+    Ok(conclusion)
+}
+
+/// Why the trials say nothing of some output.
+fn unwritten(main: &Series, conclusion: &Conclusion) -> Vec<String> {
+    let undefined = &main.runner.lapses.undefined;
+    let mut unwritten = conclusion.outputs.iter().filter(|it| it.written == [0; 4]);
+    if main.tried.is_empty() {
+        vec!["the original did not end on any generated input; bound its loops with --set, or write a case".into()]
+    } else if undefined.iter().any(|&it| it != Reason::Unwritten) {
+        let why = main.generated.undefined.join(", or ");
+        unwritten
+            .filter(|it| it.undefined > 0)
+            .map(|it| {
+                format!("what is written to {} is never defined: it depends on {why}", it.name)
+            })
+            .collect()
+    } else if conclusion.verdict == Verdict::Inconclusive
+        && undefined.is_empty()
+        && unwritten.by_ref().count() == conclusion.outputs.len()
+    {
+        vec!["if it writes only at large coordinates or on rare inputs, state those with --set, or in a case".into()]
+    } else {
+        Vec::new()
+    }
+}
+
+/// Why the port's results were undefined where the original's were not.
+fn port_faults(main: &Series, stretched: &[Series]) -> BTreeSet<Reason> {
+    let series = std::iter::once(main).chain(stretched);
+    let faults = series.flat_map(|it| it.runner.lapses.port_faults.iter().copied());
+    // A stretch makes indices large on purpose, so its strays say nothing.
+    let strays = main.runner.lapses.port_strays * 2 > main.tried.len();
+    faults.chain(strays.then_some(Reason::RegisterIndex)).collect()
+}
+
+fn take_account(main: &mut Series, stretched: &[Series]) -> Result<(), Error> {
+    let plan = main.runner.plan;
+    [main.generated.original, main.generated.port] = [0, 1].map(|side| {
+        let series = std::iter::once(&*main).chain(stretched);
+        let screens = series.filter_map(|it| it.runner.screens[side].as_ref());
+        let reached: Vec<_> = screens.map(|it| &it.reached).collect();
+        let shader = &plan.sides[side];
+        Coverage {
+            shader: shader.name().into(),
+            instructions: shader.dxbc().map_or(0, |it| it.program.instructions.len()),
+            never_ran: shader.dxbc().map(|it| never_ran(it, &reached)).unwrap_or_default(),
+            one_sided: one_sided(&main.one_sided[side], &reached),
+        }
+    });
+    let inputs = main.inputs();
+    let idle = search::idle_knobs(plan, &mut main.generator, &inputs)?;
+    let (generated, lapses) = (&mut main.generated, &main.runner.lapses);
+    generated.idle_inputs = idle.into_iter().map(|it| plan.name(it)).collect();
+    generated.undefined = lapses.undefined.iter().map(Reason::to_string).collect();
+    generated.endless = lapses.endless;
+    generated.trials += stretched.iter().map(|it| it.generated.trials).sum::<usize>();
+    Ok(())
+}
+
+fn never_ran(dxbc: &Dxbc, reached: &[&Reached]) -> Vec<usize> {
+    use Opcode::*;
+    let code = dxbc.program.instructions.iter().enumerate();
+    // These only mark places, and a jump may land past them.
+    let working = code.filter(|(_, it)| {
+        !matches!(
+            it.opcode,
+            Else | Endif | Endloop | Endswitch | Case | Default | Label | Break | Ret | Nop
+        )
+    });
+    working.map(|it| it.0).filter(|&number| !reached.iter().any(|it| it.ran[number])).collect()
+}
+
+/// Steering saw one invocation of each trial; another may have taken a branch the other way.
+fn one_sided(places: &[Whereabouts], reached: &[&Reached]) -> Vec<String> {
+    let ways = |number: u32| {
+        let branches = reached.iter().flat_map(|it| &it.branches);
+        branches.filter(|it| it.0 == number).collect::<BTreeSet<_>>().len()
+    };
+    let is_open = |place: &&_| !matches!(place, &&Whereabouts::Instruction(it) if ways(it) > 1);
+    places.iter().filter(is_open).map(Whereabouts::to_string).collect()
+}

@@ -1,0 +1,202 @@
+//! The trials of one plan, and the report of them.
+
+use super::{
+    Error, Options, SCREENING_STEPS,
+    inputs::{Constants, Generator, Inputs, Mood},
+    plan::Plan,
+    scene,
+    search::{self, Whereabouts},
+    shrink,
+    trials::{Runner, Scrutiny, Tried},
+};
+use crate::{
+    engine::Engine,
+    explain::explain,
+    judge::{self, Conclusion},
+    report::{Generated, Listing, RunReport},
+};
+
+/// The random trials that come first, in which most faults show; and those that follow.
+const FIRST_TRIALS: usize = 16;
+const RANDOM_TRIALS: usize = 80;
+/// The most trials that a search adds.
+const FOUND_TRIALS: usize = 500;
+const STRETCHED_TRIALS: usize = 12;
+const SPECIAL_TRIALS: usize = 18;
+/// The words of input of all trials of one kind. Large buffers get fewer trials.
+const TRIAL_WORDS: usize = 3 << 20;
+
+pub struct Series<'a> {
+    pub runner: Runner<'a>,
+    pub generator: Generator<'a>,
+    options: &'a Options,
+    /// The trials that passed.
+    pub tried: Vec<Tried>,
+    /// For each side, the comparisons that the search could not make go both ways.
+    pub one_sided: [Vec<Whereabouts>; 2],
+    pub generated: Generated,
+}
+
+/// A trial that differs.
+pub struct Failure {
+    tried: Tried,
+    /// Whether its inputs may be NaN, infinite or denormal.
+    is_special: bool,
+}
+
+pub fn title(plan: &Plan) -> String {
+    format!("the {} shader on generated inputs", plan.stage)
+}
+
+impl<'a> Series<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        plan: &'a Plan,
+        constants: &Constants,
+        options: &'a Options,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            runner: Runner::new(engine, plan, options)?,
+            generator: Generator::new(plan, &constants.all(), options.seed),
+            options,
+            tried: Vec::new(),
+            one_sided: Default::default(),
+            generated: Generated::default(),
+        })
+    }
+
+    pub fn try_random(&mut self) -> Result<Option<Failure>, Error> {
+        for count in [FIRST_TRIALS, RANDOM_TRIALS] {
+            let inputs = (0..self.affordable(count)).map(|_| self.generator.next()).collect();
+            if let found @ Some(_) = self.try_all(inputs, false)? {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn try_search(&mut self) -> Result<Option<Failure>, Error> {
+        let mut known = self.inputs();
+        if known.is_empty() {
+            known.push(self.generator.in_mood(Mood::Binary));
+        }
+        let Runner { engine, plan, stager, .. } = &self.runner;
+        let mut found = search::search(engine, plan, stager, &mut self.generator, &known)?;
+        self.one_sided = found.one_sided;
+        found.inputs.truncate(self.affordable(FOUND_TRIALS));
+        self.try_all(found.inputs, false)
+    }
+
+    /// Nudged pipelines for these would double the time, so only gross differences get measured.
+    pub fn try_stretched(&mut self) -> Result<Option<Failure>, Error> {
+        let moods = [Mood::Unit, Mood::Large, Mood::Signed, Mood::Unit].into_iter().cycle();
+        for (nth, mood) in moods.take(STRETCHED_TRIALS).enumerate() {
+            if nth > 0 && self.runner.steps() > SCREENING_STEPS / 2 {
+                break;
+            }
+            let inputs = [self.generator.in_mood(mood)];
+            let suspects = self.run(inputs, Scrutiny::Glance, false)?;
+            let suspects = suspects.into_iter().map(|it| it.inputs).collect();
+            if let found @ Some(_) = self.try_all(suspects, false)? {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn try_special(&mut self) -> Result<Option<Failure>, Error> {
+        let special: Vec<_> =
+            (0..self.affordable(SPECIAL_TRIALS)).map_while(|_| self.generator.special()).collect();
+        self.generated.special_trials = special.len();
+        if self.options.strict {
+            return self.try_all(special, true);
+        }
+        let noted = self.runner.lapses.clone();
+        let tried = self.runner.run(special, Scrutiny::Glance, true)?;
+        self.generated.special_differences = tried.iter().filter(|it| it.ruling.differs()).count();
+        self.runner.lapses = noted;
+        Ok(None)
+    }
+
+    /// Those of the trials that passed.
+    pub fn inputs(&self) -> Vec<Inputs> {
+        self.tried.iter().map(|it| it.inputs.clone()).collect()
+    }
+
+    /// As many of `count` trials as memory and the interpreter's time allow.
+    fn affordable(&self, count: usize) -> usize {
+        let trials = self.tried.len() + self.runner.lapses.endless;
+        let steps = self.runner.steps() / trials.max(1) as u64;
+        let most =
+            (TRIAL_WORDS / self.runner.plan.words()).min((SCREENING_STEPS / steps.max(1)) as usize);
+        count.min(most.max(FIRST_TRIALS / 2))
+    }
+
+    fn try_all(&mut self, inputs: Vec<Inputs>, is_special: bool) -> Result<Option<Failure>, Error> {
+        let failures = self.run(inputs, Scrutiny::Full, is_special)?;
+        self.generated.trials += failures.len();
+        // A difference between numbers says more than a NaN does.
+        let clearest = failures.into_iter().min_by_key(|it| !shrink::is_between_numbers(it));
+        Ok(clearest.map(|tried| Failure { tried, is_special }))
+    }
+
+    /// Keeps the trials that pass, and returns the others.
+    fn run(
+        &mut self,
+        inputs: impl IntoIterator<Item = Inputs>,
+        scrutiny: Scrutiny,
+        is_special: bool,
+    ) -> Result<Vec<Tried>, Error> {
+        let tried = self.runner.run(inputs, scrutiny, is_special)?;
+        let (failed, passed): (Vec<_>, Vec<_>) =
+            tried.into_iter().partition(|it| it.ruling.differs());
+        self.generated.trials += passed.len();
+        self.tried.extend(passed);
+        Ok(failed)
+    }
+
+    pub fn fail(mut self, Failure { tried, is_special }: Failure) -> Result<RunReport, Error> {
+        let failure = shrink::shrink(&mut self.runner, tried, is_special)?;
+        self.generated = Generated {
+            trials: self.generated.trials,
+            counterexample: shrink::settings(self.runner.plan, &failure.inputs),
+            stretched: self.runner.plan.stretch.is_some(),
+            failure: Some(failure.sides.each_ref().map(|side| side.setup.clone())),
+            ..Generated::default()
+        };
+        let mut conclusion = judge::conclude([&failure.ruling], false);
+        conclusion.reasons.extend(one_sided_discard(&failure));
+        Ok(self.report(conclusion, Some(failure)))
+    }
+
+    pub fn pass(mut self, conclusion: Conclusion) -> RunReport {
+        let shown = self.tried.drain(..).next();
+        self.report(conclusion, shown)
+    }
+
+    fn report(self, conclusion: Conclusion, shown: Option<Tried>) -> RunReport {
+        let mut report = RunReport::new(title(self.runner.plan), conclusion);
+        report.generated = Some(self.generated);
+        let Some(shown) = shown else { return report };
+        if self.options.explain {
+            report.explanation = explain(self.runner.engine, &shown.trial(), &shown.ruling);
+        }
+        if self.options.pictures {
+            (report.listings, report.pictures) =
+                (Listing::of(&shown.trial()), shown.ruling.outputs);
+        }
+        report
+    }
+}
+
+/// Says so if one side's value is only what the target was cleared to.
+fn one_sided_discard(failure: &Tried) -> Option<String> {
+    let worst = failure.ruling.worst()?.finding.statistics.max_over_tolerance()?;
+    let sides = [("original", worst.original), ("port", worst.port)];
+    let (side, _) =
+        sides.into_iter().find(|(_, value)| value.bits == scene::UNTOUCHED.to_bits())?;
+    Some(format!(
+        "only the {side} leaves a pixel unwritten, where the target still holds {}",
+        scene::UNTOUCHED
+    ))
+}
