@@ -1,6 +1,6 @@
 //! The `dxparity` command.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod cli;
 

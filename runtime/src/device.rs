@@ -83,3 +83,18 @@ impl Device {
         }
     }
 }
+
+/// Has lavapipe compile without optimising, here and in child processes, unless `GALLIVM_PERF` is
+/// set. That pays where each shader runs on few pixels, as generated inputs do. It must come before
+/// any device is opened.
+///
+/// # Safety
+///
+/// It sets an environment variable, so no other thread may be running.
+pub unsafe fn favour_compile_time() {
+    const VARIABLE: &str = "GALLIVM_PERF";
+    if std::env::var_os(VARIABLE).is_none() {
+        // SAFETY: the caller has no other thread.
+        unsafe { std::env::set_var(VARIABLE, "nopt") };
+    }
+}

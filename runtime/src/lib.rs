@@ -16,7 +16,7 @@ mod plan;
 mod shader;
 mod vulkan;
 
-pub use device::{Device, adapters};
+pub use device::{Device, adapters, favour_compile_time};
 pub use error::{Error, Result};
 pub use identity::{Adapter, DeviceKind, Identity, Workaround};
 

@@ -44,7 +44,9 @@ impl<'a> Run<'a> {
                 return Ok(());
             }
             let (number, calls) = (last.next, last.calls.clone());
-            let here = |lane: &Lane| !lane.ended && lane.next == number && lane.calls == calls;
+            // `==` would call `memcmp`, which is slow on the dangling pointer of an empty `Vec`.
+            let here =
+                |lane: &Lane| !lane.ended && lane.next == number && lane.calls.iter().eq(&calls);
             let (op, uniform) = (&self.code.ops[number as usize], lanes.iter().all(here));
             let neighbours = takes_gradients(op.opcode).then(|| {
                 array::from_fn(|n| self.neighbour(op, number, &lanes[n], here(&lanes[n])))

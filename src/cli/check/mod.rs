@@ -80,6 +80,13 @@ impl Args {
             return Ok(Verdict::Equal);
         }
         let subject = self.subject()?;
+        if !matches!(subject, Subject::Cases(_)) {
+            // SAFETY: the program has started no other thread yet.
+            #[allow(unsafe_code, reason = "lavapipe takes this setting only from the environment")]
+            unsafe {
+                runtime::favour_compile_time()
+            };
+        }
         let mut engine = Engine::new(self.device.open()?);
         if matches!(subject, Subject::Pair(_)) && engine.device().identity().kind == DeviceKind::Cpu
         {

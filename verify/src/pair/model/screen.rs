@@ -95,7 +95,9 @@ impl<'a> Screen<'a> {
         let Self { model, dxbc, arrays, reached: Reached { ran, branches } } = self;
         let (mut screened, before) = (Screened::default(), model.steps);
         let mut has_overflowed = is_special;
-        let mut temps = FxHashMap::default();
+        // Only an index into the immediate constant buffer has to be looked up afterwards.
+        let (mut temps, needs_temps) =
+            (FxHashMap::default(), !dxbc.program.immediate_buffer().is_empty());
         let observer =
             &mut |step: &mut Step| {
                 let instruction = &dxbc.program.instructions[step.instruction as usize];
@@ -125,7 +127,7 @@ impl<'a> Screen<'a> {
                     for ((_, to), result) in instruction
                         .destinations()
                         .zip(step.results())
-                        .filter(|((_, to), _)| to.kind == OperandKind::Temp)
+                        .filter(|((_, to), _)| needs_temps && to.kind == OperandKind::Temp)
                     {
                         temps.extend(result.mask.lanes().map(|lane| {
                             ((step.lane, to.index(0), lane), result.vector.bits[lane])
