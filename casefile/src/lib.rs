@@ -19,7 +19,7 @@ mod resolve;
 mod syntax;
 mod write;
 
-pub use case::{Case, FILE_NAME, ONLY_RUN};
+pub use case::{Case, Chosen, FILE_NAME, ONLY_RUN, Ports, is_case_file};
 pub use error::{Error, Mistake, Result};
 pub use init::{Draft, Dump, Init};
 pub use model::*;

@@ -19,6 +19,18 @@ pub enum Stage {
     Compute,
 }
 
+impl Stage {
+    /// What its profiles start with, such as `ps`.
+    pub const fn prefix(self) -> &'static str {
+        ["vs", "hs", "ds", "gs", "ps", "cs"][self as usize]
+    }
+
+    /// The stage whose profiles start with this.
+    pub fn of_prefix(prefix: &str) -> Option<Self> {
+        Self::VARIANTS.iter().copied().find(|stage| stage.prefix() == prefix)
+    }
+}
+
 /// A kind of binding slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RegisterClass {

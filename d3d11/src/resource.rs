@@ -4,6 +4,9 @@ use crate::{Bytes, Format};
 use std::ops::Range;
 use strum::{Display, EnumString, VariantArray};
 
+/// The most bytes of a constant buffer that a shader can see.
+pub const MAX_CONSTANT_BYTES: u32 = 4096 * 16;
+
 /// An index into [`Scene::resources`](crate::Scene::resources).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ResourceId(pub usize);

@@ -1,8 +1,8 @@
 //! Resources and the passes that run over them.
 
 use crate::{
-    Blend, BufferView, Contents, DepthStencil, Format, Rasterizer, Register, Resource, ResourceId,
-    Sampler, Semantic, Stage, TextureView, Topology, Viewport,
+    Blend, BufferView, Contents, DepthStencil, Format, Rasterizer, Register, RegisterClass,
+    Resource, ResourceId, Sampler, Semantic, Stage, TextureView, Topology, Viewport,
 };
 use std::collections::BTreeMap;
 
@@ -95,6 +95,24 @@ impl<S> Pass<S> {
         }
     }
 
+    /// The resources that this pass may change.
+    pub fn written(&self) -> Vec<ResourceId> {
+        let mut written = match self {
+            Self::Draw { draw, .. } => {
+                let depth = draw.depth.iter();
+                let depth = depth.filter(|(_, state)| state.depth_write || state.stencil.is_some());
+                let views = draw.targets.values().map(|target| &target.view);
+                views.chain(depth.map(|it| &it.0)).map(|view| view.resource).collect()
+            }
+            Self::Dispatch { .. } => Vec::new(),
+            Self::Copy { to, .. } => vec![*to],
+        };
+        let bindings = self.stages().iter().flat_map(|stage| &stage.bindings);
+        let unordered = bindings.filter(|(register, _)| register.class == RegisterClass::Unordered);
+        written.extend(unordered.flat_map(|(_, binding)| binding.resources()));
+        written
+    }
+
     /// The shaders of this pass, to change.
     pub fn stages_mut(&mut self) -> &mut [Bound<S>] {
         match self {
@@ -125,6 +143,18 @@ pub enum Binding {
     Texture(TextureView),
     /// A sampler.
     Sampler(Sampler),
+}
+
+impl Binding {
+    /// Its buffer or texture, and any counter.
+    pub fn resources(&self) -> impl Iterator<Item = ResourceId> {
+        let resources = match self {
+            Self::Buffer(view) => [Some(view.resource), view.counter],
+            Self::Texture(view) => [Some(view.resource), None],
+            Self::Sampler(_) => [None; 2],
+        };
+        resources.into_iter().flatten()
+    }
 }
 
 /// The fixed-function part of a draw call.

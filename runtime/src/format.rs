@@ -64,11 +64,6 @@ pub fn vulkan(format: Format) -> vk::Format {
     }
 }
 
-/// Every format that [`vulkan`] gives.
-pub fn used() -> impl Iterator<Item = vk::Format> {
-    Format::ALL.iter().copied().map(vulkan).filter(|&format| format != vk::Format::UNDEFINED)
-}
-
 /// The aspects of an image of this format.
 pub fn aspects(format: Format) -> vk::ImageAspectFlags {
     use vk::ImageAspectFlags as Aspect;
@@ -76,15 +71,6 @@ pub fn aspects(format: Format) -> vk::ImageAspectFlags {
         (_, true) => Aspect::DEPTH | Aspect::STENCIL,
         (true, _) => Aspect::DEPTH,
         _ => Aspect::COLOR,
-    }
-}
-
-/// The format of four whole words.
-pub fn words(scalar: Scalar) -> Format {
-    match scalar {
-        Scalar::Float => Format::R32G32B32A32Float,
-        Scalar::Int => Format::R32G32B32A32Sint,
-        Scalar::Uint => Format::R32G32B32A32Uint,
     }
 }
 
@@ -148,7 +134,7 @@ impl Role {
     pub fn stored(self, device: &Physical, format: Format) -> Option<Format> {
         use Format::*;
         let written = !matches!(self, Self::Vertex | Self::ReadBuffer | Self::Sampled);
-        let wide = words(format.scalar());
+        let wide = Format::of_words(format.scalar(), 4);
         let choices = match (self, format) {
             (Self::Depth, _) => [format, D32FloatS8X24Uint],
             (Self::Compared, R16Unorm | D16Unorm) => [D16Unorm; 2],

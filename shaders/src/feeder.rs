@@ -1,7 +1,7 @@
 //! A vertex shader that copies each attribute to the register that the next stage reads it from.
 
 use crate::{SystemValue, Varying};
-use d3d11::{Format, Scalar, Semantic, Stage};
+use d3d11::{Scalar, Semantic, Stage};
 use translator::{
     Declaration, Dxbc, Element, Instruction, Mask, Model, Opcode, Operand, OperandKind, Precision,
     Program, Selection, SignatureValue, Signatures, Swizzle,
@@ -15,17 +15,6 @@ pub fn position() -> Semantic {
 /// The input that feeds a varying. A system value's name would mean something else there.
 pub fn input_for(varying: &Varying) -> Semantic {
     Semantic::new(varying.semantic.name().trim_start_matches("SV_"), varying.semantic.index())
-}
-
-/// The format of so many 32-bit lanes.
-pub fn format_of(scalar: Scalar, lanes: usize) -> Format {
-    use Format::*;
-    let formats = match scalar {
-        Scalar::Float => [R32Float, R32G32Float, R32G32B32Float, R32G32B32A32Float],
-        Scalar::Int => [R32Sint, R32G32Sint, R32G32B32Sint, R32G32B32A32Sint],
-        Scalar::Uint => [R32Uint, R32G32Uint, R32G32B32Uint, R32G32B32A32Uint],
-    };
-    formats[lanes - 1]
 }
 
 /// Whether a vertex shader hands it to the pixel shader, other than as the position.

@@ -5,7 +5,7 @@ use crate::{
     Error, Expect, Port, Result, Side,
     document::{Key, Kind, Node, Origin},
     resolve::{locate, shader_source},
-    syntax::{self, stage_key},
+    syntax,
     write::{Toml, key, path_from, quote},
 };
 use d3d11::Stage;
@@ -33,7 +33,7 @@ impl AddedPort {
         toml.table(&["ports", &self.name]).set_some("like", self.table.like.as_ref().map(quote));
         for Placed { file, pass, stage } in &self.shaders {
             let pass = pass.as_ref().map_or(String::new(), |pass| format!("passes.{}.", key(pass)));
-            toml.set(format!("{pass}{}", stage_key(*stage)), path_from(folder, file));
+            toml.set(format!("{pass}{}", stage.prefix()), path_from(folder, file));
         }
     }
 }
@@ -65,7 +65,7 @@ impl Case {
         let text = |text: &str| Node::new(&origin, Kind::Text(text.into()));
         let mut node = text("").table([]);
         for Placed { file, pass, stage } in &shaders {
-            let shader = text(&file.to_string_lossy()).under(stage_key(*stage));
+            let shader = text(&file.to_string_lossy()).under(stage.prefix());
             let layer =
                 pass.as_ref().map_or(shader.clone(), |pass| shader.under(pass).under("passes"));
             node = syntax::Port::overlay(&node, &layer);

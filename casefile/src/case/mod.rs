@@ -1,6 +1,7 @@
 //! A case: its runs and ports, and the way from them to something that can be executed.
 
 mod added_port;
+mod choice;
 mod focus;
 mod measurements;
 mod plan;
@@ -9,9 +10,10 @@ mod runs;
 mod sweeps;
 
 pub(crate) use added_port::lacks_stage;
+pub use choice::{Chosen, Ports};
 pub(crate) use plan::Plan;
 pub use runs::ONLY_RUN;
-pub(crate) use runs::{matching, spell};
+pub(crate) use runs::matching;
 
 use crate::{
     Expect, Label, Mark, Measurement, Overrides, Port, Records, Result, Run, Setup, Side, Sides,
@@ -27,6 +29,11 @@ use std::{
 
 /// The name of the case file in a case's folder.
 pub const FILE_NAME: &str = "case.toml";
+
+/// Whether a path is named as a case file is.
+pub fn is_case_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
 
 /// A case file. Nothing but TOML is read until a side is resolved. `Send + Sync`.
 pub struct Case {

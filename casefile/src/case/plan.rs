@@ -4,9 +4,11 @@ use crate::{
     Result,
     document::{Key, Node, Origin, Text, expand, part},
     limits,
-    syntax::{self, Changes, Pass, Resources, STAGES},
+    syntax::{self, Changes, Pass, Resources},
 };
+use d3d11::Stage;
 use std::collections::HashSet;
+use strum::VariantArray;
 
 /// The name of the pass of a side that does not name its passes.
 const ONLY_PASS: &str = "main";
@@ -102,7 +104,7 @@ impl Layers {
     /// A port's own shader keeps the slots of the original's, and nothing else of it.
     fn overlay(&self, base: &Node, top: &Node) -> Node {
         let mut base = base.clone();
-        for (_, stage) in STAGES {
+        for stage in Stage::VARIANTS.iter().map(|stage| stage.prefix()) {
             let is_originals = file_of(&base, stage).is_some_and(|it| self.originals.contains(&it));
             if let Some(shader) =
                 base.get(stage).filter(|_| is_originals && file_of(top, stage).is_some())
@@ -128,7 +130,7 @@ impl Layers {
 
     fn shader_files(&self) -> impl Iterator<Item = Origin> {
         self.all_passes()
-            .flat_map(|pass| STAGES.iter().filter_map(|(_, stage)| file_of(pass, stage)))
+            .flat_map(|pass| Stage::VARIANTS.iter().filter_map(|it| file_of(pass, it.prefix())))
     }
 
     fn unset(&mut self, path: &Text) -> Result<()> {

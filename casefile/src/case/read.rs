@@ -1,17 +1,19 @@
 //! Reads a case file and those that it extends, and checks all that needs no other file.
 
-use super::runs::{Layers, spell};
+use super::runs::Layers;
 use crate::{
     Error, Mark, Result,
     document::{Key, Node, Text},
     limits,
     resolve::locate,
-    syntax::{self, STAGES},
+    syntax,
 };
+use d3d11::Stage;
 use std::{
     collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
 };
+use strum::VariantArray;
 
 /// The file laid over all that it extends. Each file is added to `sources`.
 pub fn merged(text: &str, path: &Path, sources: &mut Vec<PathBuf>) -> Result<Node> {
@@ -22,7 +24,7 @@ pub fn merged(text: &str, path: &Path, sources: &mut Vec<PathBuf>) -> Result<Nod
     }
     let node = Node::parse(text, path)?;
     match node.get("version") {
-        Some(version) if spell(version) != "1" => {
+        Some(version) if version.spell() != "1" => {
             return Err(
                 version.error("this dxparity reads `version = 1`; a newer one may read this case")
             );
@@ -85,7 +87,9 @@ pub fn check_variations(case: &syntax::Case, runs: &[Layers]) -> Result<()> {
 pub fn marks(case: &syntax::Case, runs: &[Layers]) -> Result<Vec<(String, Mark)>> {
     let Some(marks) = &case.marks else { return Ok(Vec::new()) };
     let all = variations(case, runs).chain([&case.resources]).flat_map(defined);
-    let known: BTreeSet<_> = all.map(|name| &**name).chain(STAGES.map(|it| it.1)).collect();
+    let stages = Stage::VARIANTS.iter().map(|stage| stage.prefix());
+    let mut known: BTreeSet<_> = all.map(|name| &**name).collect();
+    stages.for_each(|stage| _ = known.insert(stage));
     let lists = [
         (&marks.documented, Mark::Documented),
         (&marks.stand_in, Mark::StandIn),

@@ -2,7 +2,7 @@
 
 use crate::{
     Channels, Result, Run,
-    document::{Key, Kind, Node, Text},
+    document::{Key, Node, Text},
     limits,
     syntax::{self, Axis},
 };
@@ -58,7 +58,7 @@ fn entries(name: &Text, axis: &Axis) -> Result<Vec<(String, Layers)>> {
         Axis::Values(values) => values
             .iter()
             .map(|value| {
-                single(format!("{name}={}", spell(value)), &value.under(name).under("values"))
+                single(format!("{name}={}", value.spell()), &value.under(name).under("values"))
             })
             .collect(),
     };
@@ -68,27 +68,16 @@ fn entries(name: &Text, axis: &Axis) -> Result<Vec<(String, Layers)>> {
     }
 }
 
-/// A value as it was written.
-pub fn spell(value: &Node) -> String {
-    match &value.kind {
-        Kind::Bool(value) => value.to_string(),
-        Kind::Number(number) => number.to_string(),
-        Kind::Text(text) => text.to_string(),
-        Kind::List(_) | Kind::Table(_) => {
-            let items = if value.is_table() { &[] } else { value.items() };
-            format!("[{}]", items.iter().map(spell).collect::<Vec<_>>().join(" "))
-        }
-    }
-}
-
 fn describe(name: String, layers: &Layers) -> Run {
     let last = || layers.iter().rev();
+    let empty = last().find_map(|run| run.empty).unwrap_or(false);
+    let unchanged = last().find_map(|run| run.unchanged).unwrap_or(Channels::NONE);
     Run {
         name,
         description: last().find_map(|run| run.description.as_ref()).map(Text::to_string),
         mark: last().find_map(|run| run.mark),
-        empty: last().find_map(|run| run.empty).unwrap_or(false),
-        unchanged: last().find_map(|run| run.unchanged).unwrap_or(Channels::NONE),
+        empty,
+        unchanged: if empty { Channels::ALL } else { unchanged },
     }
 }
 

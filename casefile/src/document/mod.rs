@@ -245,6 +245,19 @@ impl Node {
         self.origin.error(cause)
     }
 
+    /// The value as it was written.
+    pub fn spell(&self) -> String {
+        match &self.kind {
+            Kind::Bool(value) => value.to_string(),
+            Kind::Number(number) => number.to_string(),
+            Kind::Text(text) => text.to_string(),
+            Kind::List(items) => {
+                format!("[{}]", items.iter().map(Self::spell).collect::<Vec<_>>().join(" "))
+            }
+            Kind::Table(_) => "[]".into(),
+        }
+    }
+
     /// Says that something else should stand here.
     pub fn expected(&self, what: &str) -> Error {
         let found = match self.kind {

@@ -4,12 +4,10 @@ use super::{
     Drafter,
     dump::{Captured, Dump, Geometry},
     members::shaped,
-    stand_ins::vector_format,
 };
 use crate::{
     Result,
     document::word_for,
-    syntax::stage_key,
     write::{Keys, inline, key, list, path_from, quote},
 };
 use d3d11::{Encoding, Format, RegisterClass, Shape, Stage};
@@ -21,7 +19,7 @@ impl Drafter<'_> {
         let Some(dump) = self.dump else { return Ok(None) };
         let name = match slot.register.class {
             RegisterClass::Unordered => slot.register.to_string(),
-            _ => format!("{}-{}", stage_key(stage), slot.register),
+            _ => format!("{}-{}", stage.prefix(), slot.register),
         };
         let view = match slot.kind {
             Kind::Sampler { .. } => {
@@ -76,7 +74,7 @@ impl Drafter<'_> {
                 )
             }
             Kind::Typed(scalar) => {
-                let format = slot.format.unwrap_or(vector_format(scalar));
+                let format = slot.format.unwrap_or(Format::of_words(scalar, 4));
                 self.assume(format!("{name} is seen as {format}"));
                 (format.block_bytes(), plain(&format))
             }

@@ -13,9 +13,8 @@ pub use dump::Dump;
 
 use crate::{
     FILE_NAME, Result,
-    resolve::NOTHING,
-    syntax::stage_key,
-    write::{self, Keys, Toml, distinct, key, list, quote},
+    syntax::NOTHING,
+    write::{self, Keys, Toml, distinct, key, list, quote, slot_name},
 };
 use d3d11::Stage;
 use shaders::{BindingReason, Resource, Shader, Source};
@@ -71,7 +70,7 @@ impl Init<'_> {
             let keys = drafter
                 .shader(shader)
                 .with_some("sha256", shader.source().map(|_| quote(shader.sha256())));
-            passes.table(&["original", stage_key(shader.stage())]).set_all(keys.0);
+            passes.table(&["original", shader.stage().prefix()]).set_all(keys.0);
             for resource in &shader.interface().resources {
                 drafter.bind(shader, resource, &mut passes)?;
             }
@@ -131,7 +130,7 @@ impl Drafter<'_> {
             Some(view) => view,
             None => quote(self.stand_in(shader, resource)),
         };
-        toml.set(format!("bind.{}", slot_key(shader, resource)), view);
+        toml.set(format!("bind.{}", key(&slot_name(shader, resource))), view);
         Ok(())
     }
 
@@ -139,11 +138,10 @@ impl Drafter<'_> {
         toml.gap().comment("A port states only what differs from the original.");
         if sides.port.is_empty() {
             let last = sides.originals.last().map_or(Stage::Pixel, Shader::stage);
-            toml.comment(format!("[ports.mine]\n{} = \"port.hlsl\"", stage_key(last)));
+            toml.comment(format!("[ports.mine]\n{} = \"port.hlsl\"", last.prefix()));
         }
         for shader in &sides.port {
-            toml.table(&["ports", "mine", stage_key(shader.stage())])
-                .set_all(self.shader(shader).0);
+            toml.table(&["ports", "mine", shader.stage().prefix()]).set_all(self.shader(shader).0);
             let Some(original) = sides.original(shader.stage()) else { continue };
             let rows = &shader.binding_table().rows;
             let is_own = |slot: &&Resource| match shader.dxbc() {
@@ -155,7 +153,7 @@ impl Drafter<'_> {
             for resource in shader.interface().resources.iter().filter(is_own) {
                 let name = self.stand_in(shader, resource);
                 self.assume(format!("only the port reads `{name}`; give it the values at which the port is to equal the original"));
-                toml.set(format!("bind.{}", slot_key(shader, resource)), quote(name));
+                toml.set(format!("bind.{}", key(&slot_name(shader, resource))), quote(name));
             }
         }
         Ok(())
@@ -187,12 +185,4 @@ impl Drafter<'_> {
             has_port: !sides.port.is_empty(),
         }
     }
-}
-
-/// What `bind` calls a slot: its register, or the variable of a shader that has none.
-fn slot_key(shader: &Shader, resource: &Resource) -> String {
-    key(&resource
-        .name()
-        .filter(|_| shader.dxbc().is_none())
-        .map_or_else(|| resource.register.to_string(), String::from))
 }

@@ -1,15 +1,12 @@
 //! The geometry, targets and state of a drafted pass.
 
-use super::{
-    Drafter,
-    stand_ins::{number, vector_format},
-};
+use super::{Drafter, stand_ins::number};
 use crate::{
     Result,
     document::word_for,
     write::{Keys, inline, key, list, quote},
 };
-use d3d11::{Scalar, Stage, Topology};
+use d3d11::{Format, Scalar, Stage, Topology};
 use shaders::{Shader, SystemValue, Varying};
 use translator::{Declaration, InputPrimitive};
 
@@ -111,7 +108,9 @@ impl Drafter<'_> {
         for output in outputs.iter().filter(|output| output.system == Some(SystemValue::Target)) {
             let slot = output.location.unwrap_or_default();
             let name = self.start("textures", &format!("target{slot}"));
-            self.resources.set("format", quote(vector_format(output.scalar))).set("size", &size);
+            self.resources
+                .set("format", quote(Format::of_words(output.scalar, 4)))
+                .set("size", &size);
             let view = Keys::default().with("resource", quote(name));
             targets.push(view.unless("slot", slot as usize, targets.len(), |slot| slot).short());
             self.assume("targets have 32 bits for each channel, which hides no difference, and start as zero");

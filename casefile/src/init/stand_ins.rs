@@ -11,19 +11,9 @@ use crate::{
 use d3d11::{Format, RegisterClass, Scalar, Shape, Stage};
 use shaders::{Resource, ResourceKind as Kind, Shader};
 
-/// The bytes of the largest constant buffer.
-pub const CONSTANT_BYTES: usize = 4096 * 16;
 /// Vectors of an array, or registers of a buffer, that are spelt out.
 const LISTED: u32 = 64;
 const RECORDS: u32 = 256;
-
-pub fn vector_format(scalar: Scalar) -> Format {
-    match scalar {
-        Scalar::Float => Format::R32G32B32A32Float,
-        Scalar::Int => Format::R32G32B32A32Sint,
-        Scalar::Uint => Format::R32G32B32A32Uint,
-    }
-}
 
 /// A number for a place: from 0.25 to 0.75, or a small integer that is safe as an index or a count.
 pub fn number(is_float: bool, place: [usize; 3]) -> f64 {
@@ -82,7 +72,7 @@ impl Drafter<'_> {
 
     fn constants(&mut self, wanted: &str, slot: &Resource, size: u32, stage: Stage) -> String {
         let (salt, registers) = (self.names.len(), size.div_ceil(16).max(1));
-        let Some(members) = shaped(&slot.members, CONSTANT_BYTES, true) else {
+        let Some(members) = shaped(&slot.members, d3d11::MAX_CONSTANT_BYTES as usize, true) else {
             if registers > LISTED {
                 let name = self.start("buffers", wanted);
                 let field = Keys::default()
@@ -141,7 +131,7 @@ impl Drafter<'_> {
                     .with("value", formula(true, stride / 4, salt))
             }
             Kind::Typed(scalar) => {
-                let format = slot.format.unwrap_or(vector_format(scalar));
+                let format = slot.format.unwrap_or(Format::of_words(scalar, 4));
                 field(&format).with(
                     "value",
                     formula(scalar == Scalar::Float, format.channel_count() as u32, salt),
@@ -169,7 +159,7 @@ impl Drafter<'_> {
             _ if compared => Format::D32Float,
             // Every device can filter halves, but not every one floats.
             Scalar::Float if !is_written => Format::R16G16B16A16Float,
-            _ => slot.format.unwrap_or(vector_format(scalar)),
+            _ => slot.format.unwrap_or(Format::of_words(scalar, 4)),
         };
         let size: &[u32] = match shape {
             D1 | D1Array => &[64],

@@ -66,7 +66,7 @@ pub struct Run {
     pub mark: Option<Mark>,
     /// Whether nothing is expected to be drawn.
     pub empty: bool,
-    /// The channels that are expected to stay as they were.
+    /// The channels that are expected to stay as they were; all of them if it is empty.
     pub unchanged: Channels,
 }
 

@@ -1,7 +1,7 @@
 //! One number of a record, in its real format.
 
 use crate::{error::Cause, formula::Number};
-use d3d11::Channel;
+use d3d11::{Channel, Scalar};
 use std::fmt;
 
 /// One number of a record.
@@ -25,6 +25,16 @@ pub enum Encoding {
     Snorm,
     Uint,
     Sint,
+}
+
+impl From<Scalar> for Encoding {
+    fn from(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Float => Self::Float,
+            Scalar::Int => Self::Sint,
+            Scalar::Uint => Self::Uint,
+        }
+    }
 }
 
 impl Component {

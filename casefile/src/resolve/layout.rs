@@ -7,13 +7,10 @@ use crate::{
     formula::{Formula, Number},
     limits,
     record::{FieldType, Packer, Packing, split_component},
-    syntax::{Buffer, Constant},
+    syntax::{Buffer, Constant, ONLY_FIELD},
 };
 use d3d11::Bytes;
 use std::sync::Arc;
-
-/// The name of the only field of a buffer that has no `fields`.
-pub const ONLY_FIELD: &str = "value";
 
 /// The byte offset that `c5` or `c5.y` stands for.
 fn register_offset(text: &str) -> Option<usize> {

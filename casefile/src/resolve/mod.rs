@@ -15,15 +15,15 @@ mod texture;
 mod vertices;
 mod views;
 
-pub use layout::ONLY_FIELD;
 pub use outputs::{measured_frame, measured_output};
 pub use scope::{Scope, reals};
 pub use stages::shader_source;
 pub use store::{Memo, Store, locate};
 pub use vertices::{MAX_STRIDE, SLOTS};
-pub use views::{COUNTER, NOTHING};
 
-use crate::{Case, InputFile, Overrides, Result, Setup, Side, document::Text, limits};
+use crate::{
+    Case, InputFile, Overrides, Result, Setup, Side, document::Text, limits, syntax::COUNTER,
+};
 use d3d11::{Contents, Pass, ResourceId};
 use outputs::Wanted;
 use resource::{Data, Loaded};

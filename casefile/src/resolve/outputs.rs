@@ -1,18 +1,14 @@
 //! What is read back, and how it is compared. All of it follows from the original, so that no port
 //! can loosen its own check.
 
-use super::{
-    Scope,
-    stages::Stages,
-    views::{COUNTER, NOTHING, resource_of},
-};
+use super::{Scope, stages::Stages, views::resource_of};
 use crate::{
     Case, Channels, Output, Overrides, Reference, Result, Side, Tolerance, VertexOutputs,
     case::matching,
     document::{Key, Text},
     formula::Formula,
     limits,
-    syntax::{self, Compare, Measure},
+    syntax::{self, COUNTER, Compare, Measure, NOTHING},
 };
 use d3d11::{RegisterClass, ResourceId, TextureDesc};
 use std::collections::BTreeSet;

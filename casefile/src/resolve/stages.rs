@@ -3,7 +3,7 @@
 use super::{Scope, Store, locate};
 use crate::{
     InputFile, Result,
-    case::{Plan, spell},
+    case::Plan,
     document::{Text, words},
     syntax::{self, DepthRange, View},
 };
@@ -39,7 +39,7 @@ pub fn shader_source(table: &syntax::Shader, stage: Stage) -> Result<Source> {
         _ => Err(table.node.error("`replace` is a list of pairs: [[\"old\", \"new\"]]")),
     };
     // `true` is a bare definition, and `false` takes an inherited one away.
-    let defines = table.defines.iter().filter_map(|(name, value)| match spell(value).as_str() {
+    let defines = table.defines.iter().filter_map(|(name, value)| match value.spell().as_str() {
         "false" if value.text().is_none() => None,
         "true" if value.text().is_none() => Some((name.to_string(), String::new())),
         value => Some((name.to_string(), value.to_owned())),

@@ -14,7 +14,7 @@ use crate::{
     record::{FieldType, Packer, Packing},
     syntax::{self, PIN_KEYS, Pin, RAW_KEYS, TEXTURE_SOURCES},
 };
-use d3d11::{Bytes, Clear, Contents, Format, Scalar, Shape, Texel, Texture, TextureDesc};
+use d3d11::{Bytes, Clear, Contents, Format, Shape, Texel, Texture, TextureDesc};
 use images::{Generator, ImageError, RawLayout};
 
 const COORDINATES: [&str; 8] = ["x", "y", "z", "u", "v", "w", "layer", "mip"];
@@ -240,12 +240,8 @@ fn texel(format: Format, numbers: &[Number]) -> std::result::Result<Texel, Cause
             &[all] if !format.is_depth() => all,
             _ => numbers.get(channel).copied().unwrap_or(f64::from(channel == 3).into()),
         };
-        let encoding = match format.scalar() {
-            _ if format.is_depth() && channel == 1 => Encoding::Uint,
-            Scalar::Float => Encoding::Float,
-            Scalar::Uint => Encoding::Uint,
-            Scalar::Int => Encoding::Sint,
-        };
+        let is_stencil = format.is_depth() && channel == 1;
+        let encoding = if is_stencil { Encoding::Uint } else { format.scalar().into() };
         *word = Component::first(32, encoding).store(number)? as u32;
     }
     Ok(texel)

@@ -1,16 +1,17 @@
 //! What the slots of a shader hold.
 
 use super::{Builder, stages::Staged};
-use crate::{Result, document::Text, formula::Formula, syntax::View};
+use crate::{
+    Result,
+    document::Text,
+    formula::Formula,
+    syntax::{COUNTER, NOTHING, View},
+    write::{key, slot_name},
+};
 use d3d11::{Binding, Bound, BufferView, Register, RegisterClass, TextureDesc, TextureView};
 use shaders::{Resource, ResourceKind as Kind, Shader};
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 use translator::Declaration;
-
-/// What stands for a resource's name in a slot that is to stay empty.
-pub const NOTHING: &str = "none";
-/// What follows a buffer's name to stand for its counter.
-pub const COUNTER: &str = ".counter";
 
 pub fn resource_of(view: &View) -> Result<&Text> {
     view.resource.as_ref().ok_or_else(|| view.node.error("this view needs a `resource`"))
@@ -77,15 +78,12 @@ impl Builder<'_> {
                 && !staged.slots.contains_key(&slot.register)
                 && !self.follows_default(staged, slot)
         }) {
-            let key = slot
-                .name()
-                .filter(|_| shader.dxbc().is_none())
-                .map_or_else(|| slot.register.to_string(), String::from);
+            let name = slot_name(shader, slot);
             return Err(staged.table.node.error(format!(
-                "{} reads `{key}` ({}), to which nothing is bound; add {} = \"NAME\" to `bind`, or \"{NOTHING}\" to leave it empty",
+                "{} reads `{name}` ({}), to which nothing is bound; add {} = \"NAME\" to `bind`, or \"{NOTHING}\" to leave it empty",
                 shader.name(),
                 slot.kind,
-                crate::write::key(&key),
+                key(&name),
             )));
         }
         Ok(Bound { stage: staged.stage, shader: shader.clone(), bindings })

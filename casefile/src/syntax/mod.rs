@@ -18,6 +18,13 @@ pub use words::*;
 
 use crate::{document::Node, formula::Formula};
 
+/// What stands for a resource's name in a slot that is to stay empty.
+pub const NOTHING: &str = "none";
+/// What follows a buffer's name to stand for its counter.
+pub const COUNTER: &str = ".counter";
+/// The name of the only field of a buffer that has no `fields`.
+pub const ONLY_FIELD: &str = "value";
+
 /// Whatever may stand where a number goes, or nothing.
 type Numbers = Option<Formula>;
 

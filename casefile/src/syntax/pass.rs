@@ -8,20 +8,7 @@ use crate::{
     document::{Named, Node, Text, table},
 };
 use d3d11::{Format, Stage, Topology};
-
-/// Each stage and its key, in pipeline order.
-pub const STAGES: [(Stage, &str); 6] = [
-    (Stage::Vertex, "vs"),
-    (Stage::Hull, "hs"),
-    (Stage::Domain, "ds"),
-    (Stage::Geometry, "gs"),
-    (Stage::Pixel, "ps"),
-    (Stage::Compute, "cs"),
-];
-
-pub fn stage_key(stage: Stage) -> &'static str {
-    STAGES[stage as usize].1
-}
+use strum::VariantArray;
 
 table! {
     /// A draw, a dispatch or a copy.
@@ -83,7 +70,7 @@ impl Pass {
     }
 
     pub fn shaders(&self) -> impl DoubleEndedIterator<Item = (Stage, &Shader)> {
-        STAGES.into_iter().filter_map(|(stage, _)| Some((stage, self.shader(stage)?)))
+        Stage::VARIANTS.iter().filter_map(|&stage| Some((stage, self.shader(stage)?)))
     }
 }
 

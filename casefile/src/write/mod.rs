@@ -6,7 +6,7 @@ mod resources;
 mod side;
 mod toml;
 
-pub use pass::{source, with_binds};
+pub use pass::{slot_name, source, with_binds};
 pub use replay::Replay;
 pub use resources::rows;
 pub use toml::*;

@@ -3,7 +3,7 @@
 use super::{Keys, float, floats, inline, list, path_from, quote, side::Side};
 use crate::{Channels, document::word_for, syntax::DepthTest};
 use d3d11::{Blend, DepthStencil, Draw, Equation, Rasterizer, StencilFace, TextureView};
-use shaders::{BindingReason, Shader, Source};
+use shaders::{BindingReason, Resource, Shader, Source};
 use std::path::Path;
 
 /// How a source is compiled, for a case in `folder`.
@@ -48,6 +48,12 @@ pub fn with_binds(keys: Keys, shader: &Shader) -> Keys {
             .collect();
         keys.with_some(table, (!entries.is_empty()).then(|| inline(entries)))
     })
+}
+
+/// What `bind` calls a slot: its register, or the variable of a shader that has none.
+pub fn slot_name(shader: &Shader, slot: &Resource) -> String {
+    let variable = slot.name().filter(|_| shader.dxbc().is_none());
+    variable.map_or_else(|| slot.register.to_string(), String::from)
 }
 
 pub fn texture_view(view: &TextureView, side: &Side) -> Keys {

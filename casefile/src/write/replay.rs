@@ -1,7 +1,7 @@
 //! Writes two sides that were built in memory as a case that builds them again.
 
 use super::{Keys, Toml, distinct, inline, list, pass, quote, resources, side::Side};
-use crate::{Channels, FILE_NAME, Setup, Tolerance, resolve::NOTHING, syntax::stage_key};
+use crate::{Channels, FILE_NAME, Setup, Tolerance, syntax::NOTHING};
 use d3d11::{Binding, Bound, Contents, Pass, ResourceId, Sampler, Texture};
 use shaders::Shader;
 use std::{
@@ -155,7 +155,7 @@ impl Writer<'_> {
             self.toml.table(&path).set_all(keys.0);
             for bound in pass.stages() {
                 let keys = self.shader(bound, is_pinned);
-                self.toml.table(&[&path[..], &[stage_key(bound.stage)]].concat()).set_all(keys.0);
+                self.toml.table(&[&path[..], &[bound.stage.prefix()]].concat()).set_all(keys.0);
                 let slots = self.slots(bound, side);
                 self.toml.set_all(
                     slots

@@ -2,10 +2,9 @@
 
 use super::{Keys, float, floats, inline, key, list, quote};
 use crate::{
-    Component, Encoding, Field, Layout, Records, document::word_for, record::FieldType,
-    syntax::Filtering,
+    Component, Field, Layout, Records, document::word_for, record::FieldType, syntax::Filtering,
 };
-use d3d11::{Clear, Sampler, Scalar, TextureDesc};
+use d3d11::{Clear, Sampler, TextureDesc};
 
 /// Buffers up to this size are written out in the case, where they can be read and edited.
 const INLINE_BYTES: usize = 16 << 10;
@@ -85,11 +84,7 @@ pub fn texture(desc: &TextureDesc) -> Keys {
 }
 
 pub fn clear(desc: &TextureDesc, clear: Clear) -> String {
-    let encoding = match desc.format.scalar() {
-        Scalar::Float => Encoding::Float,
-        Scalar::Uint => Encoding::Uint,
-        Scalar::Int => Encoding::Sint,
-    };
+    let encoding = desc.format.scalar().into();
     match clear {
         Clear::DepthStencil(depth, stencil) => list([float(depth), stencil.to_string()]),
         Clear::Color(words) => {

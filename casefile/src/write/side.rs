@@ -4,9 +4,9 @@ use super::distinct;
 use crate::{
     Layout, Records, Setup,
     record::{FieldType, Packer, Packing},
-    resolve::{COUNTER, NOTHING, ONLY_FIELD},
+    syntax::{COUNTER, NOTHING, ONLY_FIELD},
 };
-use d3d11::{Binding, Bytes, Contents, Format, Pass, RegisterClass, ResourceId, TextureDesc};
+use d3d11::{Binding, Bytes, Contents, Format, Pass, ResourceId, TextureDesc};
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
@@ -22,7 +22,8 @@ pub struct Side<'a> {
 
 impl<'a> Side<'a> {
     pub fn new(setup: &'a Setup) -> Self {
-        let views = bindings(setup).filter_map(|(_, binding)| match binding {
+        let bindings = setup.scene.stages().flat_map(|bound| bound.bindings.values());
+        let views = bindings.filter_map(|binding| match binding {
             Binding::Buffer(view) => Some((view.resource, view.counter?)),
             _ => None,
         });
@@ -106,24 +107,7 @@ impl<'a> Side<'a> {
 
     /// The resources that a case would compare unless it is told not to.
     pub fn written(&self) -> BTreeSet<ResourceId> {
-        let unordered = bindings(self.setup).filter_map(|(class, binding)| match binding {
-            Binding::Buffer(view) if class == RegisterClass::Unordered => Some(view.resource),
-            Binding::Texture(view) if class == RegisterClass::Unordered => Some(view.resource),
-            _ => None,
-        });
-        let targets = self.setup.scene.passes.iter().flat_map(|pass| match pass {
-            Pass::Draw { draw, .. } => {
-                let views = draw
-                    .targets
-                    .values()
-                    .map(|target| &target.view)
-                    .chain(draw.depth.iter().map(|it| &it.0));
-                views.map(|view| view.resource).collect()
-            }
-            Pass::Copy { to, .. } => vec![*to],
-            Pass::Dispatch { .. } => Vec::new(),
-        });
-        unordered.chain(targets).collect()
+        self.setup.scene.passes.iter().flat_map(Pass::written).collect()
     }
 
     pub fn name(&self, resource: ResourceId) -> &str {
@@ -133,9 +117,4 @@ impl<'a> Side<'a> {
     pub fn desc(&self, resource: ResourceId) -> Option<TextureDesc> {
         self.contents(resource).desc()
     }
-}
-
-fn bindings(setup: &Setup) -> impl Iterator<Item = (RegisterClass, &Binding)> {
-    let stages = setup.scene.stages();
-    stages.flat_map(|bound| &bound.bindings).map(|(register, binding)| (register.class, binding))
 }

@@ -47,6 +47,17 @@ impl Format {
         })
     }
 
+    /// The format of one to four 32-bit lanes.
+    pub const fn of_words(scalar: Scalar, lanes: usize) -> Self {
+        use Format::*;
+        let formats = match scalar {
+            Scalar::Float => [R32Float, R32G32Float, R32G32B32Float, R32G32B32A32Float],
+            Scalar::Int => [R32Sint, R32G32Sint, R32G32B32Sint, R32G32B32A32Sint],
+            Scalar::Uint => [R32Uint, R32G32Uint, R32G32B32Uint, R32G32B32A32Uint],
+        };
+        formats[lanes - 1]
+    }
+
     /// Its `DXGI_FORMAT` value.
     pub const fn number(self) -> u32 {
         self as u32

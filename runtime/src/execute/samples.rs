@@ -86,7 +86,7 @@ impl Executor {
             }
             slices.push(taken);
         }
-        Ok(Pending { format, stored: format::words(held.scalar()), slices })
+        Ok(Pending { format, stored: Format::of_words(held.scalar(), 4), slices })
     }
 
     fn constants(&mut self, desc: &TextureDesc, bit: u8) -> Result<Element> {

@@ -42,8 +42,6 @@ impl Hash for SamplerKey {
     }
 }
 
-const MAX_CONSTANT_BYTES: usize = 65536;
-
 impl Planner<'_, '_> {
     pub(super) fn bind(
         &mut self,
@@ -145,7 +143,7 @@ impl Planner<'_, '_> {
 
     fn constants(&mut self, view: &BufferView, declared: u32) -> Result<usize> {
         self.check_range(view)?;
-        let len = view.bytes.len().min(MAX_CONSTANT_BYTES);
+        let len = view.bytes.len().min(d3d11::MAX_CONSTANT_BYTES as usize);
         let size = len.max(declared as usize).max(1).next_multiple_of(16);
         if size > self.device.limits.max_uniform_buffer_range as usize {
             return Err(Error::Unsupported(format!("it needs {size} bytes of constants")));

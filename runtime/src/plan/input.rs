@@ -3,7 +3,7 @@
 use super::{Layout, Planner, ensure};
 use crate::{
     Error, Result,
-    format::{self, Role},
+    format::Role,
     pipeline::{Fetch, Fixed},
     vulkan::Feature,
 };
@@ -34,7 +34,7 @@ impl Planner<'_, '_> {
         let mut streams = Vec::with_capacity(shader.attributes.len());
         for attribute in &shader.attributes {
             let element = find_element(&draw.layout, attribute)?;
-            let (location, format) = (attribute.location, format::words(attribute.scalar));
+            let (location, format) = (attribute.location, Format::of_words(attribute.scalar, 4));
             let mut fetch = Fetch { location, format, stride: 0, step_rate: None };
             let stream = draw.streams.get(&element.slot).filter(|_| draw.call.vertices() > 0);
             let used = stream.map(|stream| {
@@ -157,7 +157,7 @@ impl Planner<'_, '_> {
                 range,
                 stride: spacing,
                 format,
-                stored: format::words(format.scalar()),
+                stored: Format::of_words(format.scalar(), 4),
             }
         };
         fetch.stride = stride as u32;

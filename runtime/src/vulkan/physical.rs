@@ -55,7 +55,8 @@ impl Physical {
         if queue_family.is_none() {
             unusable.push("a queue for graphics and compute".into());
         }
-        let formats = crate::format::used().map(|format| {
+        let uncompressed = 1..=vk::Format::D32_SFLOAT_S8_UINT.as_raw();
+        let formats = uncompressed.map(vk::Format::from_raw).map(|format| {
             // SAFETY: these are formats of Vulkan 1.0.
             (format, unsafe { instance.get_physical_device_format_properties(handle, format) })
         });

@@ -5,20 +5,18 @@ use d3d11::Stage;
 use rspirv::spirv::MAGIC_NUMBER;
 use std::path::Path;
 
-/// Each stage with the start of its profiles, glslang's name for it, and other words for it.
-const STAGES: [(Stage, [&str; 5]); 6] = [
-    (Stage::Vertex, ["vs", "vert", "vertex", "vsh", "vso"]),
-    (Stage::Hull, ["hs", "tesc", "hull", "tcs", "hso"]),
-    (Stage::Domain, ["ds", "tese", "domain", "tes", "dso"]),
-    (Stage::Geometry, ["gs", "geom", "geometry", "gsh", "gso"]),
-    (Stage::Pixel, ["ps", "frag", "fs", "fsh", "pso"]),
-    (Stage::Compute, ["cs", "comp", "compute", "csh", "cs"]),
+/// Each stage with glslang's name for it, and other words for it besides its prefix.
+const STAGES: [(Stage, &[&str]); 6] = [
+    (Stage::Vertex, &["vert", "vertex", "vsh", "vso"]),
+    (Stage::Hull, &["tesc", "hull", "tcs", "hso"]),
+    (Stage::Domain, &["tese", "domain", "tes", "dso"]),
+    (Stage::Geometry, &["geom", "geometry", "gsh", "gso"]),
+    (Stage::Pixel, &["frag", "fs", "fsh", "pso"]),
+    (Stage::Compute, &["comp", "compute", "csh"]),
 ];
 
-/// The start of a stage's profiles, and glslang's name for it.
-pub(super) fn stage_words(stage: Stage) -> [&'static str; 2] {
-    let (_, [profile, glslang, ..]) = STAGES[stage as usize];
-    [profile, glslang]
+pub(super) fn glslang_name(stage: Stage) -> &'static str {
+    STAGES[stage as usize].1[0]
 }
 
 /// What a file's name says of the shader in it.
@@ -36,14 +34,15 @@ impl NameHints {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
         let at = |index: usize| {
-            let (stage, _) = STAGES.iter().find(|(_, own)| own.contains(&words[index]))?;
+            let spelt = || Some(STAGES.iter().find(|(_, own)| own.contains(&words[index]))?.0);
+            let stage = Stage::of_prefix(words[index]).or_else(spelt)?;
             let model = match words[index + 1..] {
                 [major @ ("4" | "5" | "6"), minor, ..] if minor.len() == 1 => {
                     major.parse().ok().map(|major| (major, minor.parse().ok()))
                 }
                 _ => None,
             };
-            Some(Self { stage: Some(*stage), model })
+            Some(Self { stage: Some(stage), model })
         };
         (0..words.len()).rev().find_map(at).unwrap_or_default()
     }

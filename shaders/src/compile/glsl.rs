@@ -2,7 +2,7 @@
 
 use super::{
     NameHints, Output, definitions,
-    detect::stage_words,
+    detect::glslang_name,
     includes::{Bundle, directive},
 };
 use crate::{
@@ -33,7 +33,7 @@ pub(super) fn compile(text: String, source: &Source) -> Result<Output<Vec<u32>>,
     bundle.files[0].1 = with_preamble(&bundle.files[0].1);
 
     let mut arguments = FLAGS.map(String::from).to_vec();
-    arguments.extend(["-S".into(), stage_words(stage)[1].into()]);
+    arguments.extend(["-S".into(), glslang_name(stage).into()]);
     arguments.extend(definitions(source)?.iter().map(|definition| format!("-D{definition}")));
     arguments.extend(bundle.folders.iter().map(|folder| format!("-I{}", folder.display())));
     arguments.push(Bundle::name(0));

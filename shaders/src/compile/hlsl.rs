@@ -1,6 +1,6 @@
 //! HLSL, through `fxc`.
 
-use super::{NameHints, Output, definitions, detect::stage_words, includes::Bundle};
+use super::{NameHints, Output, definitions, includes::Bundle};
 use crate::{
     Cause, Source, cached,
     host::{FXC, Workshop},
@@ -43,7 +43,7 @@ pub(super) fn compile(
 ) -> Result<Output<Vec<u8>>, Cause> {
     let bundle = Bundle::gather(text, source)?;
     let (stage, model) = target(&bundle, source, model)?;
-    let [prefix, _] = stage_words(stage);
+    let prefix = stage.prefix();
     let profile = source.profile.get_or_insert(format!("{prefix}_{}_{}", model.major, model.minor));
     let mut arguments =
         ["-nologo", "-T", &profile.to_ascii_lowercase(), "-E"].map(String::from).to_vec();

@@ -7,7 +7,6 @@ mod includes;
 mod wgsl;
 
 pub use detect::NameHints;
-pub(crate) use wgsl::undecorated;
 
 use crate::{Cause, Language, Source, decode_text, read_bytes, sha256, spirv::Unbound, validate};
 use d3d11::Stage;
@@ -137,37 +136,6 @@ pub(crate) fn edited(text: String, edits: &[(String, String)]) -> Result<String,
         1 => Ok(text.replacen(old, new, 1)),
         count => Err(Cause::Edit { text: old.clone(), count }),
     })
-}
-
-/// The position of the entry point to use: the only one that fits, or else `main`.
-pub(crate) fn choose_entry(
-    entries: &[(Stage, String)],
-    name: Option<&str>,
-    stage: Option<Stage>,
-) -> Result<usize, Cause> {
-    let fitting = |name: Option<&str>| -> Vec<usize> {
-        let fits = |(own_stage, own_name): &(Stage, String)| {
-            name.is_none_or(|name| name == own_name)
-                && stage.is_none_or(|stage| stage == *own_stage)
-        };
-        (0..entries.len()).filter(|&index| fits(&entries[index])).collect()
-    };
-    let found = fitting(name);
-    if let ([only], _) | (_, [only]) = (&found[..], &fitting(name.or(Some("main")))[..]) {
-        return Ok(*only);
-    }
-    if let ([(found, _)], Some(wanted), None) = (entries, stage, name) {
-        return Err(Cause::WrongStage { wanted, found: *found });
-    }
-    let stage = stage.map_or(String::new(), |stage| format!("{stage} "));
-    let problem = match name {
-        _ if !found.is_empty() => format!("it has several {stage}entry points"),
-        Some(name) => format!("it has no {stage}entry point `{name}`"),
-        None => format!("it has no {stage}entry point"),
-    };
-    let found: Vec<_> = entries.iter().map(|(stage, name)| format!("{name} ({stage})")).collect();
-    let found = if found.is_empty() { "none".into() } else { found.join(", ") };
-    Err(Cause::Entry { problem, found })
 }
 
 /// Each definition as `NAME=VALUE`, for a C preprocessor.

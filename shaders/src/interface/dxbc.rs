@@ -1,14 +1,11 @@
 //! The interface of DXBC: from its declarations, with names and members from any reflection.
 
 use super::*;
-use d3d11::{RegisterClass, Stage};
+use d3d11::{MAX_CONSTANT_BYTES, RegisterClass, Stage};
 use translator::{
     BaseType, Declaration, Dxbc, Element, Family, Layout, Opcode, Operand, OperandKind, Program,
     Reflection, Role, SamplerMode, SignatureValue, Slots, Type, TypeClass,
 };
-
-/// The bytes of the largest constant buffer, which one of unknown size may be.
-const MAX_CONSTANT_BYTES: u32 = 4096 * 16;
 
 impl Interface {
     pub(crate) fn of_dxbc(dxbc: &Dxbc, reflection: Option<&Reflection>) -> Self {

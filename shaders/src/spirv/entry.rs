@@ -20,7 +20,7 @@ pub(super) fn select(
     let module = &mut editor.module;
     module.entry_points.retain(|entry| describe(entry).is_some());
     let mut entries: Vec<_> = module.entry_points.iter().filter_map(describe).collect();
-    let chosen = crate::compile::choose_entry(&entries, name, stage)?;
+    let chosen = choose_entry(&entries, name, stage)?;
     let entry = module.entry_points.swap_remove(chosen);
     let root = entry.operands[1].clone();
     module.execution_modes.retain(|mode| mode.operands[0] == root);
@@ -42,6 +42,37 @@ pub(super) fn select(
     let used = editor.used_ids();
     keep_variables(editor, |id, _| used.contains(&id) || listed.contains(&id));
     Ok(entries.swap_remove(chosen))
+}
+
+/// The position of the entry point to use: the only one that fits, or else `main`.
+pub(crate) fn choose_entry(
+    entries: &[(Stage, String)],
+    name: Option<&str>,
+    stage: Option<Stage>,
+) -> Result<usize, Cause> {
+    let fitting = |name: Option<&str>| -> Vec<usize> {
+        let fits = |(own_stage, own_name): &(Stage, String)| {
+            name.is_none_or(|name| name == own_name)
+                && stage.is_none_or(|stage| stage == *own_stage)
+        };
+        (0..entries.len()).filter(|&index| fits(&entries[index])).collect()
+    };
+    let found = fitting(name);
+    if let ([only], _) | (_, [only]) = (&found[..], &fitting(name.or(Some("main")))[..]) {
+        return Ok(*only);
+    }
+    if let ([(found, _)], Some(wanted), None) = (entries, stage, name) {
+        return Err(Cause::WrongStage { wanted, found: *found });
+    }
+    let stage = stage.map_or(String::new(), |stage| format!("{stage} "));
+    let problem = match name {
+        _ if !found.is_empty() => format!("it has several {stage}entry points"),
+        Some(name) => format!("it has no {stage}entry point `{name}`"),
+        None => format!("it has no {stage}entry point"),
+    };
+    let found: Vec<_> = entries.iter().map(|(stage, name)| format!("{name} ({stage})")).collect();
+    let found = if found.is_empty() { "none".into() } else { found.join(", ") };
+    Err(Cause::Entry { problem, found })
 }
 
 pub(super) fn describe(entry: &Instruction) -> Option<(Stage, String)> {

@@ -16,11 +16,11 @@ mod validate;
 mod varyings;
 
 pub(crate) use editor::{Editor, Variable, ids, operand_ids};
-pub(crate) use entry::{keep_variables, threads};
+pub(crate) use entry::{choose_entry, keep_variables, threads};
 pub(crate) use expression::{Element, FLOAT, UINT, Value};
 pub(crate) use flatten::make_private;
 pub(crate) use notes::Target;
-pub(crate) use resources::{Role, Slot};
+pub(crate) use resources::{Role, Slot, undecorated};
 pub(crate) use types::Type;
 pub(crate) use usage::Origins;
 pub use validate::{ValidateError, validate};

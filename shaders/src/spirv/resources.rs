@@ -221,7 +221,12 @@ fn describe_buffer(
 
 /// A name without what DXC and naga_oil add to it.
 fn plain_name(name: &str) -> String {
-    crate::compile::undecorated(name.strip_prefix("type.").unwrap_or(name)).to_owned()
+    undecorated(name.strip_prefix("type.").unwrap_or(name)).to_owned()
+}
+
+/// A name without naga_oil's suffix, which says which module it came from.
+pub(crate) fn undecorated(name: &str) -> &str {
+    name.split("X_naga_oil_").next().unwrap_or(name)
 }
 
 fn sampler_of(texture: &Slot) -> Slot {

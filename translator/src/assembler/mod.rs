@@ -13,7 +13,6 @@ pub use error::*;
 pub(crate) use literal::integer;
 pub use literal::{Doubt, Warning};
 
-use crate::program::STAGES;
 use crate::{Dxbc, Family, Instruction, Model, Opcode, Program, encode, limits};
 use parser::Parser;
 
@@ -98,15 +97,14 @@ impl Parser<'_> {
         while self.next_statement() {
             let name = self.peek_name().to_ascii_lowercase();
             let mut parts = name.split('_');
-            let stage =
-                parts.next().and_then(|prefix| STAGES.iter().find(|stage| stage.1 == prefix));
+            let stage = parts.next().and_then(d3d11::Stage::of_prefix);
             let [major, minor] = [parts.next(), parts.next()].map(|part| integer(part?));
             match (
                 stage,
                 major,
                 major.zip(minor).and_then(|(major, minor)| Model::new(major, minor)),
             ) {
-                (Some(&(stage, _)), _, Some(model)) => {
+                (Some(stage), _, Some(model)) => {
                     self.name();
                     self.end_of_statement()?;
                     return Ok(Program::new(stage, model));

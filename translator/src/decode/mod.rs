@@ -113,7 +113,7 @@ pub(crate) fn program(chunk: Chunk) -> Result<Program, ParseError> {
     let model = Model::new(major, minor).ok_or_else(|| invalid("version", version & 0xFF))?;
     let body = body(chunk)?;
 
-    let mut program = Program::new(stage.0, model);
+    let mut program = Program::new(*stage, model);
     // Few instructions are shorter than five words, and few phases have more declarations.
     program.instructions.reserve(body.0.len() / 5);
     program.phases[0].declarations.reserve(16);

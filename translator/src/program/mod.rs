@@ -136,21 +136,15 @@ impl Program {
 
     /// The target as FXC names it, such as `ps_5_0`.
     pub fn profile(&self) -> String {
-        let prefix = STAGES[stage_number(self.stage)].1;
+        let prefix = self.stage.prefix();
         format!("{prefix}_{}_{}", self.model.major, self.model.minor)
     }
 }
 
-/// The stages in the order of their numbers in the bytecode, each with the start of its profiles.
-pub(crate) const STAGES: [(Stage, &str); 6] = [
-    (Stage::Pixel, "ps"),
-    (Stage::Vertex, "vs"),
-    (Stage::Geometry, "gs"),
-    (Stage::Hull, "hs"),
-    (Stage::Domain, "ds"),
-    (Stage::Compute, "cs"),
-];
+/// The stages in the order of their numbers in the bytecode.
+pub(crate) const STAGES: [Stage; 6] =
+    [Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute];
 
 pub(crate) fn stage_number(stage: Stage) -> usize {
-    STAGES.iter().position(|&(listed, _)| listed == stage).expect("every stage is listed")
+    STAGES.iter().position(|&listed| listed == stage).expect("every stage is listed")
 }

@@ -17,7 +17,6 @@ pub use interval::Interval;
 pub use record::{Deviations, Record, RunRecord, Times};
 
 use crate::{
-    Verdict,
     case::{self, Ports},
     engine::Engine,
     judge::{self, Trial},
@@ -58,8 +57,8 @@ pub fn measure(engine: &Engine, path: &Path, options: &Options) -> Result<Measur
 
 fn measure_case(engine: &Engine, path: &Path, options: &Options) -> Result<Measured, case::Error> {
     let mut case = Case::load(path)?;
-    let mut entrants = case::choose(&mut case, &options.ports)?;
-    entrants.retain(|it| it.is_running() && it.report.expected != Verdict::Different);
+    let mut chosen = case.choose(&options.ports)?;
+    chosen.retain(|it| it.skipped.is_none() && it.expect != casefile::Expect::Different);
     let named = options.runs.iter().map(|name| case.run(name)).collect::<Result<Vec<_>, _>>()?;
     let runs = (0..case.runs.len()).filter(|run| named.is_empty() || named.contains(run));
     let runs: Vec<_> = runs.collect();
@@ -78,15 +77,16 @@ fn measure_case(engine: &Engine, path: &Path, options: &Options) -> Result<Measu
     };
     let mut records = Vec::new();
     if let Some(original) = enter(Side::Original, "original")? {
-        for entrant in entrants {
-            let Some(port) = enter(entrant.side, &entrant.report.name)? else { continue };
+        for index in chosen.into_iter().map(|it| it.port) {
+            let name = case.ports[index].name.clone();
+            let Some(port) = enter(Side::Port(index), &name)? else { continue };
             let pairs = runs.iter().zip(original.setups.iter().zip(&port.setups));
             let checked = pairs.map(|(&run, (a, b))| check(engine, &case.runs[run], [a, b]));
             let runs = checked.collect::<Result<_, _>>()?;
             let race = timing::race(engine, [&original, &port], options.time_limit)?;
             records.push(Record {
                 case: case.name.clone(),
-                name: entrant.report.name,
+                name,
                 original: race.times[0],
                 port: race.times[1],
                 ratio: race.ratio,
@@ -112,7 +112,7 @@ fn check(
     let [original_hash, port_hash] =
         [0, 1].map(|at| Some(record::hash_outputs(&sides[at])).filter(|hash| *hash == again[at]));
     let rulings = judge::judge(engine, &[Trial { original: &sides[0], port: &sides[1] }], &terms)?;
-    let conclusion = judge::conclude(&rulings, case::unchanged(run) != Channels::NONE);
+    let conclusion = judge::conclude(&rulings, run.unchanged != Channels::NONE);
     Ok(RunRecord {
         name: run.name.clone(),
         verdict: conclusion.verdict,

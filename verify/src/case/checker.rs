@@ -37,7 +37,7 @@ impl Checker<'_> {
             let original = self.observe(index, Side::Original)?;
             report.inputs.extend(original.setup.files.iter().map(Input::from));
             unmet.extend(unmet_expectation(run, &original));
-            expects_rgb |= unchanged(run).0 & Channels::RGB.0 == 0 && writes_rgb(&original.setup);
+            expects_rgb |= run.unchanged.0 & Channels::RGB.0 == 0 && writes_rgb(&original.setup);
             let is_about_original =
                 |sides| matches!(sides, Sides::One(Side::Original) | Sides::All);
             let sides = Trial { original: &original, port: &original };
@@ -99,7 +99,7 @@ impl Checker<'_> {
     ) -> Result<(Ruling, Conclusion), Error> {
         let terms = judge::Options { bound_all: expected != Verdict::Different, ..self.terms() };
         let ruling = judge::judge(self.engine, &[trial], &terms)?.remove(0);
-        let expect_empty = unchanged(&self.case.runs[run]) != Channels::NONE;
+        let expect_empty = self.case.runs[run].unchanged != Channels::NONE;
         let mut conclusion = judge::conclude([&ruling], expect_empty);
         if conclusion.verdict != Verdict::Different
             && let Some(reason) = judge::hidden_difference(self.engine, &[trial], &terms)?
@@ -147,14 +147,9 @@ impl Checker<'_> {
     }
 }
 
-/// The channels that a run is expected to leave as they were.
-pub fn unchanged(run: &casefile::Run) -> Channels {
-    if run.empty { Channels::ALL } else { run.unchanged }
-}
-
 /// How the original departs from what its run says of it.
 fn unmet_expectation(run: &casefile::Run, original: &Observed) -> Option<String> {
-    let channels = unchanged(run);
+    let channels = run.unchanged;
     let planes = original.planes.iter().filter(|_| channels != Channels::NONE);
     let changed: u64 = planes.map(|plane| quantity::changed_pixels(plane, channels)).sum();
     let stated = if run.empty { "is empty".into() } else { format!("leaves {channels} unchanged") };

@@ -1,16 +1,12 @@
 //! The ports that take part in a check, and the verdict of each.
 
-use super::{Error, Ports, shaders_of};
+use super::{Error, shaders_of};
 use crate::{
     Verdict,
     report::{Evidence, Input, PortReport, ShaderReport},
 };
-use casefile::{Case, Expect, Setup, Side, Sides};
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use casefile::{Case, Chosen, Expect, Setup, Side, Sides};
+use std::{collections::BTreeSet, sync::Arc};
 
 /// A port, and what is known of it so far.
 pub struct Entrant {
@@ -21,38 +17,8 @@ pub struct Entrant {
     is_thorough: bool,
 }
 
-/// The ports to report on. Files among the picked ones are added to the case.
-pub fn choose(case: &mut Case, ports: &Ports) -> Result<Vec<Entrant>, Error> {
-    let Ports::Picked(picks) = ports else {
-        let entrant = |(index, port): (usize, &casefile::Port)| {
-            let mut entrant = Entrant::new(case, index, port.expect);
-            if port.on_request && *ports == Ports::Usual {
-                entrant.report.skipped = Some("runs on request, with --port or --all-ports".into());
-            }
-            entrant
-        };
-        return Ok(case.ports.iter().enumerate().map(entrant).collect());
-    };
-    let is_file = |pick: &&String| case.side(pick).is_err() && looks_like_file(pick.as_ref());
-    let (files, names): (Vec<_>, Vec<_>) = picks.iter().partition(is_file);
-    let mut sides = names.iter().map(|name| case.side(name)).collect::<Result<BTreeSet<_>, _>>()?;
-    if !files.is_empty() {
-        sides.insert(case.add_port(&files.iter().map(PathBuf::from).collect::<Vec<_>>())?);
-    }
-    let entrant = |side| match side {
-        Side::Port(index) => Ok(Entrant::new(case, index, Expect::Equal)),
-        Side::Original => Err(Error::OriginalAsPort),
-    };
-    sides.into_iter().map(entrant).collect()
-}
-
-/// A mistyped name should be answered with the case's ports, and a mistyped path with "no such file".
-fn looks_like_file(pick: &Path) -> bool {
-    pick.is_file() || pick.extension().is_some() || pick.components().count() > 1
-}
-
 impl Entrant {
-    fn new(case: &Case, index: usize, expect: Expect) -> Self {
+    pub fn new(case: &Case, Chosen { port: index, expect, skipped }: Chosen) -> Self {
         let (side, port) = (Side::Port(index), &case.ports[index]);
         let expected = match expect {
             Expect::Equal => Verdict::Equal,
@@ -63,7 +29,12 @@ impl Entrant {
         let is_measured = case.measurements.iter().any(|it| it.sides == Sides::One(side));
         Self {
             side,
-            report: PortReport { description, expected, ..PortReport::new(&port.name, Vec::new()) },
+            report: PortReport {
+                description,
+                expected,
+                skipped: skipped.map(String::from),
+                ..PortReport::new(&port.name, Vec::new())
+            },
             inputs: BTreeSet::new(),
             is_thorough: expect != Expect::Different || is_measured,
         }

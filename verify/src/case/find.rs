@@ -1,5 +1,6 @@
 //! Finds the case files in a folder.
 
+use casefile::{FILE_NAME, is_case_file};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
@@ -7,11 +8,6 @@ use walkdir::WalkDir;
 #[derive(Debug, thiserror::Error)]
 #[error("cannot search for case files: {0}")]
 pub struct FindError(#[from] walkdir::Error);
-
-/// Whether a path is named as a case file is.
-pub fn is_case_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-}
 
 /// The cases in a folder and below it, by name. Anything but a folder is returned as it is.
 ///
@@ -25,7 +21,7 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, FindError> {
     let mut entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     while let Some(entry) = entries.next() {
         let path = entry?.into_path();
-        if path.join("case.toml").is_file() {
+        if path.join(FILE_NAME).is_file() {
             cases.push(path);
             entries.skip_current_dir();
         } else if is_case_file(&path) && path.is_file() && may_be_case(&path) {

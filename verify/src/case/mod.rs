@@ -18,9 +18,8 @@ mod pictures;
 mod quantity;
 mod reference;
 
-pub(crate) use entrant::{Entrant, choose as choose_ports};
-pub use find::{FindError, find, is_case_file};
-pub(crate) use {checker::unchanged, entrant::choose};
+pub use casefile::{Ports, is_case_file};
+pub use find::{FindError, find};
 
 use crate::{
     Verdict,
@@ -41,30 +40,6 @@ pub struct Options {
     pub mutants: Option<u64>,
 }
 
-/// A choice among a case's ports.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Ports {
-    /// All but those that run on request.
-    #[default]
-    Usual,
-    /// Those too.
-    All,
-    /// Ports by name, and shader files that together make one more. The verdict is theirs alone,
-    /// whatever the case expects of them.
-    Picked(Vec<String>),
-}
-
-impl Ports {
-    /// The choice that `--port` and `--all-ports` make.
-    pub fn new(picked: &[String], all: bool) -> Self {
-        match (all, picked) {
-            (true, _) => Self::All,
-            (false, []) => Self::Usual,
-            (false, picked) => Self::Picked(picked.to_vec()),
-        }
-    }
-}
-
 /// Why a side could not be checked.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -78,8 +53,6 @@ pub(crate) enum Error {
     Read(#[from] shaders::ReadError),
     #[error(transparent)]
     Sweep(#[from] Box<crate::sweep::Error>),
-    #[error("--port takes a port, and the original is none; `dxparity run` runs it alone")]
-    OriginalAsPort,
     #[error("the measurement `{0}` cannot be taken: {1}")]
     Measurement(String, quantity::Error),
 }
@@ -123,7 +96,8 @@ fn fill(
     for source in case.sources() {
         report.inputs.insert(Input::read(&source)?);
     }
-    let entrants = entrant::choose(&mut case, &options.ports)?;
+    let chosen = case.choose(&options.ports)?;
+    let entrants = chosen.into_iter().map(|it| entrant::Entrant::new(&case, it)).collect();
     let checker = checker::Checker { engine, case: &case, options };
     checker.check(entrants, report)?;
     report.mutants = options.mutants.map(|seed| mutants::check(checker, seed)).transpose()?;

@@ -3,14 +3,12 @@
 mod prepare;
 mod twin;
 mod vertices;
-mod writes;
 
 pub use shaders::instrument::{
     CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Source, ThreadOrder, Watch,
 };
 pub(crate) use vertices::Span;
 pub use vertices::Vertices;
-pub(crate) use writes::written;
 
 use d3d11::{Bytes, Module, ResourceId, Scene, Stage};
 use runtime::{Device, Job, Timing};

@@ -1,7 +1,7 @@
 //! Which pass made the difference, and what that pass started from.
 
 use super::Error;
-use crate::engine::{Engine, Request, written};
+use crate::engine::{Engine, Request};
 use crate::judge::{self, Compared, Observed, Origin, Trial};
 use casefile::{Channels, Output, Setup, Tolerance};
 use d3d11::{Contents, Pass, ResourceId, Scene, Texture};
@@ -69,7 +69,9 @@ fn difference(setups: [&Setup; 2], compared: &Compared) -> Option<Difference> {
             for (index, pass) in setup.scene.passes.iter().enumerate().rev() {
                 match *pass {
                     Pass::Copy { from, to } if to == resource => resource = from,
-                    _ if written(pass).contains(&resource) => return Some((index, Some(resource))),
+                    _ if pass.written().contains(&resource) => {
+                        return Some((index, Some(resource)));
+                    }
                     _ => {}
                 }
             }
@@ -109,7 +111,7 @@ fn prefix(setup: &Setup, other: &Setup, count: usize, (failing, deviation): (&st
             reference: None,
         })
     };
-    let outputs = passes.iter().flat_map(written).collect::<BTreeSet<_>>();
+    let outputs = passes.iter().flat_map(d3d11::Pass::written).collect::<BTreeSet<_>>();
     // Vertex outputs agree, but capturing them as before reuses the pipelines.
     let vertex_outputs = setup.vertex_outputs.clone().map(|stated| casefile::VertexOutputs {
         tolerance: Some(Tolerance { absolute: f64::MAX, ..PLAIN }),
@@ -126,7 +128,8 @@ fn prefix(setup: &Setup, other: &Setup, count: usize, (failing, deviation): (&st
 /// One pass of a side as a scene of its own, over what the earlier passes left.
 pub fn alone(engine: &Engine, setup: &Setup, pass: usize) -> Result<Scene<Arc<Shader>>, Error> {
     let earlier = setup.scene.passes[..pass].to_vec();
-    let changed = Vec::from_iter(earlier.iter().flat_map(written).collect::<BTreeSet<_>>());
+    let changed =
+        Vec::from_iter(earlier.iter().flat_map(d3d11::Pass::written).collect::<BTreeSet<_>>());
     let mut scene = Scene { resources: setup.scene.resources.clone(), passes: earlier };
     if !changed.is_empty() {
         let capture = setup.vertex_outputs.is_some();

@@ -54,8 +54,7 @@ pub struct Input {
 impl Input {
     /// Reads and hashes a file.
     pub fn read(path: &Path) -> Result<Self, shaders::ReadError> {
-        use sha2::Digest;
-        let sha256 = shaders::hex(&sha2::Sha256::digest(shaders::read_bytes(path)?));
+        let sha256 = shaders::sha256(&shaders::read_bytes(path)?);
         Ok(Self { path: path.display().to_string(), sha256 })
     }
 }

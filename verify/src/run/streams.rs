@@ -1,6 +1,6 @@
 //! Vertex data that is made here, with four words for each attribute.
 
-use d3d11::{Bound, Contents, Draw, InputElement, Scalar, Scene, Semantic, Stage, Stream};
+use d3d11::{Bound, Contents, Draw, Format, InputElement, Scalar, Scene, Semantic, Stage, Stream};
 use shaders::feeder;
 use shaders::{Shader, Varying};
 use std::{collections::BTreeMap, sync::Arc};
@@ -15,7 +15,7 @@ pub fn fill(
 ) {
     let element = |((semantic, scalar), offset)| InputElement {
         semantic,
-        format: feeder::format_of(scalar, 4),
+        format: Format::of_words(scalar, 4),
         slot: 0,
         offset,
     };

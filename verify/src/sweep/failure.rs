@@ -5,7 +5,7 @@ use super::{
     shrink::Shrinker,
     sweeper::{Claim, Scale},
 };
-use crate::{Verdict, case::is_case_file, engine::Engine, report::RunReport};
+use crate::{Verdict, engine::Engine, report::RunReport};
 use casefile::{Case, Expect, Overrides, Property, PropertyKind, Side};
 use proptest::test_runner::{Config, TestCaseError, TestRunner};
 use std::{
@@ -74,7 +74,7 @@ impl Sweeper<'_> {
     pub(super) fn saved(&self, folder: &Path) -> Result<Vec<(PathBuf, Overrides)>, Error> {
         let entries = std::fs::read_dir(self.own_folder(folder)).into_iter().flatten().flatten();
         let mut paths: Vec<_> =
-            entries.map(|entry| entry.path()).filter(|it| is_case_file(it)).collect();
+            entries.map(|entry| entry.path()).filter(|it| casefile::is_case_file(it)).collect();
         paths.sort();
         let mut saved = Vec::new();
         for path in paths {

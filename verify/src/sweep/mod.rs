@@ -31,11 +31,10 @@ pub use shrink::{Shrinker, Trials};
 pub use sweeper::{Breach, Sweeper};
 
 use crate::{
-    case::Ports,
     engine::{self, Engine},
     report::Input,
 };
-use casefile::{Case, Channels, Expect, Property, PropertyKind, Side, Sides, Sweep};
+use casefile::{Case, Channels, Chosen, Expect, Ports, Property, PropertyKind, Side, Sides, Sweep};
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
@@ -121,8 +120,7 @@ pub enum Error {
     Engine(#[from] engine::Error),
     #[error(transparent)]
     Read(#[from] shaders::ReadError),
-    #[error("{0}")]
-    Ports(String),
+
     #[error("the case declares no sweep; add one under [sweeps], or pass --vary NAME=DOMAIN")]
     NoSweeps,
     #[error("there is no sweep named `{0}`; there are: {1}")]
@@ -149,32 +147,27 @@ pub fn run(
     monitor: &dyn Monitor,
 ) -> Result<SweepReport, Error> {
     let mut case = Case::load(path)?;
-    let chosen = crate::case::choose_ports(&mut case, &options.ports)
-        .map_err(|error| Error::Ports(error.to_string()))?;
+    let chosen = case.choose(&options.ports)?;
     let (mut sweeps, added) = sweeps(&case, options)?;
     let mut inputs =
         case.sources().iter().map(|it| Input::read(it)).collect::<Result<BTreeSet<_>, _>>()?;
     let (mut ports, mut skipped) = (Vec::new(), BTreeMap::new());
     let first_run =
         sweeps.iter().chain(&added).map(|sweep| sweep.run).next().ok_or(Error::NoSweeps)?;
-    for crate::case::Entrant { side, report, .. } in chosen {
-        let absent = match report.skipped.map_or_else(|| Ok(case.resolve(first_run, side)), Err) {
-            Err(why) => Some(why),
+    for Chosen { port, expect, skipped: why } in chosen {
+        let side = casefile::Side::Port(port);
+        let absent = match why.map_or_else(|| Ok(case.resolve(first_run, side)), Err) {
+            Err(why) => Some(why.to_owned()),
             Ok(Err(casefile::Error::Skipped(path))) => {
                 Some(format!("{} is absent", path.display()))
             }
             Ok(resolved) => resolved.map(|_| None)?,
         };
         match absent {
-            Some(why) => _ = skipped.insert(report.name, why),
-            None => ports.push((
-                side,
-                if report.expected == crate::Verdict::Equal {
-                    Expect::Equal
-                } else {
-                    Expect::Different
-                },
-            )),
+            Some(why) => _ = skipped.insert(case.ports[port].name.clone(), why),
+            None => {
+                ports.push((side, if expect == Expect::Equal { expect } else { Expect::Different }))
+            }
         }
     }
     let start = |sweep| Sweeper::new(engine, &case, sweep, &ports, options.effort);

@@ -6,7 +6,7 @@ mod text;
 
 pub use geometry::Geometry;
 
-use crate::{Error, Result, syntax::stage_key};
+use crate::{Error, Result};
 use d3d11::{Stage, TextureDesc};
 use name::FileName;
 use shaders::Source;
@@ -133,7 +133,7 @@ impl Dump {
     /// The shader that the game ran in a stage, as bytecode or else as assembly.
     pub(super) fn shader(&self, stage: Stage) -> Result<Source> {
         let stem =
-            format!("{}-{}", self.shaders.get(&stage).map_or("", String::as_str), stage_key(stage));
+            format!("{}-{}", self.shaders.get(&stage).map_or("", String::as_str), stage.prefix());
         let in_folders =
             |extension| self.shader_folders.iter().map(move |folder| (folder, extension));
         let paths = ["bin", "txt"]

@@ -1,6 +1,5 @@
 //! What the name of a dumped file says: `[FRAME.]DRAW-SLOT[=HASH][@POINTER]-vs=HASH-ps=HASH.EXT`.
 
-use crate::syntax::STAGES;
 use d3d11::Stage;
 use std::path::Path;
 
@@ -26,7 +25,7 @@ impl FileName {
         let (draw, rest) = stem.split_once('-')?;
         let shader = |part: &str| {
             let (key, hash) = part.split_once('=')?;
-            let (stage, _) = STAGES.into_iter().find(|(_, own)| *own == key)?;
+            let stage = Stage::of_prefix(key)?;
             hash.chars().all(|digit| digit.is_ascii_hexdigit()).then(|| (stage, hash.to_owned()))
         };
         let shaders: Vec<_> = rest.split('-').filter_map(shader).collect();

@@ -1,7 +1,7 @@
 //! Resolves naga_oil's imports and definitions as Bevy does.
 
 use super::{Piece, refused};
-use crate::{Cause, Source, compile::includes::directive, read_text};
+use crate::{Cause, Source, compile::includes::directive, read_text, spirv::undecorated};
 use naga::valid::Capabilities;
 use naga_oil::compose::{
     ComposableModuleDescriptor, Composer, NagaModuleDescriptor, ShaderDefValue,
@@ -25,11 +25,6 @@ const ANCHOR: &str = "\nfn dxparity_anchor() {}\n";
 pub(super) fn is_needed(text: &str) -> bool {
     let mut code = text.lines().map(|line| line.split("//").next().unwrap_or(line));
     code.any(|line| line.contains('#') || line.contains("::") || line.contains("@binding(auto)"))
-}
-
-/// A name without the suffix that says which module it came from.
-pub(crate) fn undecorated(name: &str) -> &str {
-    name.split("X_naga_oil_").next().unwrap_or(name)
 }
 
 /// The composed module, the texts that its spans point into, and the files imported.

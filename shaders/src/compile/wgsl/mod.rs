@@ -3,10 +3,8 @@
 mod compose;
 mod lines;
 
-pub(crate) use compose::undecorated;
-
-use super::{Output, choose_entry};
-use crate::{Cause, Source};
+use super::Output;
+use crate::{Cause, Source, spirv::choose_entry};
 use d3d11::Stage;
 use lines::{Lines, Piece};
 use naga::{

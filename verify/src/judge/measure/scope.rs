@@ -1,9 +1,6 @@
 //! Runs no more of a side than its suspects need.
 
-use crate::{
-    engine::written,
-    judge::{Origin, Plane},
-};
+use crate::judge::{Origin, Plane};
 use casefile::Setup;
 use d3d11::{Binding, Contents, Pass, ResourceId, Scene, Texture};
 use rustc_hash::FxHashSet;
@@ -82,7 +79,7 @@ impl Scope {
 /// Cuts plain targets off below a row, to spare their upload and readback. The pixels above keep
 /// their places: moving a window to the origin would change how they round.
 fn drop_rows<S>(scene: &mut Scene<S>, rows: u32) {
-    let targets: FxHashSet<_> = scene.passes.iter().flat_map(written).collect();
+    let targets: FxHashSet<_> = scene.passes.iter().flat_map(d3d11::Pass::written).collect();
     let is_plain = |id: &ResourceId| {
         let desc = scene.resources[id.0].contents.desc();
         desc.is_some_and(|it| [it.mips, it.layers, it.samples] == [1; 3])
@@ -115,7 +112,7 @@ fn up_to(whole: &Setup, output: usize) -> Setup {
     if let Some(output) = whole.outputs.get(output) {
         let is_wanted = |id| id == output.resource || Some(id) == output.counter;
         let last =
-            whole.scene.passes.iter().rposition(|pass| written(pass).into_iter().any(is_wanted));
+            whole.scene.passes.iter().rposition(|pass| pass.written().into_iter().any(is_wanted));
         setup.scene.passes.truncate(last.map_or(0, |last| last + 1));
     }
     setup
@@ -124,7 +121,7 @@ fn up_to(whole: &Setup, output: usize) -> Setup {
 /// Whether no shader reads what a pass writes, and each row of a plane is a row of its target.
 fn has_independent_pixels(setup: &Setup) -> bool {
     let scene = &setup.scene;
-    let written: FxHashSet<_> = scene.passes.iter().flat_map(written).collect();
+    let written: FxHashSet<_> = scene.passes.iter().flat_map(d3d11::Pass::written).collect();
     let mut bindings = scene.stages().flat_map(|it| &it.bindings);
     let feeds_back = bindings.any(|(_, binding)| match binding {
         Binding::Buffer(view) => written.contains(&view.resource),

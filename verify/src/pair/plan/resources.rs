@@ -90,7 +90,7 @@ impl Plan {
                 buffer(views.kinds(last.map_or(1, |last| (last + 1).next_multiple_of(4))), None, 4)
             }
             ResourceKind::Typed(scalar) => {
-                let format = stated.unwrap_or(full_format(scalar));
+                let format = stated.unwrap_or(Format::of_words(scalar, 4));
                 let words = format.block_bytes().div_ceil(4);
                 let is_packed = words != format.channel_count() || format.block_bytes() < 4;
                 let kinds =
@@ -101,8 +101,11 @@ impl Plan {
                 let compared = views
                     .resources()
                     .any(|it| matches!(it.kind, ResourceKind::Texture { compared: true, .. }));
-                let format =
-                    stated.unwrap_or(if compared { Format::R32Float } else { full_format(scalar) });
+                let format = stated.unwrap_or(if compared {
+                    Format::R32Float
+                } else {
+                    Format::of_words(scalar, 4)
+                });
                 let desc = texture(register, shape, format, threads, stretch);
                 let kinds = if compared { vec![Kind::Fraction; 4] } else { views.typed(scalar, 4) };
                 (Role::Texture { register, desc }, kinds, desc.byte_len() / format.block_bytes())
@@ -181,10 +184,6 @@ fn declared(members: &[Member], len: usize) -> Vec<Kind> {
         }
     }
     kinds
-}
-
-fn full_format(scalar: Scalar) -> Format {
-    shaders::feeder::format_of(scalar, 4)
 }
 
 /// Sizes differ from axis to axis and from slot to slot, so that a wrong one shows. They stay the

@@ -12,7 +12,6 @@ use d3d11::{
     Target, TextureDesc, TextureView, Viewport,
 };
 use shaders::feeder;
-use shaders::feeder::format_of;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// A pixel shader is drawn on a square with this many pixels along each side.
@@ -80,7 +79,7 @@ pub fn triangle(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
             .map_or(Channels::ALL, |it| Channels(it.mask));
         let view = target(
             &format!("o{slot}"),
-            format_of(scalar, 4),
+            Format::of_words(scalar, 4),
             Clear::Color([UNTOUCHED.to_bits(); 4]),
             declared,
         );
@@ -151,7 +150,7 @@ fn fed(
         fields.push(field(semantic.to_string(), stride as usize, scalar, lanes as usize));
         elements.push(InputElement {
             semantic,
-            format: format_of(scalar, lanes as usize),
+            format: Format::of_words(scalar, lanes as usize),
             slot: 0,
             offset: stride,
         });

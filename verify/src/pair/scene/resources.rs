@@ -5,12 +5,11 @@ use crate::pair::{
     inputs::Inputs,
     plan::{Kind, Plan, Role, Source},
 };
-use casefile::{Component, Encoding, Field, Layout, Output, Records, Setup};
+use casefile::{Component, Field, Layout, Output, Records, Setup};
 use d3d11::{
-    Address, Binding, BufferView, Bytes, Comparison, Contents, Filter, Register, RegisterClass,
-    Resource, ResourceId, Sampler, Scalar, Texture, TextureDesc, TextureView,
+    Address, Binding, BufferView, Bytes, Comparison, Contents, Filter, Format, Register,
+    RegisterClass, Resource, ResourceId, Sampler, Scalar, Texture, TextureDesc, TextureView,
 };
-use shaders::feeder::format_of;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// What a trial binds.
@@ -128,16 +127,12 @@ fn layout(kinds: &[Kind]) -> Layout {
 }
 
 pub fn field(name: String, offset: usize, scalar: Scalar, lanes: usize) -> Field {
-    let encoding = match scalar {
-        Scalar::Float => Encoding::Float,
-        Scalar::Int => Encoding::Sint,
-        Scalar::Uint => Encoding::Uint,
-    };
+    let encoding = scalar.into();
     let component = |lane| Component { first_bit: offset * 8 + lane * 32, bits: 32, encoding };
     Field {
         name,
         offset,
-        format: Some(format_of(scalar, lanes)),
+        format: Some(Format::of_words(scalar, lanes)),
         components: (0..lanes).map(component).collect(),
     }
 }

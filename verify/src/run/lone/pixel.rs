@@ -79,7 +79,7 @@ impl Job {
         for output in outputs.iter().filter(|it| it.system == Some(SystemValue::Target)) {
             let slot = output.location.unwrap_or_default();
             let name = format!("SV_Target{slot}");
-            let view = add(&name, feeder::format_of(output.scalar, 4), Clear::Color([0; 4]));
+            let view = add(&name, Format::of_words(output.scalar, 4), Clear::Color([0; 4]));
             shown.push((name, view.resource));
             draw.targets.insert(slot, Target { view, blend: None, write_mask: output.mask });
         }

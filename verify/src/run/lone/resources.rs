@@ -6,7 +6,6 @@ use d3d11::{
     Binding, BufferView, Bytes, Clear, Comparison, Contents, Filter, Format, Register,
     RegisterClass, Sampler, Scalar, Shape, Texel, Texture, TextureDesc, TextureView,
 };
-use shaders::feeder::format_of;
 use shaders::{Interface, Resource, ResourceKind};
 use std::collections::BTreeMap;
 
@@ -56,8 +55,9 @@ impl Job {
                 return Binding::Sampler(Sampler { comparison, ..Sampler::default() });
             }
             ResourceKind::Texture { shape, scalar, compared } => {
-                let format =
-                    resource.format.unwrap_or(format_of(scalar, if compared { 1 } else { 4 }));
+                let format = resource
+                    .format
+                    .unwrap_or(Format::of_words(scalar, if compared { 1 } else { 4 }));
                 let reach =
                     self.focus.pixel.unwrap_or_default().map(|at| (at + 1).max(WRITABLE_SIDE));
                 let (desc, contents) =
@@ -75,7 +75,7 @@ impl Job {
             ResourceKind::Raw => (4, None, false),
             ResourceKind::Typed(scalar) => {
                 let (format, texels) =
-                    (resource.format.unwrap_or(format_of(scalar, 4)), texels(words));
+                    (resource.format.unwrap_or(Format::of_words(scalar, 4)), texels(words));
                 let bytes = format.encode_image(&texels, [texels.len() as u32, 1, 1]);
                 words = Bytes::from(&bytes[..]).words().to_vec();
                 (format.block_bytes(), Some(format), false)
