@@ -1,4 +1,5 @@
 use super::*;
+use crate::Verdict;
 use diff::Real;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
