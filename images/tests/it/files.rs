@@ -1,8 +1,6 @@
-use crate::desc;
-use d3d11::{Format, Scalar, Shape, Texel, Texture, TextureDesc};
+use crate::{desc, properties::read_image};
+use d3d11::{Format, Scalar, Shape, Texture, TextureDesc};
 use dxparity_images::*;
-use exr::prelude::{self as ex, WritableImage};
-use std::io::Cursor;
 use strum::VariantArray;
 
 fn noise(desc: TextureDesc) -> Texture {
@@ -72,56 +70,6 @@ fn png_gives_its_bytes_unconverted() {
 }
 
 #[test]
-fn exr_keeps_every_bit() {
-    let texels: Vec<Texel> = (0..120).map(|at| [at, 0x7FA0_0000 + at, 0x8000_0000, !at]).collect();
-    for scalar in [Scalar::Float, Scalar::Uint] {
-        let texture = read(&write_exr(scalar, 3, &texels)).unwrap();
-        assert_eq!((texture.desc.format.scalar(), &*texture.decode(0, 0)), (scalar, &texels[..]));
-    }
-}
-
-/// A 70x40 file whose half-float samples are `x + y * 16 + channel`.
-fn exr(names: &[&str], encoding: ex::Encoding) -> Vec<u8> {
-    let channels = names.iter().zip(0..).map(|(&name, channel)| {
-        let samples =
-            (0..2800).map(|at| ex::f16::from_f32((at % 70 + at / 70 * 16 + channel) as f32));
-        ex::AnyChannel::new(name, ex::FlatSamples::F16(samples.collect()))
-    });
-    let image = ex::Image::from_encoded_channels(
-        (70, 40),
-        encoding,
-        ex::AnyChannels::sort(channels.collect()),
-    );
-    let mut file = Cursor::new(Vec::new());
-    image.write().to_buffered(&mut file).unwrap();
-    file.into_inner()
-}
-
-#[test]
-fn exr_rows_are_read_from_any_layout() {
-    use ex::Encoding;
-    let tiles = Encoding { blocks: ex::Blocks::Tiles((32, 16).into()), ..Encoding::FAST_LOSSLESS };
-    let upward = Encoding { line_order: ex::LineOrder::Decreasing, ..Encoding::SMALL_LOSSLESS };
-    for encoding in [Encoding::UNCOMPRESSED, Encoding::SMALL_FAST_LOSSLESS, tiles, upward] {
-        let file =
-            ExrFile::open(Cursor::new(exr(&["view.R", "view.G", "view.B"], encoding))).unwrap();
-        let mut texels = Vec::new();
-        file.read_rows(15..37, &mut texels).unwrap();
-        let value = |at: u32| (at % 70 + at / 70 * 16) as f32;
-        let wanted = (15 * 70..37 * 70).map(value).map(|red| [red, red + 1.0, red + 2.0, 1.0]);
-        assert!(texels.into_iter().eq(wanted.map(|texel| texel.map(f32::to_bits))), "{encoding:?}");
-    }
-}
-
-#[test]
-fn no_exr_channel_is_dropped() {
-    for names in [&["R", "G", "B", "Z"][..], &["left.R", "right.R"]] {
-        let error = read(&exr(names, ex::Encoding::UNCOMPRESSED)).unwrap_err();
-        assert!(error.to_string().contains("channels beyond RGBA"), "{error}");
-    }
-}
-
-#[test]
 fn raw_padding_is_skipped() {
     let desc = TextureDesc { mips: 2, ..TextureDesc::flat(Format::R8Uint, 3, 4) };
     let file: Vec<u8> = (0..48).collect();
@@ -172,9 +120,7 @@ fn damage_is_an_error_or_a_valid_texture() {
         for (at, byte) in (0..file.len()).flat_map(|at| [(at, 0), (at, 0x7F), (at, 0xFF)]) {
             let mut damaged = file.clone();
             damaged[at] = byte;
-            if let Ok(Texture { desc, bytes }) = read(&damaged) {
-                Texture::new(desc, bytes).unwrap();
-            }
+            read_image(&damaged);
         }
     }
 }

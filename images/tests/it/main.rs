@@ -1,7 +1,9 @@
 //! Files and patterns through the public interface.
 
 mod files;
+mod openexr;
 mod patterns;
+mod properties;
 
 use d3d11::{Format, Shape, TextureDesc};
 

@@ -1,11 +1,18 @@
 //! OpenEXR files.
 
+mod huffman;
+mod piz;
+
 use crate::{FileKind::Exr, ImageError};
 use d3d11::{Format, Scalar, Texel, Texture, TextureDesc};
 use exr::{
-    block::{UncompressedBlock, chunk::Chunk},
+    block::chunk::{Chunk, CompressedBlock},
+    compression::Compression,
     meta::{BlockDescription, MetaData, attribute::LevelMode, header::Header},
-    prelude::{Encoding, Image, IntoSample, SampleType, SpecificChannels, Vec2, WritableImage},
+    prelude::{
+        Encoding, Image, IntegerBounds, IntoSample, SampleType, SpecificChannels, Vec2,
+        WritableImage,
+    },
 };
 use half::{
     f16,
@@ -73,9 +80,9 @@ impl<R: Read + Seek + Send> ExrFile<R> {
         let chunks = rows.start / self.chunk.1 * columns..rows.end.div_ceil(self.chunk.1) * columns;
         for index in chunks {
             let corner = Vec2(index % columns * self.chunk.0, index / columns * self.chunk.1);
-            let block = self.block(self.offsets[index], corner)?;
-            let size = block.index.pixel_size;
-            for (y, line) in (corner.1..).zip(block.data.chunks(block.data.len() / size.1)) {
+            let size = self.chunk.min(self.meta.headers[0].layer_size - corner);
+            let lines = self.lines(self.offsets[index], corner, size)?;
+            for (y, line) in (corner.1..).zip(lines.chunks(lines.len() / size.1)) {
                 if rows.contains(&y) {
                     self.interleave(
                         line,
@@ -98,17 +105,38 @@ impl<R: Read + Seek + Send> ExrFile<R> {
         Ok(Texture { desc: self.desc, bytes: texels.into_flattened().into() })
     }
 
-    fn block(&self, offset: u64, corner: Vec2<usize>) -> Result<UncompressedBlock, ImageError> {
-        let chunk = {
+    /// The lines of the chunk at `offset`, which must be the one with this corner and size.
+    fn lines(
+        &self,
+        offset: u64,
+        corner: Vec2<usize>,
+        size: Vec2<usize>,
+    ) -> Result<Vec<u8>, ImageError> {
+        let (header, missing) = (&self.meta.headers[0], || format!("row {} is missing", corner.1));
+        let block = {
             let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
             source.seek(SeekFrom::Start(offset)).map_err(|error| Exr.damaged(error))?;
-            Chunk::read(&mut *source, &self.meta).map_err(convert)?
+            Chunk::read(&mut *source, &self.meta).map_err(convert)?.compressed_block
         };
-        let block =
-            UncompressedBlock::decompress_chunk(chunk, &self.meta, true).map_err(convert)?;
-        let bytes = block.index.pixel_size.area() * self.meta.headers[0].channels.bytes_per_pixel;
-        let is_whole = block.index.pixel_position == corner && block.data.len() == bytes;
-        if is_whole { Ok(block) } else { Err(Exr.damaged(format!("row {} is missing", corner.1))) }
+        let tile = header.get_block_data_indices(&block).map_err(convert)?;
+        let bounds = header.get_absolute_block_pixel_coordinates(tile).map_err(convert)?;
+        let is_wanted = bounds == IntegerBounds::new(corner.to_i32(), size);
+        let packed = match block {
+            CompressedBlock::ScanLine(block) if is_wanted => block.compressed_pixels_le,
+            CompressedBlock::Tile(block) if is_wanted => block.compressed_pixels_le,
+            _ => return Err(Exr.damaged(missing())),
+        };
+        let bytes = size.area() * header.channels.bytes_per_pixel;
+        let lines = match header.compression {
+            // A chunk that would not shrink is stored as it is.
+            Compression::PIZ if packed.len() != bytes => {
+                piz::decode(&packed, &header.channels.list, size).map_err(|it| Exr.damaged(it))?
+            }
+            other => other
+                .decompress_image_section_from_le(header, packed, bounds, true)
+                .map_err(convert)?,
+        };
+        if lines.len() == bytes { Ok(lines) } else { Err(Exr.damaged(missing())) }
     }
 
     /// Turns one line, which holds each channel's samples together, into texels.
