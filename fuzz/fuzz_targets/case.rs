@@ -2,8 +2,14 @@
 
 #![no_main]
 
-use dxparity_fuzz::cases::*;
+use dxparity_fuzz::{MANUAL, cases::*, mutate_text};
+use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+fuzz_target!(|text: &str| {
     read_case(&Folder::new(), text);
+});
+
+fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    mutate_text(&mut data[..most], size, seed, &[MANUAL, CASES[0].1, CASES[1].1])
+        .unwrap_or_else(|| fuzzer_mutate(data, size, most))
 });

@@ -6,6 +6,7 @@ mod dump;
 mod formulas;
 mod mistakes;
 mod mutations;
+mod mutator;
 mod properties;
 mod replay;
 mod sides;
