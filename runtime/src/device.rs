@@ -47,6 +47,11 @@ impl Device {
         &self.shared.context.physical.identity
     }
 
+    /// Whether the driver has given up on the device.
+    pub fn is_lost(&self) -> bool {
+        matches!(self.failure.get(), Some(Error::Lost))
+    }
+
     /// Runs each job from its scene's stated contents, and returns the resources that it lists, in
     /// their own Direct3D format and layout. Every job is checked before any runs.
     ///

@@ -6,6 +6,7 @@
 //! a resource is plain bytes in its Direct3D layout, so any view can follow any other.
 
 mod cache;
+mod crash;
 mod device;
 mod error;
 mod execute;
@@ -16,6 +17,7 @@ mod plan;
 mod shader;
 mod vulkan;
 
+pub use crash::{Crash, LastWords, on_crash};
 pub use device::{Device, adapters, favour_compile_time};
 pub use error::{Error, Result};
 pub use identity::{Adapter, DeviceKind, Identity, Workaround};

@@ -20,11 +20,18 @@ mod sweep;
 
 use clap::{Parser, Subcommand};
 use output::Console;
-use std::process::ExitCode;
+use std::{
+    any::Any,
+    panic::{self, AssertUnwindSafe},
+    process::ExitCode,
+};
 use verify::Verdict;
 
+/// A result with any error that ends the command.
+type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
 /// What a subcommand ends with. One that compares nothing succeeds with [`Verdict::Equal`].
-type Outcome = Result<Verdict, Box<dyn std::error::Error + Send + Sync>>;
+type Outcome = Fallible<Verdict>;
 
 /// Checks a hand-ported shader against its original Direct3D 11 bytecode.
 #[derive(Parser)]
@@ -54,29 +61,44 @@ enum Command {
     Completions(completions::Args),
 }
 
+impl Command {
+    fn run(self, console: Console) -> Outcome {
+        match self {
+            Self::Check(args) => args.run(console),
+            Self::Sweep(args) => args.run(console),
+            Self::Run(args) => args.run(console),
+            Self::Init(args) => args.run(console),
+            Self::Lift(args) => args.run(console),
+            Self::Disasm(args) => args.run(console),
+            Self::Asm(args) => args.run(console),
+            Self::Inspect(args) => args.run(console),
+            Self::Diff(args) => args.run(console),
+            Self::Bench(args) => args.run(console),
+            Self::Devices(args) => args.run(console),
+            Self::Schema(args) => args.run(console),
+            Self::Completions(args) => args.run(console),
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
-            return Console { json: true }.fail(&error).into();
+            return Console { json: true }.fail(&error).code().into();
         }
         Err(error) => error.exit(),
     };
     let console = Console { json: cli.json };
-    let outcome = match cli.command {
-        Command::Check(args) => args.run(console),
-        Command::Sweep(args) => args.run(console),
-        Command::Run(args) => args.run(console),
-        Command::Init(args) => args.run(console),
-        Command::Lift(args) => args.run(console),
-        Command::Disasm(args) => args.run(console),
-        Command::Asm(args) => args.run(console),
-        Command::Inspect(args) => args.run(console),
-        Command::Diff(args) => args.run(console),
-        Command::Bench(args) => args.run(console),
-        Command::Devices(args) => args.run(console),
-        Command::Schema(args) => args.run(console),
-        Command::Completions(args) => args.run(console),
-    };
-    outcome.unwrap_or_else(|error| console.fail(&error)).into()
+    console.report_crashes();
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| cli.command.run(console)));
+    let outcome = outcome.unwrap_or_else(|payload| Err(panic_message(&*payload).into()));
+    outcome.unwrap_or_else(|error| console.fail(&error)).code().into()
+}
+
+/// Libraries panic when the system refuses them a thread; any other panic is a bug.
+fn panic_message(payload: &dyn Any) -> String {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    let cause = formatted.or(payload.downcast_ref().copied()).unwrap_or("no cause given");
+    format!("dxparity crashed ({cause}); unless memory or threads ran out, please report it")
 }

@@ -1,12 +1,15 @@
 //! The options that write a report to files.
 
-use super::output::{WriteError, Writer, destination};
+use super::{
+    Fallible,
+    output::{Pending, WriteError, Writer, destination},
+};
 use dxparity::report::{File, Folder, Gallery, junit, markdown, redact};
 use std::path::{Path, PathBuf};
-use verify::report::{CaseReport, Report, command_line};
-use verify::sweep::DomainMap;
-
-type Failure = Box<dyn std::error::Error + Send + Sync>;
+use verify::{
+    report::{CaseReport, Report, command_line},
+    sweep::DomainMap,
+};
 
 /// The subfolder of `--out` for cases that replay a difference.
 const REPLAYS: &str = "replays";
@@ -35,19 +38,27 @@ impl ReportArgs {
         self.out.is_some() && !self.private
     }
 
-    pub fn start(&self) -> Result<Reports<'_>, String> {
+    pub fn start(&self) -> Fallible<Reports<'_>> {
         check_replaceable(self.junit.as_deref(), "xml", "<?xml")?;
         check_replaceable(self.markdown.as_deref(), "md", "## dxparity")?;
         let mut revealing =
             self.out.iter().flat_map(|out| [Folder::PICTURES, REPLAYS].map(|it| out.join(it)));
-        match revealing.find(|folder| self.private && folder.exists()) {
-            Some(folder) => Err(format!(
+        if let Some(folder) = revealing.find(|folder| self.private && folder.exists()) {
+            return Err(format!(
                 "{} is left from an earlier report, so the folder would not be private; \
                  delete it, or choose another --out",
                 folder.display()
-            )),
-            None => Ok(Reports { args: self, folder: Folder::default() }),
+            )
+            .into());
         }
+        let pending = self.out.as_deref().map(Pending::start).transpose()?;
+        Ok(Reports { args: self, folder: Folder::default(), pending })
+    }
+
+    /// Adds to the reports that another process has started.
+    pub fn join(&self) -> Reports<'_> {
+        let pending = self.out.as_deref().map(Pending::join);
+        Reports { args: self, folder: Folder::default(), pending }
     }
 }
 
@@ -74,19 +85,21 @@ fn check_replaceable(path: Option<&Path>, extension: &str, opening: &str) -> Res
 pub struct Reports<'a> {
     args: &'a ReportArgs,
     folder: Folder,
+    /// The files for `--out`.
+    pending: Option<Pending>,
 }
 
 impl Reports<'_> {
     /// Takes the case at `index` in the report as soon as it is checked:
     /// writes and frees its pictures, and under `--private` removes what may not be shared.
-    pub fn add(&self, index: usize, case: &mut CaseReport) -> Result<(), Failure> {
+    pub fn add(&self, index: usize, case: &mut CaseReport) -> Fallible<()> {
         if self.args.private {
             redact(case);
         }
-        if self.args.out.is_some() {
+        if let Some(pending) = &self.pending {
             let writer = Writer::protecting(inputs(case));
-            self.args.write_replays(&writer, index, case)?;
-            self.folder.add_case(index, case, |files| self.args.write_out(&writer, files))?;
+            add_replays(pending, &writer, index, case)?;
+            self.folder.add_case(index, case, |files| pending.add(&writer, files))?;
         }
         case.drop_pictures();
         Ok(())
@@ -107,11 +120,17 @@ impl Reports<'_> {
         self.folder.maps.extend(maps.into_iter().cloned());
     }
 
+    /// Takes further files for `--out`.
+    pub fn add_files(&self, writer: &Writer, files: Vec<File>) -> Result<(), WriteError> {
+        self.pending.as_ref().map_or(Ok(()), |pending| pending.add(writer, files))
+    }
+
     /// Writes the reports, once every case has been added.
-    pub fn finish(self, report: &Report) -> Result<(), Failure> {
+    pub fn finish(self, report: &Report) -> Fallible<()> {
         let writer = Writer::protecting(report.cases.iter().flat_map(inputs));
-        if self.args.out.is_some() {
-            self.args.write_out(&writer, self.folder.finish(report)?)?;
+        if let Some(pending) = self.pending {
+            pending.add(&writer, self.folder.finish(report)?)?;
+            pending.commit(&writer)?;
         }
         if let Some(path) = &self.args.junit {
             writer.write(path, junit(report))?;
@@ -123,35 +142,26 @@ impl Reports<'_> {
     }
 }
 
-impl ReportArgs {
-    /// Saves each difference on generated inputs as a case of its own.
-    fn write_replays(
-        &self,
-        writer: &Writer,
-        index: usize,
-        case: &mut CaseReport,
-    ) -> Result<(), Failure> {
-        let Some(out) = &self.out else { return Ok(()) };
-        let description = &format!("Generated inputs on which the port of {} differs.", case.name);
-        for generated in
-            case.ports.iter_mut().flat_map(|port| &mut port.runs).flat_map(|run| &mut run.generated)
-        {
-            let Some([original, port]) = &generated.failure else { continue };
-            let stage = original.scene.stages().map(|it| it.stage).max();
-            let name = stage.map_or_else(String::new, |stage| format!("{}-{stage}", index + 1));
-            let folder = out.join(REPLAYS).join(name);
-            for (name, bytes) in (casefile::Replay { description, original, port }).files(&folder) {
-                writer.write(&folder.join(name), bytes)?;
-            }
-            generated.replay = Some(folder.display().to_string());
-        }
-        Ok(())
+/// Saves each difference on generated inputs as a case of its own.
+fn add_replays(
+    pending: &Pending,
+    writer: &Writer,
+    index: usize,
+    case: &mut CaseReport,
+) -> Result<(), WriteError> {
+    let description = &format!("Generated inputs on which the port of {} differs.", case.name);
+    let runs = case.ports.iter_mut().flat_map(|port| &mut port.runs);
+    for generated in runs.flat_map(|run| &mut run.generated) {
+        let Some([original, port]) = &generated.failure else { continue };
+        let stage = original.scene.stages().map(|it| it.stage).max();
+        let name = stage.map_or_else(String::new, |stage| format!("{}-{stage}", index + 1));
+        let within = Path::new(REPLAYS).join(name);
+        let folder = pending.path(&within);
+        let files = casefile::Replay { description, original, port }.files(&folder);
+        pending.add(writer, files.into_iter().map(|(name, bytes)| (within.join(name), bytes)))?;
+        generated.replay = Some(folder.display().to_string());
     }
-
-    fn write_out(&self, writer: &Writer, files: Vec<File>) -> Result<(), WriteError> {
-        let Some(folder) = &self.out else { return Ok(()) };
-        files.into_iter().try_for_each(|(name, bytes)| writer.write(&folder.join(name), bytes))
-    }
+    Ok(())
 }
 
 fn inputs(case: &CaseReport) -> impl Iterator<Item = &str> {

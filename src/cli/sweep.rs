@@ -1,7 +1,7 @@
 //! `dxparity sweep`.
 
 use super::{
-    Outcome,
+    Fallible, Outcome,
     devices::DeviceArgs,
     output::{Console, Writer},
     reports::{ReportArgs, Reports, own_command},
@@ -9,7 +9,6 @@ use super::{
 use dxparity::report::{Document, redact_run, terminal::SweepSummary};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::{
-    error::Error,
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
@@ -19,8 +18,6 @@ use verify::{
     engine::Engine,
     sweep::{self, Effort, Monitor, Options, Shard, SweepReport},
 };
-
-type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Property-test a case over the ranges of its inputs
 #[derive(clap::Args)]
@@ -102,12 +99,7 @@ impl Args {
             let claims = report.sweeps.iter_mut().flat_map(|sweep| &mut sweep.claims);
             claims.filter_map(|it| it.failure.as_mut()).for_each(|it| redact_run(&mut it.evidence));
         }
-        let written = self.write(files, &report);
-        // The result is worth having even when its files could not be written.
-        if written.is_err() && !console.json {
-            console.print(SweepSummary(&report))?;
-        }
-        written?;
+        console.salvage(self.write(files, &report), SweepSummary(&report))?;
         console.report(report.verdict(), &report, format_args!("{:#}", SweepSummary(&report)))
     }
 
@@ -150,12 +142,9 @@ impl Args {
         common.cases[0].inputs.extend(merged.collect::<Result<Vec<_>, _>>()?);
         files.add(0, &mut common.cases[0])?;
         files.add_maps(report.sweeps.iter().flat_map(|sweep| &sweep.maps));
-        files.finish(&common)?;
-        if let Some(folder) = &self.reports.out {
-            let json = serde_json::to_string_pretty(&Document::new(report.verdict(), report))?;
-            writer.write(&folder.join("sweep.json"), json + "\n")?;
-        }
-        Ok(())
+        let json = serde_json::to_string_pretty(&Document::new(report.verdict(), report))? + "\n";
+        files.add_files(&writer, vec![("sweep.json".into(), json.into())])?;
+        files.finish(&common)
     }
 }
 

@@ -7,6 +7,8 @@ mod diff;
 mod docs;
 mod explain;
 mod exposure;
+#[cfg(target_os = "linux")]
+mod faults;
 mod folders;
 mod init;
 mod latitude;

@@ -2,7 +2,6 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::process::ExitCode;
 
 /// The answer of a check. Over several, the greatest one stands.
 #[derive(
@@ -32,13 +31,14 @@ pub enum Verdict {
     Error,
 }
 
-impl From<Verdict> for ExitCode {
-    fn from(verdict: Verdict) -> Self {
-        Self::from(match verdict {
-            Verdict::Equal => 0,
-            Verdict::Different => 1,
-            Verdict::Error => 2,
-            Verdict::Inconclusive => 3,
-        })
+impl Verdict {
+    /// The exit code of a command that ends with it.
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Equal => 0,
+            Self::Different => 1,
+            Self::Error => 2,
+            Self::Inconclusive => 3,
+        }
     }
 }

@@ -89,7 +89,7 @@ pub fn check(
 pub fn work(args: &Args, engine: &Engine) -> Fallible<()> {
     let answer = |request: Request| -> Reply {
         let mut case = request.check(args, engine);
-        let reports = args.reports.start().map_err(|error| error.to_string())?;
+        let reports = args.reports.join();
         reports.add(request.index, &mut case).map_err(|error| error.to_string())?;
         Ok((case, reports.into_gallery()))
     };

@@ -5,7 +5,10 @@ mod pair;
 mod progress;
 
 use super::{
-    Outcome, devices::DeviceArgs, output::Console, reports::ReportArgs, reports::own_command,
+    Fallible, Outcome,
+    devices::DeviceArgs,
+    output::Console,
+    reports::{ReportArgs, own_command},
 };
 use dxparity::report::terminal::Summary;
 use progress::Progress;
@@ -17,9 +20,6 @@ use verify::{
     engine::Engine,
     report::{CaseReport, Report},
 };
-
-/// A result with any error that ends the command.
-type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Check ports against their originals
 #[derive(clap::Args)]
@@ -107,14 +107,12 @@ impl Args {
         let (cases, reports) = progress.finish();
         let device = engine.device().identity().clone();
         let report = Report { command: own_command(), device, seed: self.seed, cases, unpaired };
-        let written = reports.finish(&report);
-        let verdict = report.verdict();
-        // The result is worth having even when its files could not be written.
-        if written.is_err() && !console.json {
-            console.print(Summary(&report))?;
-        }
-        written?;
-        console.report(verdict, &report, format_args!("{:#}", Summary(&report)))
+        let written = match engine.is_lost() {
+            true => Err(format!("{}. No report was written", runtime::Error::Lost).into()),
+            false => reports.finish(&report),
+        };
+        console.salvage(written, Summary(&report))?;
+        console.report(report.verdict(), &report, format_args!("{:#}", Summary(&report)))
     }
 
     fn subject(&self) -> Fallible<Subject<'_>> {

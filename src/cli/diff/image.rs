@@ -1,6 +1,5 @@
 //! An image file, read a band of rows at a time.
 
-use crate::cli::output::WriteError;
 use d3d11::{Subresource, Texel, Texture, TextureDesc};
 use images::{ExrFile, FileKind, ImageError};
 use std::{
@@ -25,8 +24,6 @@ pub enum Error {
         .0[0], .0[1]
     )]
     Mismatch([String; 2]),
-    #[error(transparent)]
-    Write(#[from] WriteError),
 }
 
 pub struct Image {

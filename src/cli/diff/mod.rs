@@ -5,15 +5,15 @@ mod summary;
 
 use super::{
     Outcome,
-    output::{Console, Writer},
+    output::{Console, Pending, Writer},
 };
 use d3d11::{Scalar, Subresource, Texel};
 use diff::{Comparison, Statistics, Tolerance, Tolerances};
-use dxparity::report::{Document, picture_files};
+use dxparity::report::{Document, File, picture_files};
 use image::{Error, Image};
 use images::Tone;
 use rayon::prelude::*;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use summary::{Input, Summary};
 use verify::Verdict;
 
@@ -95,11 +95,13 @@ impl Args {
         let [original, port] = pair.images.each_ref().map(Input::of);
         let (tolerances, worst_layer, worst_mip) = (pair.tolerances, worst.layer, worst.mip);
         let summary = Summary { original, port, tolerances, statistics, worst_layer, worst_mip };
-        let document = Document::new(verdict, &summary);
         if let Some(folder) = &self.out {
             let writer = Writer::protecting([&self.original, &self.port]);
-            pair.write_pictures(worst, &writer, folder)?;
-            writer.write(&folder.join("report.json"), serde_json::to_vec_pretty(&document)?)?;
+            let pending = Pending::start(folder)?;
+            let json = serde_json::to_vec_pretty(&Document::new(verdict, &summary))?;
+            pending.add(&writer, pair.pictures(worst)?)?;
+            pending.add(&writer, [("report.json", json)])?;
+            pending.commit(&writer)?;
         }
         console.report(verdict, &summary, &summary)
     }
@@ -151,12 +153,7 @@ impl Pair {
         Ok(total)
     }
 
-    fn write_pictures(
-        &self,
-        part: &Subresource,
-        writer: &Writer,
-        folder: &Path,
-    ) -> Result<(), Error> {
+    fn pictures(&self, part: &Subresource) -> Result<Vec<File>, Error> {
         let mut texels = <[Vec<Texel>; 2]>::default();
         for (image, texels) in self.images.iter().zip(&mut texels) {
             image.read_rows(part, 0..part.size[1] * part.size[2], texels)?;
@@ -164,9 +161,6 @@ impl Pair {
         let comparison = self.comparison(part.size[0], &texels);
         let mut tone = Tone::fitting(self.scalar, &[&texels[0], &texels[1]]);
         tone.linear &= self.images[0].desc().format.encoding() != d3d11::Encoding::Unorm;
-        for (name, bytes) in picture_files(&comparison, tone) {
-            writer.write(&folder.join(name), bytes)?;
-        }
-        Ok(())
+        Ok(picture_files(&comparison, tone))
     }
 }

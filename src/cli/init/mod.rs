@@ -3,7 +3,7 @@
 mod examples;
 
 use super::{
-    Outcome,
+    Fallible, Outcome,
     output::{Console, Writer},
     source::PairSourceArgs,
 };
@@ -91,7 +91,7 @@ impl Args {
         console.report(Verdict::Equal, &body, text)
     }
 
-    fn draft(&self, folder: &Path) -> Result<Draft, Box<dyn std::error::Error + Send + Sync>> {
+    fn draft(&self, folder: &Path) -> Fallible<Draft> {
         let (dumps, files): (Vec<_>, Vec<_>) =
             self.inputs.iter().partition(|path| path.is_dir() || Dump::draw_of(path).is_some());
         let draw = |path: &Path| {

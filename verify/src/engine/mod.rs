@@ -156,6 +156,11 @@ impl Engine {
         Self { twin: Some(Twin::new(device)), ..self }
     }
 
+    /// Whether the driver has given up, so that nothing more can run.
+    pub fn is_lost(&self) -> bool {
+        self.device.is_lost() || self.twin.as_ref().is_some_and(|twin| twin.device.is_lost())
+    }
+
     /// The device.
     pub fn device(&self) -> &Device {
         &self.device

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use std::sync::{Mutex, PoisonError};
 
 pub struct Twin {
-    device: Device,
+    pub device: Device,
     /// Whether each shader, by its hash, runs here.
     owned: Mutex<FxHashMap<String, bool>>,
 }

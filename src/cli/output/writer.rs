@@ -1,63 +1,11 @@
-//! Where results go: standard output, and files that are written whole or not at all.
+//! Files that are written whole or not at all.
 
-use dxparity::report::Document;
-use serde::Serialize;
 use std::{
     collections::HashSet,
-    fmt::Display,
     fs::{self, File},
     io::{self, Write},
     path::{Component, Path, PathBuf},
 };
-use verify::Verdict;
-
-/// Standard output, as text or as one JSON document.
-#[derive(Clone, Copy)]
-pub struct Console {
-    pub json: bool,
-}
-
-impl Console {
-    /// Prints `body` under `--json`, and else `text`.
-    pub fn report(
-        self,
-        verdict: Verdict,
-        body: &impl Serialize,
-        text: impl Display,
-    ) -> super::Outcome {
-        if self.json {
-            self.print(serde_json::to_string_pretty(&Document::new(verdict, body))? + "\n")?;
-        } else {
-            self.print(text)?;
-        }
-        Ok(verdict)
-    }
-
-    /// Prints text as it is. A reader that has gone away, such as `head`, is no error.
-    pub fn print(self, text: impl Display) -> io::Result<()> {
-        let mut out = io::BufWriter::new(io::stdout().lock());
-        match write!(out, "{text}").and_then(|()| out.flush()) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            result => result.map_err(|error| {
-                io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
-            }),
-        }
-    }
-
-    /// Names an error on standard error. The exit code still tells when that cannot be written.
-    pub fn complain(message: &str) {
-        writeln!(io::stderr(), "error: {message}").ok();
-    }
-
-    /// Reports an error that ends the command.
-    pub fn fail(self, error: &impl Display) -> Verdict {
-        let message = error.to_string();
-        let message = message.trim_start_matches("error: ").trim_end();
-        Self::complain(message);
-        self.report(Verdict::Error, &serde_json::json!({ "error": message }), "").ok();
-        Verdict::Error
-    }
-}
 
 /// Why a file was not written.
 #[derive(Debug, thiserror::Error)]
@@ -104,7 +52,8 @@ pub fn destination(path: &Path) -> PathBuf {
     fs::canonicalize(&plain).unwrap_or(plain)
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Writes a file beside `path`, making its folders, and renames it.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming over a device or a pipe, such as /dev/null, would destroy it.
     if path.exists() && !path.is_file() {
         return fs::write(path, bytes);
