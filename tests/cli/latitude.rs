@@ -132,6 +132,35 @@ sampleinfo r0.x, t0.x; ldms r0.y, l(1, 1, 0, 0), t0.xxxx, l(0); mul o0.xyzw, r0.
 }
 
 #[test]
+fn a_loop_that_reads_one_element_too_many_is_different() {
+    let sum = "dcl_constantbuffer cb0[2], immediateIndexed; add o0.xyzw, cb0[0].xyzw, cb0[1].xyzw";
+    let head = "layout(binding = 0) uniform Terms { vec4 terms[2]; };";
+    let add = |to: &str, test: &str| {
+        format!("{to} = vec4(0); for (int i = 0; i {test} 2; i++) {to} += terms[i]")
+    };
+    let pixel = format!("ps_5_0; {PIXEL}; {sum}");
+    check(&pixel, "port.frag", &glsl(head, &add("color", "<"))).exits(0);
+    check(&pixel, "port.frag", &glsl(head, &add("color", "<="))).exits(1).says("outside an array");
+    let vertex = format!("vs_5_0; dcl_output_siv o0.xyzw, position; {sum}");
+    let port = format!("#version 450\n{head}\nvoid main() {{ {}; }}", add("gl_Position", "<="));
+    check(&vertex, "port.vert", &port).exits(1).says("outside an array");
+}
+
+#[test]
+fn a_clip_distance_that_only_the_port_has_is_inconclusive() {
+    let original =
+        "vs_5_0; dcl_input v0.xyzw; dcl_output_siv o0.xyzw, position; mov o0.xyzw, v0.xyzw";
+    let port = |more: &str| {
+        let port = format!(
+            "#version 450\nlayout(location = 0) in vec4 p;\nvoid main() {{ gl_Position = p; {more} }}"
+        );
+        check(original, "port.vert", &port)
+    };
+    port("").exits(0);
+    port("gl_ClipDistance[0] = p.x;").exits(3).says("other pixels");
+}
+
+#[test]
 fn a_coarse_derivative_is_no_fine_one() {
     let original = format!(
         "ps_5_0; {PIXEL}; mul r0.x, v1.x, v1.y; deriv_rtx_fine o0.x, r0.x; deriv_rty_coarse o0.y, r0.x

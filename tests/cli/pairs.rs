@@ -72,6 +72,13 @@ fn check_glsl(original: &str, red: &str, options: &[&str]) -> Ran {
     check(&files.assembly("original.asm", PIXEL, original), &files.glsl(red), options)
 }
 
+/// One of the realistic ports, with some text changed.
+fn check_slip(port: &str, right: &str, wrong: &str) -> Ran {
+    let (pairs, files) = (Path::new("tests/pairs"), Files::new());
+    let text = fs::read_to_string(pairs.join("ports").join(port)).unwrap().replace(right, wrong);
+    check(&pairs.join("originals").join(port).with_extension("dxbc"), &files.write(port, text), &[])
+}
+
 #[test]
 fn a_legal_rewrite_is_equal_and_a_constant_off_by_128_ulp_is_not() {
     let original = "add r0.x, v1.x, cb0[0].x; mul r0.x, r0.x, cb0[0].y; mul o0.x, r0.x, l(0.3)";
@@ -116,12 +123,17 @@ fn a_tie_inside_a_longer_condition_is_found() {
 
 #[test]
 fn an_epsilon_that_shows_only_when_several_inputs_are_tiny_is_found() {
-    let files = Files::new();
-    let port = fs::read_to_string("tests/pairs/ports/blinn-phong.frag")
-        .unwrap()
-        .replace("range, 0.01)", "range, 0.0099)");
-    check("tests/pairs/originals/blinn-phong.dxbc".as_ref(), &files.write("port.frag", port), &[])
-        .exits(1);
+    check_slip("blinn-phong.frag", "range, 0.01)", "range, 0.01001)").exits(1);
+}
+
+#[test]
+fn an_epsilon_that_shows_only_where_two_points_meet_is_found() {
+    check_slip("deferred-lights.wgsl", "to_light), 1e-4)", "to_light), 1.001e-4)").exits(1);
+}
+
+#[test]
+fn a_tie_that_an_exact_dot_product_leads_to_is_found() {
+    check_slip("impostor.frag", "squared > 1.0", "squared >= 1.0").exits(1);
 }
 
 #[test]

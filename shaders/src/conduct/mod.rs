@@ -23,6 +23,8 @@ pub struct Conduct {
     pub depth_promise: Option<Ordering>,
     /// Whether it asks a texture for its number of samples.
     pub counts_samples: bool,
+    /// Whether an index could leave an array, with a result that its language leaves open.
+    pub may_stray: bool,
     /// Whether it may discard its pixel.
     pub discards: bool,
     /// The kinds of derivative that it takes explicitly.

@@ -1,7 +1,7 @@
 //! The conduct of a SPIR-V module.
 
 use super::{Access, Conduct, Derivative, Memory};
-use crate::spirv::{Editor, Origins, Type, operand_ids};
+use crate::spirv::{Editor, Origins, Type, loose_indices, operand_ids};
 use d3d11::RegisterClass;
 use rspirv::{
     dr::{Instruction, Operand},
@@ -31,6 +31,7 @@ impl Conduct {
         let mut conduct = Self {
             tests_early: has(ExecutionMode::EarlyFragmentTests),
             depth_promise: promises.into_iter().find(|it| has(it.0)).map(|it| it.1),
+            may_stray: !loose_indices(editor).is_empty(),
             uses_subgroups: editor.module.capabilities.iter().any(is_of_subgroups),
             ..Self::default()
         };

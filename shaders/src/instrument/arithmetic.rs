@@ -19,6 +19,8 @@ pub enum Rounding {
     Fraction,
     /// `a * b + c`, fused or not.
     MultiplyAdd,
+    /// Products that are summed in any order.
+    Dot,
     /// `exp2(y * log2(x))`, by Vulkan's definition.
     Power,
     /// Within this many ULP of the result.
@@ -38,8 +40,8 @@ pub fn rounding(editor: &Editor, instruction: &Instruction) -> Option<Rounding> 
         Op::FAdd | Op::FSub => Rounding::Sum,
         Op::FMul | Op::VectorTimesScalar => Rounding::Product,
         Op::FDiv => Rounding::Quotient,
-        Op::Dot
-        | Op::MatrixTimesVector
+        Op::Dot => Rounding::Dot,
+        Op::MatrixTimesVector
         | Op::VectorTimesMatrix
         | Op::MatrixTimesMatrix
         | Op::MatrixTimesScalar

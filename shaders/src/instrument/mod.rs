@@ -6,6 +6,7 @@
 mod arithmetic;
 mod buffers;
 mod capture;
+mod clamp;
 mod coarse;
 mod controls;
 mod extremes;
@@ -73,6 +74,8 @@ pub enum Perturbation {
     Shuffle,
     /// Derivatives that need not be fine are the same for a whole quad.
     Coarse,
+    /// An index past the end of an array picks its last element.
+    Clamp,
 }
 
 /// An instrumented module, and how to read what it writes.
@@ -106,6 +109,7 @@ pub fn instrument(
             Some(Perturbation::Extremes) => extremes::clamp_extremes(&mut editor),
             Some(Perturbation::Shuffle) => shuffle::shuffle(&mut editor, panel),
             Some(Perturbation::Coarse) => coarse::coarsen(&mut editor),
+            Some(Perturbation::Clamp) => clamp::clamp_indices(&mut editor),
             None => {}
         }
         if let Some(watch) = *watch {

@@ -115,8 +115,16 @@ impl Nudger<'_> {
             }
             (Rounding::MultiplyAdd, &[a, b, c]) => {
                 let product = self.multiply(a, b);
-                let sum = self.editor.precise(Op::FAdd, product, c);
-                self.sum(sum, product, c)
+                self.add(product, c)
+            }
+            // In steps, so that an exact one stays exact and a tie that it leads to stays a tie.
+            (Rounding::Dot, &[a, b]) => {
+                let products = self.multiply(a, b);
+                let first = self.editor.lane(products, 0);
+                (1..products.lanes).fold(first, |sum, lane| {
+                    let product = self.editor.lane(products, lane);
+                    self.add(sum, product)
+                })
             }
             (Rounding::Power, &[x, y]) => {
                 let x = Value { id: self.operand(x.id, 1), ..x };
@@ -177,6 +185,11 @@ impl Nudger<'_> {
             })
             .collect();
         self.editor.emit(Op::CompositeConstruct, ty, ids(&columns))
+    }
+
+    fn add(&mut self, a: Value, b: Value) -> Value {
+        let sum = self.editor.precise(Op::FAdd, a, b);
+        self.sum(sum, a, b)
     }
 
     fn sum(&mut self, sum: Value, a: Value, b: Value) -> Value {

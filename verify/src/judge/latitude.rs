@@ -1,5 +1,5 @@
-//! Runs trials that passed again, as another driver is free to: with threads in another order, or
-//! with derivatives that are truly coarse.
+//! Runs trials that passed again, as another driver is free to: with threads in another order,
+//! with derivatives that are truly coarse, or with indices that are clamped.
 
 use super::{GLANCE, Observed, Options, Ruling, Trial, observe};
 use crate::engine::{self, Engine, Perturbation, Request, ThreadOrder};
@@ -31,6 +31,13 @@ pub fn hidden_difference(
         {
             return Ok(Some(format!(
                 "only one side asks for a fine derivative: where the others are coarse, as on most GPUs, {sample}"
+            )));
+        }
+        if trial.port.shaders().any(|it| it.conduct().may_stray)
+            && let Some(sample) = rerun.clamped(trial)?
+        {
+            return Ok(Some(format!(
+                "the port indexes outside an array, which this driver forgives: where the index is clamped, {sample}"
             )));
         }
     }
@@ -84,6 +91,12 @@ impl Rerun<'_> {
         Ok(self.difference(original, &run(original)?, &run(port)?))
     }
 
+    fn clamped(&self, Trial { original, port }: Trial) -> Result<Option<String>, engine::Error> {
+        let clamped = self.run(port, Perturbation::Clamp, ThreadOrder::default())?;
+        let sample = self.difference(original, original, &clamped);
+        Ok(sample.filter(|_| self.difference(original, original, port).is_none()))
+    }
+
     fn run(
         &self,
         side: &Observed,
@@ -111,7 +124,12 @@ impl Rerun<'_> {
             output.tolerance.get_or_insert(GLANCE);
             output.alpha_tolerance.get_or_insert(GLANCE);
         }
-        setup.vertex_outputs = None;
+        // They stand in for a picture only where there is none.
+        let has_outputs = !setup.outputs.is_empty();
+        setup.vertex_outputs.take_if(|_| has_outputs);
+        if let Some(vertices) = &mut setup.vertex_outputs {
+            vertices.tolerance.get_or_insert(GLANCE);
+        }
         let ruling = Ruling::at_first_sight(&Trial { original: &original, port }, self.options);
         let finding = &ruling.worst()?.finding;
         let sample = finding.statistics.max_over_tolerance()?;

@@ -1,8 +1,8 @@
-//! What generated scenes cannot show: no pixel of theirs fails a depth or stencil test, and each
-//! multisampled texture has four samples.
+//! What generated scenes cannot show: no pixel of theirs fails a depth or stencil test, each
+//! multisampled texture has four samples, and the vertices of a vertex shader are not drawn.
 
 use d3d11::RegisterClass;
-use shaders::{Shader, SystemValue};
+use shaders::{Shader, SystemValue, Varying};
 use std::sync::Arc;
 
 /// Each way in which the sides' code differs that could matter in another scene.
@@ -14,7 +14,24 @@ pub fn objections(sides: &[Arc<Shader>; 2]) -> Vec<String> {
     let count = (original.counts_samples && !port.counts_samples).then(|| {
         "only the original asks a texture for its number of samples, and they agree for 4; a case can try another number".into()
     });
-    [early_tests(sides), promise, count].into_iter().flatten().collect()
+    [early_tests(sides), promise, count].into_iter().flatten().chain(steering(sides)).collect()
+}
+
+/// The outputs that hide or move primitives, of which the port writes more than the original.
+fn steering(sides: &[Arc<Shader>; 2]) -> impl Iterator<Item = String> {
+    use SystemValue::*;
+    [ClipDistance, CullDistance, RenderTargetArrayIndex, ViewportArrayIndex].into_iter().filter_map(
+        |system| {
+            let [theirs, ours] = sides.each_ref().map(|side| {
+                side.interface().outputs.iter().filter(move |it| it.system == Some(system))
+            });
+            let [wanted, own] = [theirs, ours.clone()].map(|it| it.map(Varying::width).sum::<u32>());
+            let name = ours.last().filter(|_| own > wanted)?.semantic.name();
+            Some(format!(
+                "the port has {own} of {name} where the original has {wanted}, so it may draw other pixels; a case can show it"
+            ))
+        },
+    )
 }
 
 /// Says so if only one side forces early tests, and that can matter.

@@ -9,6 +9,7 @@ mod rivals;
 mod sites;
 mod solve;
 mod steer;
+mod substitutes;
 mod watcher;
 
 pub use watcher::Whereabouts;

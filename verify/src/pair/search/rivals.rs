@@ -4,7 +4,11 @@
 //! An input that shows a planted fault makes that instruction bear on the results, so it also shows
 //! most other faults that a port in any language could have there.
 
-use super::{Pool, bytecode::knobs_read};
+use super::{
+    Pool,
+    bytecode::knobs_read,
+    substitutes::{Substitutes, substitutes},
+};
 use crate::{
     mutate::{self, Kind, Mutation},
     pair::{
@@ -19,7 +23,7 @@ use rand::{
     RngExt,
     seq::{IndexedRandom, SliceRandom},
 };
-use translator::{Dxbc, Instruction};
+use translator::Dxbc;
 
 /// A difference is clear if it is this many times what nudges move it by, and this many ULP.
 const CLEAR_OF_NUDGES: f64 = 3.5;
@@ -30,6 +34,8 @@ const NUDGED_RUNS: u32 = 3;
 const PASSES: [(usize, usize); 6] = [(5, 0), (40, 0), (400, 24), (24, 100), (24, 300), (24, 300)];
 /// The changes that are tried against a port.
 const PORT_CHANGES: usize = 400;
+/// The most uses of a constant that are tried as hard as a port is.
+const SUSPECTS: usize = 8;
 
 /// What the original did with an input.
 struct Run {
@@ -83,18 +89,10 @@ pub fn distinguish(
     };
     arena.original.limit(budget / 32);
 
-    if let Some(port) = port {
-        let everything = (arena.order.len(), PORT_CHANGES);
-        let blamed = first_change(original, port);
-        if let Some(at) = arena.contest(port, blamed, everything)? {
-            return Ok(vec![arena.pool.entries[at].inputs.clone()]);
-        }
-        // Much of a port may be the original's own code, with a fault that takes patience.
-        for _ in 0..blamed.map_or(0, |_| 6) {
-            if let Some(at) = arena.contest(port, blamed, (32, PORT_CHANGES))? {
-                return Ok(vec![arena.pool.entries[at].inputs.clone()]);
-            }
-        }
+    if let Some(port) = port
+        && let Some(at) = arena.besiege(port, first_change(original, port))?
+    {
+        return Ok(vec![arena.pool.entries[at].inputs.clone()]);
     }
     arena.budget = arena.original.steps + budget;
 
@@ -108,8 +106,17 @@ pub fn distinguish(
             (it.instruction as u32 / 8).wrapping_mul(salt),
         )
     });
-    faults.splice(0..0, other_constants(original, &faults, &arena.generator.floats));
+    let Substitutes { suspects, others } = substitutes(original, &faults, &arena.generator.floats);
     let mut mutant = original.clone();
+    // A constant that is nearly the original's is likely a slip, and gets a port's patience.
+    for Mutation { instruction, before, after, .. } in suspects.iter().take(SUSPECTS) {
+        mutant.program.instructions[*instruction] = after.clone();
+        let shown = arena.besiege(&mutant, Some(*instruction))?;
+        shown.into_iter().for_each(|at| arena.pool.entries[at].is_kept = true);
+        mutant.program.instructions[*instruction] = before.clone();
+    }
+    arena.budget = arena.original.steps + budget;
+    faults.splice(0..0, suspects.into_iter().skip(SUSPECTS).chain(others));
     let meaning = mutate::meaning(original);
     for (pass, effort) in PASSES.into_iter().enumerate() {
         let mut left = Vec::new();
@@ -134,40 +141,6 @@ pub fn distinguish(
     Ok(Vec::new())
 }
 
-/// For each float constant, grosser faults than a mutation's: the nearest that only the port has
-/// in its place, and one a little smaller. A bias is often too small for 128 ULP of it to show.
-fn other_constants(original: &Dxbc, faults: &[Mutation], of_both: &[f32]) -> Vec<Mutation> {
-    let own: Vec<_> = original.program.constant_words().map(|bits| bits << 1).collect();
-    let foreign: Vec<_> = of_both.iter().filter(|it| !own.contains(&(it.to_bits() << 1))).collect();
-    let (mut nearest, mut smaller) = (Vec::new(), Vec::new());
-    for fault in faults.iter().filter(|it| it.kind == Kind::Constant) {
-        let mut words = (0..fault.before.operands.len())
-            .flat_map(|operand| (0..4).map(move |lane| (operand, lane)));
-        let word =
-            |of: &Instruction, (operand, lane): (usize, usize)| of.operands[operand].words[lane];
-        let Some(at) =
-            words.find(|&at| word(&fault.before, at).abs_diff(word(&fault.after, at)) > 1)
-        else {
-            continue;
-        };
-        let value = f32::from_bits(word(&fault.before, at));
-        let with = |value: f32| {
-            let mut fault = fault.clone();
-            fault.after.operands[at.0].words[at.1] = value.to_bits();
-            fault
-        };
-        let distance = |other: f32| (other / value).abs().log2().abs();
-        let other = foreign
-            .iter()
-            .map(|it| it.copysign(value))
-            .min_by(|a, b| distance(*a).total_cmp(&distance(*b)));
-        nearest.extend(other.filter(|&it| (2e-6..1.0).contains(&distance(it))).map(with));
-        smaller.extend(value.is_normal().then(|| with(value * 0.97)));
-    }
-    nearest.extend(smaller);
-    nearest
-}
-
 /// Where two programs first differ, if they have the same length and so can be held side by side.
 fn first_change(original: &Dxbc, port: &Dxbc) -> Option<usize> {
     let [original, port] = [original, port].map(|it| &it.program.instructions);
@@ -177,6 +150,18 @@ fn first_change(original: &Dxbc, port: &Dxbc) -> Option<usize> {
 impl Arena<'_, '_> {
     fn is_spent(&self) -> bool {
         self.original.steps > self.budget
+    }
+
+    /// A contest with the whole pool; and if the rival is the original's own code with a change,
+    /// several more.
+    fn besiege(&mut self, rival: &Dxbc, changed: Option<usize>) -> Result<Option<usize>, Error> {
+        let further = std::iter::repeat_n(32, changed.map_or(0, |_| 6));
+        for tries in std::iter::once(self.order.len()).chain(further) {
+            if let found @ Some(_) = self.contest(rival, changed, (tries, PORT_CHANGES))? {
+                return Ok(found);
+            }
+        }
+        Ok(None)
     }
 
     /// The entry of the pool that shows a rival to differ. `changed` is where its code first does.

@@ -117,6 +117,23 @@ pub fn meet(
     Ok(across.and_then(|(value, _)| axis.bits(value)))
 }
 
+/// The setting at which a gap that never closes is least, if it is a parabola as a squared distance
+/// is. `try_setting` gives the gap.
+pub fn approach(
+    axis: Axis,
+    start: u32,
+    gap: f64,
+    mut try_setting: impl FnMut(u32) -> Result<Option<f64>, Error>,
+) -> Result<Option<u32>, Error> {
+    let (middle, step) = (axis.value(start), axis.value(start).abs().max(1.0) / 4.0);
+    let mut gap_at = |value| axis.bits(value).map_or(Ok(None), &mut try_setting);
+    let Some((below, above)) = gap_at(middle - step)?.zip(gap_at(middle + step)?) else {
+        return Ok(None);
+    };
+    let bend = below + above - 2.0 * gap;
+    Ok(axis.bits(middle + step * (below - above) / (2.0 * bend)).filter(|_| bend * gap > 0.0))
+}
+
 /// Where one operand is the knob itself, or a field of its bits: the knob with the other in its place.
 fn grafts(axis: Axis, start: u32, seen: &Seen) -> Vec<u32> {
     let [left, right] = seen.operands;
@@ -162,6 +179,14 @@ mod tests {
         assert_eq!(solve_float(0.3, 1e-7, |x| x * 4.0), Some(2.5e-8));
         assert_eq!(solve_float(0.3, 49.0, |x| x * x).map(f32::abs), Some(7.0));
         assert_eq!(solve(Kind::Int, Scalar::Int, 3, 23063, |n| n * 2 + 1), Some(11531));
+    }
+
+    #[test]
+    fn approaches_the_foot_of_a_parabola() {
+        let gap = |bits| f64::from(f32::from_bits(bits) - 3.5).powi(2) + 2.0;
+        let start = 1f32.to_bits();
+        let foot = approach(Axis(Kind::Float), start, gap(start), |bits| Ok(Some(gap(bits))));
+        assert_eq!(foot.unwrap(), Some(3.5f32.to_bits()));
     }
 
     #[test]

@@ -10,6 +10,7 @@ use crate::pair::{
     inputs::{Generator, Inputs, Knob, Mood},
     plan::{Kind, Plan},
 };
+use d3d11::Scalar;
 use rand::{RngExt, seq::SliceRandom};
 use std::{
     cmp::Ordering::{self, Equal, Greater, Less},
@@ -23,6 +24,8 @@ const PILING_ROUNDS: usize = 3;
 const RARE: u32 = 6;
 /// The knobs that are turned for one comparison from one starting point.
 const KNOBS_TURNED: usize = 3;
+/// The same where no one of them is enough.
+const KNOBS_CLOSING_IN: usize = 16;
 
 /// The entries of the pool among which a good starting point is sought.
 const STARTS_TRIED: usize = 24;
@@ -207,7 +210,12 @@ impl Steering<'_, '_> {
             self.records.entry(site).and_modify(|it| it.is_hit = true);
             return Ok(());
         }
-        for knob in self.knobs_for(&seen, &inputs, &sighting, round)? {
+        let mut knobs = self.knobs_for(&seen, &inputs, &sighting, round)?;
+        let (mut inputs, mut seen) = (inputs, seen);
+        if round % 2 == 1 && seen.scalar == Scalar::Float && !self.records[&site].goes_both_ways() {
+            knobs.splice(0..0, self.close_in(&mut inputs, &mut seen)?);
+        }
+        for knob in knobs {
             let Some(meeting) = self.meet(&inputs, knob, &seen)? else { continue };
             let [near, far] = Axis(self.plan.kind(knob)).around(meeting);
             // A port may compare fewer bits than the original does, or leave out the sign.
@@ -250,6 +258,35 @@ impl Steering<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Narrows a gap that no one knob can close, such as a distance, with one knob after another.
+    /// Returns the knob that could then close it.
+    fn close_in(&mut self, inputs: &mut Inputs, seen: &mut Seen) -> Result<Option<Knob>, Error> {
+        let (plan, site) = (self.plan, seen.site);
+        let mut knobs = self.records[&site].knobs.clone();
+        knobs.retain(|&knob| plan.kind(knob) == Kind::Float);
+        knobs.shuffle(&mut self.generator.rng);
+        for knob in knobs.into_iter().take(KNOBS_CLOSING_IN) {
+            let (start, Some(gap)) = (inputs.get(knob), seen.gap()) else { break };
+            let mut see = |bits| {
+                Ok::<_, Error>(self.sight(&inputs.with(plan, knob, bits))?.get(site).copied())
+            };
+            let gap_at = |bits| Ok(see(bits)?.and_then(|it| it.gap()));
+            let Some(bits) = solve::approach(Axis(Kind::Float), start, gap, gap_at)? else {
+                continue;
+            };
+            let Some((there, rest)) = see(bits)?.and_then(|it| Some((it, it.gap()?))) else {
+                continue;
+            };
+            if rest / gap < 1.0 {
+                (*inputs, *seen) = (inputs.with(plan, knob, bits), there);
+            }
+            if rest / gap <= 0.0 {
+                return Ok(Some(knob));
+            }
+        }
+        Ok(None)
     }
 
     /// Inputs that reach a site. A tie counts only if no rounding led to it, so every other round
@@ -358,6 +395,6 @@ fn is_news(seen: &Seen, known: u8) -> bool {
 /// Whether it may be the test of another comparison's result, which gives a solver no slope.
 fn is_mask(seen: &Seen) -> bool {
     seen.test == Test::Equality
-        && seen.scalar != d3d11::Scalar::Float
+        && seen.scalar != Scalar::Float
         && matches!(seen.operands, [u32::MAX, 0] | [0, 0])
 }
