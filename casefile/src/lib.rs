@@ -11,6 +11,7 @@ mod case;
 mod document;
 mod error;
 mod formula;
+mod holdings;
 mod init;
 mod limits;
 mod model;

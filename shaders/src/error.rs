@@ -72,10 +72,23 @@ pub enum Cause {
     UnknownStage,
     #[error("it is a {found} shader, but a {wanted} shader is needed")]
     WrongStage { wanted: Stage, found: Stage },
-    #[error("{problem}; choose with --entry among: {found}")]
-    Entry { problem: String, found: String },
+    #[error("it has no {wanted}; choose with --entry among: {found}")]
+    NoEntry { wanted: String, found: String },
+    #[error("it has several {wanted}s; choose with --entry among: {found}")]
+    SeveralEntries { wanted: String, found: String },
     #[error("{0} is not supported")]
     Unsupported(String),
     #[error("it cannot follow {before}: {reason}")]
     Link { before: String, reason: String },
+}
+
+impl Cause {
+    /// Whether the file simply does not hold the shader asked for, as opposed to a broken one.
+    pub fn is_absence(&self) -> bool {
+        const NO_ENTRY_POINT: &str = "X3501";
+        match self {
+            Self::Compile { messages, .. } => messages.contains(NO_ENTRY_POINT),
+            cause => matches!(cause, Self::NoEntry { .. } | Self::WrongStage { .. }),
+        }
+    }
 }

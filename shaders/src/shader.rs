@@ -53,7 +53,7 @@ impl Shader {
         // The port's name may tell which of the original's entry points is meant.
         let first =
             Self::load(original).or_else(|error| match (&*error.cause, Self::load(port)) {
-                (Cause::Entry { .. } | Cause::UnknownStage, Ok(port)) => {
+                (Cause::SeveralEntries { .. } | Cause::UnknownStage, Ok(port)) => {
                     Self::load(&Source { stage: Some(port.stage()), ..original.clone() })
                 }
                 _ => Err(error),

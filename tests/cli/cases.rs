@@ -313,6 +313,118 @@ fn a_file_takes_the_place_of_a_port() {
 }
 
 #[test]
+fn a_file_replaces_every_stage_that_it_holds_whatever_the_names() {
+    let wrong = TINT_SHADER.replace("fn ps", "fn shade").replace("return tint", "return -tint");
+    let second = "@fragment fn other() -> @location(0) vec4f { return tint; }";
+    let case = Scratch::tint(
+        "[ports.model]
+        vs = { file = 'model.wgsl', entry = 'vs' }
+        ps = { file = 'model.wgsl', entry = 'ps' }",
+    );
+    let case = case
+        .with("model.wgsl", TINT_SHADER)
+        .with("my_vs.wgsl", &wrong)
+        .with("two.wgsl", wrong + second);
+    case.check(&["--port", "my_vs.wgsl"])
+        .exits(1)
+        .says("In place of vs and ps of the port `model`");
+    case.check(&["--port", "two.wgsl"]).exits(2).says("several pixel entry points");
+}
+
+#[test]
+#[ignore = "needs outside fixtures"]
+fn an_hlsl_file_replaces_every_stage_that_it_names() {
+    let right = fs::read_to_string(corpus("dust/ports/dust.hlsl")).unwrap();
+    let renamed = right.replace(" vs(", " VSMain(").replace(" ps(", " PSMain(");
+    let case = Scratch::extending("dust", "")
+        .with("renamed.hlsl", &renamed)
+        .with("wrong.hlsl", renamed.replace("sqrt(", "abs("))
+        .with("broken.hlsl", renamed.replace(": SV_Target", ": TEXCOORD5"));
+    case.check(&["--port", "renamed.hlsl"]).exits(0);
+    case.check(&["--port", "wrong.hlsl"]).exits(1);
+    case.check(&["--port", "broken.hlsl"]).exits(2);
+}
+
+#[test]
+fn a_shader_whose_work_nothing_shows_is_not_called_equal() {
+    let port = "[ports.negated]\nps.replace = [['return tint', 'return -tint']]\n";
+    for hiding in ["[compare.scene]\nskip = true", "[runs.only]\ntargets = []\nviewport.size = 8"] {
+        let ran = Scratch::tint(&format!("{port}{hiding}")).check(&[]).exits(3);
+        ran.says("shows the work of the pixel shader");
+    }
+    // Another pass draws, but the port's own is culled.
+    let passes = "passes.first = {}
+        passes.second = { targets = ['other'], rasterizer.cull = 'front' }
+        [textures.other]
+        size = [8, 8]
+        [ports.negated.passes.second]
+        ps.replace = [['return tint', 'return -tint']]";
+    Scratch::tint(passes).check(&[]).exits(3).says("shows the work of the pixel shader");
+}
+
+#[test]
+fn a_port_must_not_write_depth_that_the_original_only_tests() {
+    let case = "depth = { resource = 'z', write = false }
+        [textures.z]
+        format = 'D32_FLOAT'
+        size = [8, 8]
+        [ports]
+        same = {}
+        writes.depth.write = true";
+    let case = Scratch::tint(case);
+    case.check(&["--port", "same"]).exits(0);
+    case.check(&["--port", "writes"]).exits(1);
+}
+
+#[test]
+fn a_storage_texture_has_the_format_that_its_shader_states() {
+    let shader = "@group(0) @binding(0) var a: texture_storage_2d<rgba8unorm, write>;
+        @group(0) @binding(1) var b: texture_storage_2d<rgba16float, write>;
+        @compute @workgroup_size(1) fn main() {
+            textureStore(a, vec2(0), vec4(0.3));
+            textureStore(b, vec2(0), vec4(0.3));
+        }";
+    let check = |format: &str| {
+        let case = format!(
+            "version = 1
+            textures.a = {{ format = '{format}', size = [1, 1] }}
+            textures.b = {{ format = 'half4', size = [1, 1] }}
+            original = {{ cs = 'a.wgsl', bind = {{ a = 'a', b = 'b' }}, dispatch = 1 }}
+            measure.m = {{ kind = 'pixel', of = 'a', at = [0, 0], expect = '77 / 255', within = 1e-6 }}"
+        );
+        Scratch::new().with("a.wgsl", shader).with("case.toml", case).check(&[])
+    };
+    check("unorm8x4").exits(0);
+    check("half4").exits(2).says("the shader declares R8G8B8A8_UNORM");
+}
+
+#[test]
+fn a_run_that_lacks_an_optional_file_hides_nothing_of_the_others() {
+    let real = "buffers.real = { file = 'absent.bin', optional = true }\nbind.tint = 'real'\n";
+    let runs = format!("[runs.stated]\n[runs.real]\n{real}");
+    let wrong = "[ports.wrong]\nps.replace = [['return tint', 'return -tint']]\n";
+    Scratch::tint(&format!("{runs}[ports.same]"))
+        .check(&[])
+        .exits(0)
+        .says("the run `real` is skipped");
+    Scratch::tint(&format!("{runs}{wrong}")).check(&[]).exits(1);
+    // The file that only the port reads is absent in the second run.
+    let late = "[runs.stated]
+        bind.extra = 'material'
+        [runs.real]
+        buffers.real = { file = 'absent.bin', optional = true }
+        bind.extra = 'real'
+        [ports.wrong]
+        ps = 'extra.wgsl'";
+    let extra = TINT_SHADER.replace("return tint", "return tint + extra")
+        + "@group(0) @binding(1) var<uniform> extra: vec4f;";
+    let case = Scratch::tint(late)
+        .with("tint.wgsl", format!("{TINT_SHADER}// extra"))
+        .with("extra.wgsl", extra);
+    case.check(&[]).exits(1);
+}
+
+#[test]
 fn wrong_ports_decide_only_when_they_are_not_caught() {
     let ports = "[ports.right]\n[ports.wrong]\nexpect = 'different'\n";
     Scratch::tint(&format!("{ports}values.tint = [1, 1, 1, 1]")).check(&[]).exits(0).says("caught");
@@ -371,17 +483,18 @@ fn measurements_are_read_and_held_to_their_expectations() {
 #[test]
 fn the_original_is_held_against_a_reference_image() {
     use dxparity::d3d11::{Clear, Format, Texture, TextureDesc};
-    let check = |red: f32| {
+    let check = |red: f32, args: &[&str]| {
         let colour = Clear::Color([red, 0.5, 0.75, 1.0].map(f32::to_bits));
         let image = Texture::cleared(TextureDesc::flat(Format::R32G32B32A32Float, 8, 8), colour);
         let compare =
             "[ports.right]\n[compare.scene]\nreference = { file = 'warp.dds', tolerance = 0.01 }";
         Scratch::tint(compare)
             .with("warp.dds", dxparity::images::write_dds(&image).unwrap())
-            .check(&[])
+            .check(args)
     };
-    check(0.255).exits(0);
-    check(0.27).exits(1).says("warp.dds");
+    check(0.255, &[]).exits(0);
+    check(0.27, &[]).exits(1).says("warp.dds");
+    check(0.27, &["--port", "right"]).exits(0).says("warp.dds  skipped");
 }
 
 #[test]

@@ -4,14 +4,16 @@ use super::Case;
 use crate::{
     Error, Expect, Port, Result, Side,
     document::{Key, Kind, Node, Origin},
+    holdings::{held, is_module},
     resolve::{locate, shader_source},
     syntax,
-    write::{Toml, key, path_from, quote},
+    write::{Keys, Toml, key, path_from, quote},
 };
 use d3d11::Stage;
-use shaders::{Cause, Language, NameHints, Shader, Source};
+use shaders::{Language, NameHints, Shader, Source};
 use std::{
-    collections::BTreeSet,
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -26,14 +28,27 @@ struct Placed {
     file: PathBuf,
     pass: Option<String>,
     stage: Stage,
+    /// Its entry point, if that is not the one that the model states.
+    entry: Option<String>,
+}
+
+impl Placed {
+    /// The dotted key of its table within the port's.
+    fn key(&self) -> String {
+        let pass = self.pass.as_ref().map(|pass| format!("passes.{}.", key(pass)));
+        pass.unwrap_or_default() + self.stage.prefix()
+    }
 }
 
 impl AddedPort {
     pub fn write(&self, toml: &mut Toml, folder: &Path) {
         toml.table(&["ports", &self.name]).set_some("like", self.table.like.as_ref().map(quote));
-        for Placed { file, pass, stage } in &self.shaders {
-            let pass = pass.as_ref().map_or(String::new(), |pass| format!("passes.{}.", key(pass)));
-            toml.set(format!("{pass}{}", stage.prefix()), path_from(folder, file));
+        for placed in &self.shaders {
+            let keys = Keys::default().with("file", path_from(folder, &placed.file));
+            toml.set(
+                placed.key(),
+                keys.with_some("entry", placed.entry.as_ref().map(quote)).short(),
+            );
         }
     }
 }
@@ -64,21 +79,28 @@ impl Case {
         let origin = Origin::outside("--port");
         let text = |text: &str| Node::new(&origin, Kind::Text(text.into()));
         let mut node = text("").table([]);
-        for Placed { file, pass, stage } in &shaders {
-            let shader = text(&file.to_string_lossy()).under(stage.prefix());
+        for Placed { file, pass, stage, entry } in &shaders {
+            let shader = text(&file.to_string_lossy()).under("file");
+            let shader =
+                entry.iter().fold(shader, |shader, entry| shader.with("entry", &text(entry)));
+            let shader = shader.under(stage.prefix());
             let layer =
                 pass.as_ref().map_or(shader.clone(), |pass| shader.under(pass).under("passes"));
             node = syntax::Port::overlay(&node, &layer);
         }
+        let mut whose = "the original".to_owned();
         if let Side::Port(model) = model {
             node = node.with("like", &text(&self.ports[model].name));
+            whose = format!("the port `{}`", self.ports[model].name);
         }
+        let keys: Vec<_> = shaders.iter().map(Placed::key).collect();
+        let description = Some(format!("In place of {} of {whose}", keys.join(" and ")));
         self.added.push(AddedPort {
             name: name.clone(),
             table: syntax::Port::read(&node)?,
             shaders,
         });
-        self.ports.push(Port { name, description: None, expect: Expect::Equal, on_request: false });
+        self.ports.push(Port { name, description, expect: Expect::Equal, on_request: false });
         Ok(Side::Port(self.ports.len() - 1))
     }
 
@@ -116,63 +138,41 @@ impl Case {
         if places.iter().any(|(.., source)| is_namesake(source)) {
             places.retain(|(.., source)| is_namesake(source));
         }
-        let hinted = NameHints::of(file).stage;
-        let (mut placed, mut refusal) = (Vec::<Placed>::new(), None);
-        let mut taken: Vec<(Stage, &Source)> = Vec::new();
-        for (pass, stage, source) in
-            places.iter().rev().filter(|it| hinted.is_none_or(|stage| stage == it.1))
-        {
-            let settings = if model == Side::Original { &Source::default() } else { source };
-            let trial = Source {
-                path: file.to_owned(),
-                stage: Some(*stage),
-                edits: Vec::new(),
-                ..settings.clone()
-            };
-            // HLSL's `main` compiles as whatever it is asked to be, so its first stage is its only one.
-            let is_guess = trial.entry.is_none()
-                && !matches!(Language::of_extension(file), Some(Language::Wgsl | Language::Spirv));
-            if is_guess && taken.iter().any(|(own, _)| own != stage) {
-                continue;
-            }
-            match Shader::load(&trial) {
-                Ok(_)
-                    if taken
-                        .iter()
-                        .any(|(own, other)| own == stage && other.path != source.path) =>
-                {
-                    let cause = format!(
-                        "several passes have a {stage} shader; add this port to {}",
-                        self.path.display()
-                    );
-                    return Err(Error::new(file, None, cause));
-                }
-                Ok(_) => {
-                    let pass = (plan.passes.len() > 1).then(|| (*pass).clone());
-                    placed.push(Placed { file: file.to_owned(), pass, stage: *stage });
-                    taken.push((*stage, source));
-                }
-                Err(error) if is_guess || lacks_stage(&error.cause) => {
-                    refusal = refusal.or(Some(error))
-                }
-                Err(error) => return Err(error.into()),
-            }
+        // A module says what it holds, whatever its name.
+        let hinted = NameHints::of(file).stage.filter(|_| !is_module(Language::of_file(file)));
+        places.retain(|&(_, stage, _)| hinted.is_none_or(|hinted| hinted == stage));
+        if places.is_empty() {
+            let cause = "its name gives it a stage that the case does not have";
+            return Err(Error::new(file, None, cause));
         }
-        match refusal {
-            _ if !placed.is_empty() => Ok(placed),
-            Some(error) => Err(error.into()),
-            None => {
-                Err(Error::new(file, None, "its name gives it a stage that the case does not have"))
-            }
-        }
-    }
-}
+        // A `main` that could be either is more likely a pixel shader.
+        places.reverse();
+        let candidate = |(_, stage, source): &(_, Stage, Source)| {
+            let settings = if model == Side::Original { Source::default() } else { source.clone() };
+            Source { path: file.to_owned(), stage: Some(*stage), edits: Vec::new(), ..settings }
+        };
+        let candidates: Vec<_> = places.iter().map(candidate).collect();
+        let mut found = held(&candidates, Shader::load)?;
+        found.sort_by_key(|&(at, _)| Reverse(at));
 
-/// Whether a file simply does not hold a stage, as opposed to holding a broken one.
-pub fn lacks_stage(cause: &Cause) -> bool {
-    const NO_ENTRY_POINT: &str = "X3501";
-    match cause {
-        Cause::Compile { messages, .. } => messages.contains(NO_ENTRY_POINT),
-        cause => matches!(cause, Cause::Entry { .. } | Cause::WrongStage { .. }),
+        let mut replaced = BTreeMap::new();
+        let placed = |(at, shader): (usize, Shader)| {
+            let (pass, stage, source) = &places[at];
+            if *replaced.entry(*stage).or_insert(&source.path) != &source.path {
+                let case = self.path.display();
+                let cause =
+                    format!("several passes have a {stage} shader; add this port to {case}");
+                return Err(Error::new(file, None, cause));
+            }
+            let (own, stated) =
+                (shader.source().and_then(|it| it.entry.clone()), &candidates[at].entry);
+            Ok(Placed {
+                file: file.to_owned(),
+                pass: (plan.passes.len() > 1).then(|| (*pass).clone()),
+                stage: *stage,
+                entry: own.filter(|own| stated.as_ref().is_some_and(|stated| stated != own)),
+            })
+        };
+        found.into_iter().map(placed).collect()
     }
 }

@@ -9,7 +9,6 @@ mod read;
 mod runs;
 mod sweeps;
 
-pub(crate) use added_port::lacks_stage;
 pub use choice::{Chosen, Ports};
 pub(crate) use plan::Plan;
 pub use runs::ONLY_RUN;

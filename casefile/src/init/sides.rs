@@ -1,7 +1,10 @@
 //! Sorts shader files into the stages of an original and of a port.
 
 use super::Init;
-use crate::{Error, Result, case::lacks_stage};
+use crate::{
+    Error, Result,
+    holdings::{held, is_module},
+};
 use d3d11::Stage;
 use shaders::{
     Language, Leftovers, NameHints, Shader, Source, SystemValue, Varying, feeder::feeder,
@@ -119,8 +122,7 @@ fn stages_of(
     load: impl Fn(&Source) -> std::result::Result<Shader, shaders::Error>,
 ) -> Result<Vec<Shader>> {
     let language = Language::of_extension(&source.path);
-    let is_module =
-        matches!(language, Some(Language::Wgsl | Language::Spirv)) && source.entry.is_none();
+    let is_module = is_module(language) && source.entry.is_none();
     let stated = source.stage.or(NameHints::of(&source.path).stage.filter(|_| !is_module));
     if stated.is_some()
         || source.profile.is_some()
@@ -129,16 +131,18 @@ fn stages_of(
         let stage = Shader::load(&Source { stage: stated, ..source.clone() })?.stage();
         return Ok(vec![load(&Source { stage: Some(stage), ..source.clone() })?]);
     }
-    let (mut shaders, mut refusal) = (Vec::new(), None);
-    for &stage in stages {
-        match load(&Source { stage: Some(stage), ..source.clone() }) {
-            Ok(shader) if !is_module => return Ok(vec![shader]),
-            Ok(shader) => shaders.push(shader),
-            Err(error) if !is_module || lacks_stage(&error.cause) => {
-                refusal = refusal.or(Some(error))
-            }
-            Err(error) => return Err(error.into()),
+    let candidates = stages.iter().map(|&stage| Source { stage: Some(stage), ..source.clone() });
+    if source.entry.is_none() {
+        let found = held(&candidates.collect::<Vec<_>>(), load)?;
+        return Ok(found.into_iter().map(|(_, shader)| shader).collect());
+    }
+    // One entry point is one shader, of the first stage that it compiles as.
+    let mut refusal = None;
+    for candidate in candidates {
+        match load(&candidate) {
+            Ok(shader) => return Ok(vec![shader]),
+            Err(error) => refusal = refusal.or(Some(error)),
         }
     }
-    refusal.filter(|_| shaders.is_empty()).map_or(Ok(shaders), |error| Err(error.into()))
+    refusal.map_or(Ok(Vec::new()), |error| Err(error.into()))
 }

@@ -61,7 +61,7 @@ pub struct Output {
 #[derive(Clone, Debug)]
 pub struct Reference {
     /// Its file.
-    pub path: PathBuf,
+    pub file: InputFile,
     /// Its texels.
     pub texture: Texture,
     /// The stated tolerance.

@@ -1,10 +1,10 @@
-//! What is read back, and how it is compared. All of it follows from the original, so that no port
-//! can loosen its own check.
+//! What is read back, and how it is compared. It is the same for every side, and no port can take
+//! anything from it.
 
 use super::{Scope, stages::Stages, views::resource_of};
 use crate::{
     Case, Channels, Output, Overrides, Reference, Result, Side, Tolerance, VertexOutputs,
-    case::matching,
+    case::{Plan, matching},
     document::{Key, Text},
     formula::Formula,
     limits,
@@ -74,8 +74,7 @@ fn measured_resource(table: &Measure, written: &[Text]) -> Result<Text> {
 fn written(stages: &Stages) -> Result<Vec<Text>> {
     let mut names = Vec::new();
     for ((_, pass), staged) in stages.plan.passes.iter().zip(&stages.passes) {
-        let depth =
-            pass.depth.iter().filter(|depth| depth.write != Some(false) || depth.stencil.is_some());
+        let depth = pass.depth.iter().filter(|depth| is_written(depth));
         let slots = staged.iter().flat_map(|staged| &staged.slots);
         let unordered = slots
             .filter(|(register, _)| register.class == RegisterClass::Unordered)
@@ -94,6 +93,28 @@ fn written(stages: &Stages) -> Result<Vec<Text>> {
     Ok(distinct(names.into_iter().filter(is_resource)))
 }
 
+fn is_written(depth: &syntax::Depth) -> bool {
+    depth.write != Some(false) || depth.stencil.is_some()
+}
+
+/// The depth buffers that the original only tests against, and that some port writes.
+fn spoilt_depth(case: &Case, run: usize, original: &Plan) -> Vec<Text> {
+    let buffers = |plan: &Plan, written: bool| -> Vec<Text> {
+        let tables = plan.passes.iter().flat_map(|(_, pass)| &pass.depth);
+        tables
+            .filter(|it| is_written(it) == written)
+            .flat_map(|it| it.view.resource.clone())
+            .collect()
+    };
+    let mut tested = buffers(original, false);
+    tested.retain(|name| {
+        // A port that has no plan fails on its own.
+        let mut plans = (0..case.ports.len()).flat_map(|port| case.plan(run, Side::Port(port)));
+        plans.any(|plan| buffers(&plan, true).iter().any(|own| **own == **name))
+    });
+    tested
+}
+
 fn distinct(names: impl Iterator<Item = Text>) -> Vec<Text> {
     let mut seen = BTreeSet::new();
     names.filter(|name| seen.insert(name.to_string())).collect()
@@ -103,7 +124,8 @@ fn distinct(names: impl Iterator<Item = Text>) -> Vec<Text> {
 pub fn wanted(case: &Case, run: usize, scope: &Scope, stages: &Stages) -> Result<Vec<Wanted>> {
     let (frames, written) = (frames(case, scope)?, written(stages)?);
     let mut wanted = Vec::new();
-    for resource in distinct(written.iter().chain(case.table.compare.names()).cloned()) {
+    let named = written.iter().chain(case.table.compare.names()).cloned();
+    for resource in distinct(named.chain(spoilt_depth(case, run, stages.plan))) {
         let table = case.table.compare.find(&resource);
         if table.is_some_and(|table| table.skip == Some(true)) {
             scope.resource(&resource)?;
@@ -184,11 +206,7 @@ fn reference(
         let name = &table.file;
         return Err(name.error(format!("{name} has {image}, but `{resource}` has {own}")));
     }
-    Ok(Some(Reference {
-        path: file.path,
-        texture,
-        tolerance: tolerance(scope, table.tolerance.as_ref())?,
-    }))
+    Ok(Some(Reference { file, texture, tolerance: tolerance(scope, table.tolerance.as_ref())? }))
 }
 
 /// What two textures must share to be compared. Samples lie side by side.

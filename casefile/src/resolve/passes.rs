@@ -106,6 +106,12 @@ impl Builder<'_> {
                     view.format
                 )));
             }
+            if let Some(stencil) = table.stencil.as_ref().filter(|_| !view.format.has_stencil()) {
+                return Err(stencil.node.error(format!(
+                    "a stencil test needs a format such as D24_UNORM_S8_UINT, not {}",
+                    view.format
+                )));
+            }
             extents.push((desc.mip_size(view.mips.start), desc.samples, &table.node));
             draw.depth = Some((view, self.scope.depth_stencil(table)?));
         }

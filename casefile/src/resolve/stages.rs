@@ -8,7 +8,7 @@ use crate::{
     syntax::{self, DepthRange, View},
 };
 use d3d11::{Register, Stage};
-use shaders::{BindingReason, Binds, Clip, Leftovers, Shader, Source};
+use shaders::{BindingReason, Binds, Clip, Leftovers, Shader, Source, SystemValue};
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
     sync::Arc,
@@ -61,6 +61,21 @@ pub fn shader_source(table: &syntax::Shader, stage: Stage) -> Result<Source> {
         },
         binds: Binds::new(),
     })
+}
+
+/// What a shader puts out that no case could compare. Vertex outputs are compared as they are.
+fn unseen_output(shader: &Shader) -> Option<&'static str> {
+    let mut outputs = shader.interface().outputs.iter();
+    let picks_viewport = outputs.any(|it| it.system == Some(SystemValue::ViewportArrayIndex));
+    match shader.stage() {
+        Stage::Geometry if shader.conduct().has_side_streams => {
+            Some("emits to several streams needs stream output, which a case does not have")
+        }
+        Stage::Geometry | Stage::Domain if picks_viewport => {
+            Some("writes SV_ViewportArrayIndex needs several viewports, where a case has one")
+        }
+        _ => None,
+    }
 }
 
 impl<'a> Stages<'a> {
@@ -123,6 +138,13 @@ impl<'a> Stages<'a> {
             self.files.insert(store.read(path).map_err(|error| table.node.error(error))?.1);
         }
 
+        if let Some(what) =
+            theirs.and_then(|theirs| unseen_output(theirs).or(unseen_output(&shader)))
+        {
+            return Err(table.node.error(format!(
+                "a {stage} shader that {what}, so a port of it cannot be checked"
+            )));
+        }
         let mut staged = Staged { stage, table, shader, slots: BTreeMap::new(), pass, source };
         let variables = staged.fill_slots(original);
         if staged.shader.dxbc().is_none() {

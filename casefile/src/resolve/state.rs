@@ -118,7 +118,8 @@ impl Scope<'_> {
     ) -> Result<Viewport> {
         let [width, height, _] = target.unwrap_or_default();
         let mut viewport = Viewport::covering(width, height);
-        if let Some(table) = &pass.viewport {
+        let table = pass.viewport.as_ref().map(|only| &only.0);
+        if let Some(table) = table {
             viewport = Viewport {
                 origin: self.floats_or(&table.origin, viewport.origin)?,
                 size: self.floats_or(&table.size, viewport.size)?,
@@ -132,7 +133,7 @@ impl Scope<'_> {
                 && origin[axis] + size[axis] <= VIEWPORT_BOUND
                 && (0.0..=1.0).contains(&depth[axis])
         };
-        match &pass.viewport {
+        match table {
             _ if is_valid(0) && is_valid(1) => Ok(viewport),
             Some(table) => Err(table.node.error(
                 "a viewport has a positive size, lies within ±32767, and has depths from 0 to 1",

@@ -2,7 +2,7 @@
 
 use super::{Builder, stages::Staged};
 use crate::{
-    Result,
+    Layout, Result,
     document::Text,
     formula::Formula,
     syntax::{COUNTER, NOTHING, View},
@@ -47,6 +47,36 @@ fn check_length(name: &Text, binding: &Binding, shader: &Shader, slot: &Resource
     }
 }
 
+/// Refuses records that do not line up with the bytecode's elements. A record may be several
+/// elements; and a buffer of one field is a plain list of numbers, several of which may make one.
+fn check_stride(name: &Text, layout: &Layout, slot: &Resource) -> Result<()> {
+    let Kind::Structured { stride, .. } = slot.kind else { return Ok(()) };
+    let (own, stride) = (layout.stride, stride as usize);
+    match own.is_multiple_of(stride) || layout.fields.len() == 1 && stride.is_multiple_of(own) {
+true => Ok(()),
+        false => Err(name.error(format!(
+            "`{name}` has records of {own} bytes, but the shader declares {stride} for {slot}; check its \
+             `fields`, `packing` and `stride`"
+        ))),
+    }
+}
+
+/// Refuses a typed `u#` in another format than a shader without registers states, which its language
+/// does not allow.
+fn check_format(name: &Text, binding: &Binding, slot: &Resource) -> Result<()> {
+    let seen = match binding {
+        Binding::Texture(view) => Some(view.format),
+        Binding::Buffer(view) => view.format,
+        Binding::Sampler(_) => None,
+    };
+    match seen.zip(slot.format) {
+        Some((seen, stated)) if seen != stated => Err(name.error(format!(
+            "`{name}` is seen as {seen}, but the shader declares {stated} for {slot}"
+        ))),
+        _ => Ok(()),
+    }
+}
+
 impl Builder<'_> {
     pub(super) fn bound(&mut self, staged: &Staged) -> Result<Bound<Arc<Shader>>> {
         let (shader, mut bindings) = (&staged.shader, BTreeMap::new());
@@ -63,6 +93,14 @@ impl Builder<'_> {
                 let binding = self.binding(view, register, slot)?;
                 if self.is_original && view.size.is_none() {
                     check_length(name, &binding, shader, slot)?;
+                }
+                match &binding {
+                    _ if shader.dxbc().is_none() => check_format(name, &binding, slot)?,
+                    Binding::Buffer(view) if self.is_original => {
+                        let records = self.setup.records.get(&view.resource);
+                        records.map_or(Ok(()), |it| check_stride(name, &it.layout, slot))?;
+                    }
+                    _ => {}
                 }
                 bindings.insert(register, binding);
             }

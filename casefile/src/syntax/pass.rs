@@ -1,7 +1,8 @@
 //! A pass: its shaders, slots and buffers.
 
 use super::{
-    Blend, Depth, DepthRange, Numbers, Pin, Rasterizer, Target, Viewport, resources::without_source,
+    Blend, Depth, DepthRange, Numbers, OnlyViewport, Pin, Rasterizer, Target,
+    resources::without_source,
 };
 use crate::{
     Channels,
@@ -56,7 +57,7 @@ table! {
         /// Rasteriser state.
         rasterizer: Option<Rasterizer>,
         /// The viewport; the whole target by default.
-        viewport: Option<Viewport>,
+        viewport: Option<OnlyViewport>,
         /// A copy of a whole resource, in place of shaders.
         copy: Option<Transfer>,
         /// Resources put back to their stated contents before the pass.

@@ -150,3 +150,25 @@ table! {
         depth: Numbers,
     }
 }
+
+/// A [`Viewport`], where Direct3D would take a list of them.
+pub struct OnlyViewport(pub Viewport);
+
+impl Key for OnlyViewport {
+    fn read(node: &Node) -> Result<Self> {
+        match node.kind {
+            Kind::List(_) => {
+                Err(node.error("a draw has one viewport: a table of `origin`, `size` and `depth`"))
+            }
+            _ => Viewport::read(node).map(Self),
+        }
+    }
+
+    fn schema(generator: &mut SchemaGenerator) -> Schema {
+        Viewport::schema(generator)
+    }
+
+    fn overlay(base: &Node, top: &Node) -> Node {
+        Viewport::overlay(base, top)
+    }
+}

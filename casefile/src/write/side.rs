@@ -7,6 +7,7 @@ use crate::{
     syntax::{COUNTER, NOTHING, ONLY_FIELD},
 };
 use d3d11::{Binding, Bytes, Contents, Format, Pass, ResourceId, TextureDesc};
+use shaders::ResourceKind;
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
@@ -83,8 +84,12 @@ impl<'a> Side<'a> {
         let own = self.setup.records.get(&id).map(|records| records.layout.clone());
         let plain = || {
             let formats = [Format::R32G32B32A32Float, Format::R32Float];
-            let format =
-                formats.into_iter().find(|it| bytes.len().is_multiple_of(it.block_bytes()));
+            let fits = |format: &Format| {
+                self.strides(id)
+                    .chain([bytes.len()])
+                    .all(|it| it.is_multiple_of(format.block_bytes()))
+            };
+            let format = formats.into_iter().find(fits);
             let mut packer = Packer::new(Packing::Tight);
             packer
                 .add(
@@ -103,6 +108,20 @@ impl<'a> Side<'a> {
             layout: layout.unwrap_or_else(|| Arc::new(Layout { stride: 1, fields: Vec::new() })),
             bytes: bytes.clone(),
         }
+    }
+
+    /// The stride of each structured slot that a buffer is in.
+    fn strides(&self, id: ResourceId) -> impl Iterator<Item = usize> {
+        self.setup.scene.stages().flat_map(move |bound| {
+            let own =
+                bound.bindings.iter().filter(move |(_, it)| it.resources().next() == Some(id));
+            own.filter_map(|(&register, _)| {
+                match bound.shader.interface().resource(register)?.kind {
+                    ResourceKind::Structured { stride, .. } => Some(stride as usize),
+                    _ => None,
+                }
+            })
+        })
     }
 
     /// The resources that a case would compare unless it is told not to.

@@ -136,3 +136,51 @@ fn a_reference_that_cannot_be_compared_is_refused() {
         refuses(folder.case(text).resolve(0, Side::Original), words);
     }
 }
+
+#[test]
+fn state_that_could_not_take_effect_is_refused() {
+    let append = "[runs.a]
+        unset = ['vs', 'ps', 'vertex_buffers', 'targets']
+        cs = 'count.cs.asm'
+        dispatch = 1
+        bind.u0 = 'b'
+        buffers.b.counter = 0";
+    all_refused(&[
+        (
+            "textures.z = { format = 'D32_FLOAT', size = [8, 8] }
+             original.depth = { resource = 'z', stencil.test = 'never' }",
+            "a stencil test needs a format such as",
+        ),
+        ("original.viewport = [{ size = [8, 8] }, { size = [4, 4] }]", "a draw has one viewport"),
+        (&format!("{append}\nbuffers.b.format = 'half3'"), "records of 6 bytes"),
+        (
+            &format!("{append}\nbuffers.b.fields = {{ a = 'uint8', b = 'uint8' }}"),
+            "declares 4 for u0",
+        ),
+    ]);
+    Folder::new().setup(&format!("{append}\nbuffers.b.format = 'uint16'\nbuffers.b.count = 2"));
+}
+
+#[test]
+fn a_geometry_shader_is_refused_as_a_port_if_some_of_its_outputs_would_go_unseen() {
+    let folder = Folder::new();
+    let declared = "gs_5_0
+        dcl_input_siv v[3][0].xyzw, position
+        dcl_inputprimitive triangle
+        dcl_stream m0
+        dcl_outputtopology pointlist
+        dcl_output_siv o0.xyzw, position";
+    for (more, words) in [
+        ("dcl_output_siv o1.x, viewport_array_index", "needs several viewports"),
+        ("dcl_stream m1\ndcl_outputtopology pointlist\ndcl_output o0.xyzw", "needs stream output"),
+    ] {
+        folder.write("a.gs.asm", format!("{declared}\n{more}\ndcl_maxout 1\nemit_stream m0\nret"));
+        let case = folder.case(
+            "original.gs = 'a.gs.asm'
+             ports.pixel.ps = 'tint.wgsl'
+             ports.geometry.gs.replace = [['dcl_maxout 1', 'dcl_maxout 2']]",
+        );
+        ok(case.resolve(0, Side::Port(0)));
+        refuses(case.resolve(0, Side::Port(1)), words);
+    }
+}

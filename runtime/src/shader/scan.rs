@@ -47,7 +47,7 @@ pub fn scan(module: &Module) -> Option<Scan> {
     let mut decorations = FxHashMap::default();
     let mut numerics: FxHashMap<u32, Numeric> = FxHashMap::default();
     let mut constants = FxHashMap::default();
-    let mut variables = Vec::new();
+    let (mut variables, mut images) = (Vec::new(), FxHashSet::default());
     // For each id, the ids that it may have been loaded or passed from.
     let mut sources: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
     let mut parameters: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
@@ -82,7 +82,9 @@ pub fn scan(module: &Module) -> Option<Scan> {
                 derive(id, of, &|it| Numeric { elements, ..it });
             }
             (Op::TypePointer, &[id, _, to]) => derive(id, to, &|it| it),
-            (Op::TypeImage, &[_, _, _, _, _, _, _, _, ..]) => widen(&mut scan.words[at + 1..end]),
+            (Op::TypeImage, &[_, _, _, _, _, _, _, _, ..]) => {
+                widen(&mut scan.words[at + 1..end], &mut images)
+            }
             (Op::Constant, &[_, id, value]) => _ = constants.insert(id, value),
             (Op::Variable, &[pointer, id, class, ..]) if class != StorageClass::Function as u32 => {
                 variables.push((id, pointer, class));
@@ -150,18 +152,26 @@ pub fn scan(module: &Module) -> Option<Scan> {
     Some(scan)
 }
 
-/// Gives a storage image of small floats the format that stands in for them on the device.
-fn widen(operands: &mut [u32]) {
+/// Gives a storage image the format that stands in for its own on the device, as
+/// [`Role::stored`](crate::format::Role::stored) chooses it. `declared` are the image types so far.
+fn widen(operands: &mut [u32], declared: &mut FxHashSet<Vec<u32>>) {
+    use ImageFormat::*;
     const DEPTH: usize = 3;
     const FORMAT: usize = 7;
-    // The depth operand, which Vulkan ignores, keeps the type apart from one that was wide already.
-    let (format, depth) = match ImageFormat::from_u32(operands[FORMAT]) {
-        Some(ImageFormat::R16f) => (ImageFormat::R32f, 1),
-        Some(ImageFormat::Rg16f) => (ImageFormat::Rg32f, 1),
-        Some(ImageFormat::Rgba16f) => (ImageFormat::Rgba32f, 1),
-        Some(ImageFormat::R11fG11fB10f) => (ImageFormat::Rgba32f, 2),
-        _ => return,
-    };
-    operands[FORMAT] = format as u32;
-    operands[DEPTH] = (operands[DEPTH] + depth) % 3;
+    operands[FORMAT] = match ImageFormat::from_u32(operands[FORMAT]) {
+        None | Some(Unknown) => return,
+        Some(R16f) => R32f,
+        Some(Rg16f) => Rg32f,
+        Some(Rgba16f | R11fG11fB10f | Rgb10A2) => Rgba32f,
+        Some(Rgba16 | Rg16 | R16 | Rgba8 | Rg8 | R8) => Rgba32f,
+        Some(Rgba16Snorm | Rg16Snorm | R16Snorm | Rgba8Snorm | Rg8Snorm | R8Snorm) => Rgba32f,
+        Some(held) => held,
+    } as u32;
+    // No type may be declared twice. The depth operand, which Vulkan ignores, keeps three apart.
+    for depth in 0..3 {
+        operands[DEPTH] = depth;
+        if declared.insert(operands[1..].to_vec()) {
+            break;
+        }
+    }
 }

@@ -3,6 +3,8 @@
 //! Binding never repairs a port: it goes by names, kinds and locations, and never by what would make
 //! the results agree.
 
+mod bound;
+mod fit;
 mod resources;
 mod table;
 mod varyings;

@@ -1,19 +1,15 @@
 //! Binds buffers, textures and samplers to registers.
 
-use super::{BindError, Binder, BindingReason as Reason, BindingRow, Keys, label, list};
+use super::{
+    BindError, Binder, BindingReason as Reason, BindingRow, Keys, bound,
+    fit::{Fit, accepts, fit},
+    label, list,
+};
 use crate::{
-    Resource, ResourceKind as Kind,
+    Resource,
     spirv::{Role, Slot},
 };
-use d3d11::{Descriptor, DescriptorKind, Register, RegisterClass as Class, Shape};
-
-/// How well a register's resource would feed a slot.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    Alike,
-    /// They differ, but the same bytes make sense to both.
-    Feeds,
-}
+use d3d11::{Descriptor, Register};
 
 /// Each slot's register, once it has one.
 type Chosen = Vec<Option<(Register, Reason)>>;
@@ -58,7 +54,7 @@ impl Binder<'_> {
                 self.rows.push(BindingRow { name, kind, target, original, reason });
             }
         }
-        Ok((describe(slots, &registers), descriptors(slots, &registers)))
+        Ok((bound::resources(slots, &registers), bound::descriptors(slots, &registers)))
     }
 
     /// Follows an explicit bind, which names one register, or two for a combined sampler.
@@ -88,7 +84,7 @@ impl Binder<'_> {
             // A combined sampler that is only fetched from has no use for its sampler.
             let Some(slot) = slot else { continue };
             if !accepts(slot, register.class) {
-                return Err(refuse(format!("{register} cannot feed a {}", slot.kind)));
+                return Err(refuse(format!("{register} cannot feed a {}", what(slot))));
             }
             chosen[at + part] = Some((register, Reason::Explicit));
         }
@@ -195,7 +191,7 @@ impl Binder<'_> {
             _ => self.free(slots, chosen).collect(),
         };
         candidates.retain(|resource| fit(slot, resource).is_some());
-        let kind = slot.kind;
+        let kind = what(slot);
         match candidates.first() {
             Some(first) => {
                 format!(
@@ -212,6 +208,10 @@ impl Binder<'_> {
             ),
         }
     }
+}
+
+fn what(slot: &Slot) -> String {
+    format!("{}{}", slot.kind, if slot.is_written { " that the shader writes" } else { "" })
 }
 
 fn stands_alone(slot: &Slot) -> bool {
@@ -237,99 +237,4 @@ fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 /// `$Globals`.
 fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
-}
-
-/// Whether a kind of register can feed the slot at all.
-fn accepts(slot: &Slot, class: Class) -> bool {
-    match slot.kind {
-        Kind::Sampler { .. } => class == Class::Sampler,
-        Kind::Texture { .. } | Kind::Typed(_) => {
-            matches!(class, Class::Resource | Class::Unordered)
-        }
-        Kind::Constants { .. } | Kind::Structured { .. } | Kind::Raw => class != Class::Sampler,
-    }
-}
-
-fn fit(slot: &Slot, resource: &Resource) -> Option<Fit> {
-    let flat = |shape| match shape {
-        Shape::D1Array => Shape::D1,
-        Shape::D2Array => Shape::D2,
-        Shape::CubeArray => Shape::Cube,
-        other => other,
-    };
-    let alike = match (slot.kind, resource.kind) {
-        (Kind::Sampler { comparison }, Kind::Sampler { comparison: theirs }) => {
-            comparison == theirs
-        }
-        (
-            Kind::Texture { shape, scalar, compared },
-            Kind::Texture { shape: their_shape, scalar: theirs, compared: their_test },
-        ) if flat(shape) == flat(their_shape) && scalar == theirs => {
-            (shape, compared) == (their_shape, their_test)
-        }
-        (Kind::Typed(scalar), Kind::Typed(theirs)) if scalar == theirs => true,
-        (Kind::Constants { .. }, Kind::Constants { .. })
-        | (Kind::Structured { .. } | Kind::Raw, Kind::Structured { .. } | Kind::Raw) => true,
-        (Kind::Constants { .. }, Kind::Structured { .. } | Kind::Raw)
-        | (Kind::Structured { .. } | Kind::Raw, Kind::Constants { .. } | Kind::Typed(_)) => false,
-        _ => return None,
-    };
-    Some(if alike && slot.class == resource.register.class { Fit::Alike } else { Fit::Feeds })
-}
-
-/// The slots as resources, one for each register.
-fn describe(slots: &[Slot], registers: &[Register]) -> Vec<Resource> {
-    let mut resources: Vec<Resource> = Vec::new();
-    for (slot, &register) in slots.iter().zip(registers) {
-        let (kind, members) = match (&slot.block, slot.kind, register.class) {
-            _ if matches!(slot.role, Role::CounterOf(_)) => continue,
-            (Some((size, members)), _, Class::Constants) => {
-                (Kind::Constants { size: *size }, members)
-            }
-            (_, Kind::Constants { size }, _) => {
-                (Kind::Structured { stride: size, counter: false }, &slot.members)
-            }
-            (_, kind, _) => (kind, &slot.members),
-        };
-        if let Some(shared) = resources.iter_mut().find(|resource| resource.register == register) {
-            shared.names.extend_from_slice(&slot.names);
-            shared.members.extend_from_slice(members);
-            if let (Kind::Constants { size }, Kind::Constants { size: more }) =
-                (&mut shared.kind, kind)
-            {
-                *size = more.max(*size);
-            }
-            continue;
-        }
-        let samplers = slot.samplers.iter().map(|&at| registers[at]).collect();
-        let (names, members) = (slot.names.clone(), members.clone());
-        resources.push(Resource {
-            names,
-            register,
-            count: slot.count,
-            kind,
-            members,
-            format: slot.format,
-            samplers,
-        });
-    }
-    resources.sort_by_key(|resource| resource.register);
-    resources
-}
-
-fn descriptors(slots: &[Slot], registers: &[Register]) -> Vec<Descriptor> {
-    let descriptor = |(at, slot): (usize, &Slot)| {
-        let (register, kind) = match (slot.role, slot.kind) {
-            (Role::Plain(kind), _) => (registers[at], kind),
-            (Role::CounterOf(owner), _) => (registers[owner], DescriptorKind::Counter),
-            (Role::Combined, Kind::Texture { shape, scalar, .. }) => {
-                let any = Register::new(Class::Sampler, 0);
-                let sampler = slot.samplers.first().map_or(any, |&sampler| registers[sampler]);
-                (registers[at], DescriptorKind::CombinedImageSampler(shape, scalar, sampler))
-            }
-            _ => return None,
-        };
-        Some(Descriptor { set: 0, binding: at as u32, register, count: slot.count, kind })
-    };
-    slots.iter().enumerate().filter_map(descriptor).collect()
 }

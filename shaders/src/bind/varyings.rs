@@ -98,33 +98,40 @@ fn keys(varying: &Varying, prefix: &str) -> Keys {
 /// What each of a port's varyings stands for. With as many on both sides they pair off in order.
 /// Otherwise the port omits some, and a location counts the original's.
 fn places<'a>(ours: &[&mut Varying], theirs: &[&'a Varying]) -> Vec<Option<&'a Varying>> {
-    if ours.len() == theirs.len() {
-        return declared_order(ours, theirs)
-            .unwrap_or_else(|| theirs.to_vec())
-            .into_iter()
-            .map(Some)
-            .collect();
-    }
-    let counted = |varying: &&mut Varying| match varying.order() {
-        (location, 0) => theirs.get(location as usize).copied(),
+    let rank = |(at, own): (usize, &&mut Varying)| match own.order() {
+        _ if ours.len() == theirs.len() => Some(at),
+        (location, 0) => Some(location as usize).filter(|&rank| rank < theirs.len()),
         _ => None,
     };
-    ours.iter().map(counted).collect()
+    let ranks: Vec<_> = ours.iter().enumerate().map(rank).collect();
+    let ranked = |rank| Some(&*ours[ranks.iter().position(|&own| own == Some(rank))?]);
+    let wanted: Vec<_> = (0..theirs.len()).map(ranked).collect();
+    let order = declared_order(&wanted, theirs, &mut { MAX_STEPS });
+    let order = order.as_deref().unwrap_or(theirs);
+    ranks.iter().map(|&rank| Some(order[rank?])).collect()
 }
 
+/// Bounds the search for an order of declaration, of which a contrived signature has millions.
+const MAX_STEPS: u32 = 10_000;
+
 /// A signature lists by register, but fxc packs a later declaration into an earlier register's
-/// spare lanes: `float2 a, float3 b, float2 c` is listed as a, c, b. This finds the order of
-/// declaration that has the port's types, if fxc would have packed one into this signature.
-fn declared_order<'a>(ours: &[&mut Varying], theirs: &[&'a Varying]) -> Option<Vec<&'a Varying>> {
-    let mut left = theirs.to_vec();
-    let mut next = |own: &&mut Varying| {
-        // Anything in a register that has been opened may come next, or what opens the next one.
-        let opener = left.iter().position(|other| other.component() == 0).unwrap_or(left.len());
-        let is_next =
-            |at: usize| at <= opener && (at == 0 || left[at - 1].location != left[at].location);
-        let has_type = |at: usize| (left[at].width(), left[at].scalar) == (own.width(), own.scalar);
-        let at = (0..left.len()).find(|&at| is_next(at) && has_type(at))?;
-        Some(left.remove(at))
-    };
-    ours.iter().map(&mut next).collect()
+/// spare lanes: `float2 a, float3 b, float2 c` is listed as a, c, b. This finds the first order of
+/// declaration that fxc could have packed into this signature, and that has the `wanted` types.
+fn declared_order<'a>(
+    wanted: &[Option<&Varying>],
+    left: &[&'a Varying],
+    steps: &mut u32,
+) -> Option<Vec<&'a Varying>> {
+    let Some((own, later)) = wanted.split_first() else { return Some(Vec::new()) };
+    *steps = steps.checked_sub(1)?;
+    // Anything in a register that has been opened may come next, or what opens the next one.
+    let opener = left.iter().position(|other| other.component() == 0).unwrap_or(left.len());
+    let is_next =
+        |at: usize| at <= opener && (at == 0 || left[at - 1].location != left[at].location);
+    let ty = |varying: &Varying| (varying.width(), varying.scalar);
+    let fits = |&at: &usize| is_next(at) && own.is_none_or(|own| ty(own) == ty(left[at]));
+    (0..left.len()).filter(fits).find_map(|at| {
+        let rest = declared_order(later, &[&left[..at], &left[at + 1..]].concat(), steps)?;
+        Some([&[left[at]], &rest[..]].concat())
+    })
 }

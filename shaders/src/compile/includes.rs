@@ -6,7 +6,7 @@
 use crate::{Cause, Source, ToolError, host::Workshop, read_text};
 use rustc_hash::FxHashMap;
 use std::{
-    fs,
+    fs, iter,
     path::{self, Path, PathBuf},
 };
 
@@ -23,11 +23,14 @@ impl Bundle {
         let mut known = FxHashMap::from_iter([(identity(&source.path), 0)]);
         let mut files = vec![(source.path.clone(), text)];
         let mut folders = Vec::new();
+        // The file that first included each one.
+        let mut parents = vec![None];
         let mut next = 0;
-        while let Some((path, text)) = files.get(next).cloned() {
-            let beside = [&path, &source.path].map(|file| file.parent().unwrap_or(file));
-            let search: Vec<_> =
-                beside.into_iter().chain(source.includes.iter().map(AsRef::as_ref)).collect();
+        while let Some((_, text)) = files.get(next).cloned() {
+            // As fxc does: beside this file, then beside each that led to it.
+            let chain = iter::successors(Some(next), |&at| parents[at]).map(|at| &files[at].0);
+            let beside = chain.map(|file| file.parent().unwrap_or(file).to_owned());
+            let search: Vec<_> = beside.chain(source.includes.iter().cloned()).collect();
             let mut rewritten = String::new();
             for line in text.lines() {
                 let argument = directive(line, "include");
@@ -40,12 +43,13 @@ impl Bundle {
                     if index == files.len() {
                         let text = read_text(&found)?;
                         files.push((found, text));
+                        parents.push(Some(next));
                     }
                     rewritten += &format!("#include \"{}\"{rest}\n", Self::name(index));
                     continue;
                 }
                 if argument.is_some() && named.is_none() {
-                    let absolute = |folder: &&Path| path::absolute(folder.join(".")).ok();
+                    let absolute = |folder: &PathBuf| path::absolute(folder.join(".")).ok();
                     folders.extend(search.iter().filter_map(absolute));
                 }
                 rewritten += line;

@@ -11,7 +11,9 @@ impl Conduct {
         let tests_early = program
             .declarations()
             .any(|it| matches!(it, Declaration::GlobalFlags(flags) if flags.early_depth_stencil()));
-        let mut conduct = Self { tests_early, ..Self::default() };
+        let has_side_streams =
+            program.declarations().any(|it| matches!(it, Declaration::Stream(1..)));
+        let mut conduct = Self { tests_early, has_side_streams, ..Self::default() };
         for instruction in &program.instructions {
             let opcode = instruction.opcode;
             conduct.discards |= opcode == Discard;

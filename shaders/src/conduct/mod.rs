@@ -27,6 +27,8 @@ pub struct Conduct {
     pub may_stray: bool,
     /// Whether it may discard its pixel.
     pub discards: bool,
+    /// Whether it emits vertices to a stream other than the first, which only stream output takes.
+    pub has_side_streams: bool,
     /// The kinds of derivative that it takes explicitly.
     pub derivatives: BTreeSet<Derivative>,
 }

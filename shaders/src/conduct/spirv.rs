@@ -60,6 +60,10 @@ impl Conduct {
                     conduct.discards = true
                 }
                 Op::ImageQuerySamples => conduct.counts_samples = true,
+                Op::EmitStreamVertex => {
+                    let stream = operand_ids(instruction).next().and_then(|id| editor.literal(id));
+                    conduct.has_side_streams |= stream != Some(0);
+                }
                 _ => conduct.derivatives.extend(derivative(op)),
             }
         }

@@ -65,14 +65,15 @@ pub(crate) fn choose_entry(
         return Err(Cause::WrongStage { wanted, found: *found });
     }
     let stage = stage.map_or(String::new(), |stage| format!("{stage} "));
-    let problem = match name {
-        _ if !found.is_empty() => format!("it has several {stage}entry points"),
-        Some(name) => format!("it has no {stage}entry point `{name}`"),
-        None => format!("it has no {stage}entry point"),
-    };
+    let name = name.map_or(String::new(), |name| format!(" `{name}`"));
+    let (is_absent, wanted) = (found.is_empty(), format!("{stage}entry point{name}"));
     let found: Vec<_> = entries.iter().map(|(stage, name)| format!("{name} ({stage})")).collect();
     let found = if found.is_empty() { "none".into() } else { found.join(", ") };
-    Err(Cause::Entry { problem, found })
+    Err(if is_absent {
+        Cause::NoEntry { wanted, found }
+    } else {
+        Cause::SeveralEntries { wanted, found }
+    })
 }
 
 pub(super) fn describe(entry: &Instruction) -> Option<(Stage, String)> {

@@ -24,6 +24,8 @@ pub(crate) struct Slot {
     pub role: Role,
     /// The kind of register that suits it best.
     pub class: RegisterClass,
+    /// Whether the code may write it, which only a `u#` allows.
+    pub is_written: bool,
     pub count: u32,
     pub kind: ResourceKind,
     pub members: Vec<Member>,
@@ -55,7 +57,7 @@ impl Slot {
 
 pub(super) fn reflect(editor: &Editor) -> Result<Vec<Slot>, Cause> {
     use StorageClass::{PushConstant, StorageBuffer, Uniform, UniformConstant};
-    let samplings = usage::samplings(editor);
+    let (samplings, written) = (usage::samplings(editor), usage::written(editor));
     let mut variables = editor.variables();
     variables.retain(|own| {
         matches!(own.class, UniformConstant | Uniform | StorageBuffer | PushConstant)
@@ -63,7 +65,8 @@ pub(super) fn reflect(editor: &Editor) -> Result<Vec<Slot>, Cause> {
     variables.sort_by_key(|own| address(editor, own.id));
     let mut slots = Vec::new();
     for variable in variables {
-        let slot = describe(editor, variable, &samplings)?;
+        let is_written = written.contains(&variable.id);
+        let slot = Slot { is_written, ..describe(editor, variable, &samplings)? };
         let is_sampled = samplings.iter().any(|sampling| sampling.ids.contains(&variable.id));
         let sampler = (slot.role == Role::Combined && is_sampled).then(|| sampler_of(&slot));
         slots.extend([slot].into_iter().chain(sampler));
@@ -111,6 +114,7 @@ fn describe(editor: &Editor, variable: Variable, samplings: &[Sampling]) -> Resu
             .map_or("push_constants".into(), |(set, binding)| format!("{set}:{binding}")),
         role: Role::Plain(DescriptorKind::Sampler),
         class: RegisterClass::Sampler,
+        is_written: false,
         count: 1,
         kind: ResourceKind::Sampler { comparison: compares },
         members: Vec::new(),

@@ -1,4 +1,4 @@
-//! Which variables an instruction reaches, and which are sampled.
+//! Which variables an instruction reaches, and which are sampled or written.
 
 use super::{Editor, operand_ids};
 use rspirv::{
@@ -23,6 +23,17 @@ pub(super) fn samplings(editor: &Editor) -> Vec<Sampling> {
         Some(Sampling { ids: origins.of(image), compares: name.contains("Dref") })
     };
     editor.instructions().filter_map(sampling).collect()
+}
+
+/// Every id on the way from a variable to a store or an atomic operation.
+pub(super) fn written(editor: &Editor) -> FxHashSet<Word> {
+    let origins = Origins::new(editor);
+    let writes = |instruction: &&Instruction| match instruction.class.opcode {
+        Op::Store | Op::CopyMemory | Op::ImageWrite => true,
+        op => op != Op::AtomicLoad && instruction.class.opname.starts_with("Atomic"),
+    };
+    let targets = editor.instructions().filter(writes).filter_map(|it| operand_ids(it).next());
+    targets.flat_map(|id| origins.of(id)).collect()
 }
 
 /// What each pointer, image and sampler is made from.

@@ -171,6 +171,9 @@ fn inputs_bind_by_location_with_each_half_of_a_packed_register_on_its_own() {
     let declared = with_inputs(&[(0, "vec2"), (1, "vec3"), (2, "vec2")], &[]);
     assert_eq!(ok(declared), ["TEXCOORD0", "NORMAL0", "TEXCOORD1"]);
     assert_eq!(ok(with_inputs(&[(2, "vec3")], &[])), ["NORMAL0"]);
+    // A port that omits some still counts them in the order of their declaration.
+    assert_eq!(ok(with_inputs(&[(0, "vec2"), (1, "vec3")], &[])), ["TEXCOORD0", "NORMAL0"]);
+    assert_eq!(ok(with_inputs(&[(2, "vec2")], &[])), ["TEXCOORD1"]);
 }
 
 #[test]
@@ -193,4 +196,19 @@ fn the_table_and_the_compiled_bytes_give_the_same_shader_again() {
     let again =
         Source { binds: first.binding_table().binds(), ..folder.file("a.spv", first.compiled()) };
     assert_eq!(lowered([ok(Shader::load(&again))]), lowered([first]));
+}
+
+#[test]
+fn what_a_port_writes_is_never_fed_from_a_register_that_is_only_read() {
+    let text = |body| {
+        format!(
+            "@group(#{{MATERIAL_BIND_GROUP}}) @binding(0) var<storage, read_write> at: vec4f;
+             @fragment fn main() -> @location(0) vec4f {{ {body} return at; }}"
+        )
+    };
+    let reads = ok(port(&stripped(), "a.wgsl", &text(""), &[]));
+    assert_eq!(table(&reads), ["at = cb2 the only one of its kind"]);
+    let writes = text("at.x = 1.0;");
+    refused(port(&stripped(), "a.wgsl", &writes, &[]), &["that the shader writes", "at=u0"]);
+    refused(port(&stripped(), "a.wgsl", &writes, &[("at", "cb2")]), &["cb2 cannot feed"]);
 }

@@ -243,3 +243,13 @@ fn a_variable_larger_than_all_of_direct3ds_registers_is_refused() {
     refused(with("var<private> table: array<vec4f, 50000000>;", ""), &words);
     refused(with("", "var table: array<vec4f, 4097>;"), &words);
 }
+
+#[test]
+fn an_include_is_sought_beside_each_file_that_led_to_it() {
+    let folder = Folder::new();
+    folder.file("lib/all.h", "#include \"color/mix.h\"");
+    folder.file("lib/color/mix.h", "#include \"math.h\"");
+    folder.file("lib/math.h", "const float HALF = 0.5;");
+    let text = "#include \"lib/all.h\"\nout vec4 color; void main() { color = vec4(HALF); }";
+    assert_eq!(ok(Shader::load(&folder.file("a.frag", text))).files().len(), 4);
+}

@@ -41,6 +41,7 @@ pub fn write(page: &mut Page, port: &PortReport, width: usize, is_alone: bool) -
     page.verdict(port.effect(), [&name, &state, &extent])?;
 
     let page = &mut page.indented();
+    port.description.iter().filter(|_| is_alone).try_for_each(|text| page.hanging(text))?;
     match differing.first() {
         Some(run) if port.runs.len() == 1 => difference(page, run)?,
         Some(run) => {

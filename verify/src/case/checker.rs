@@ -32,25 +32,23 @@ impl Checker<'_> {
         let is_picked = matches!(self.options.ports, Ports::Picked(_));
         let (mut taken, mut unmet) = (Vec::new(), Vec::new());
         let (mut album, mut references) = (Album::default(), References::default());
-        let mut expects_rgb = false;
+        let (mut expects_rgb, mut absent) = (false, Vec::new());
         for (index, run) in self.case.runs.iter().enumerate() {
-            let original = self.observe(index, Side::Original)?;
+            let (original, mut own) = match self.try_original(index) {
+                Err(error) if absent.len() + 1 < self.case.runs.len() => {
+                    let why = error.absent_file().ok_or(error)?;
+                    absent.push(format!("the run `{}` is skipped: {why}", run.name));
+                    continue;
+                }
+                observed => observed?,
+            };
             report.inputs.extend(original.setup.files.iter().map(Input::from));
             unmet.extend(unmet_expectation(run, &original));
             expects_rgb |= run.unchanged.0 & Channels::RGB.0 == 0 && writes_rgb(&original.setup);
-            let is_about_original =
-                |sides| matches!(sides, Sides::One(Side::Original) | Sides::All);
-            let sides = Trial { original: &original, port: &original };
-            taken.extend(measurements::take(
-                self,
-                index,
-                Side::Original,
-                sides,
-                is_about_original,
-            )?);
-            if !is_picked {
-                references.compare(self, index, &original, &mut album)?;
-            }
+            taken.append(&mut own);
+            let images = original.setup.outputs.iter().flat_map(|output| &output.reference);
+            report.inputs.extend(images.map(|image| Input::from(&image.file)));
+            references.compare(self, index, &original, &mut album)?;
             for entrant in entrants.iter_mut().filter(|entrant| entrant.is_running()) {
                 match self.try_port(entrant, index, &original) {
                     Ok((run, more)) => {
@@ -74,11 +72,17 @@ impl Checker<'_> {
         for mut entrant in entrants {
             report.inputs.append(&mut entrant.inputs);
             let missed = misses(entrant.side);
-            report.ports.push(entrant.conclude(missed, expects_rgb));
+            let mut port = entrant.conclude(missed, expects_rgb);
+            // A skipped run may be the one that gives the verdict expected.
+            if port.expected != Verdict::Equal && port.effect() == Some(Verdict::Different) {
+                port.skipped = absent.first().cloned();
+            }
+            report.ports.push(port);
         }
         report.ports.extend(references.into_reports());
         (report.measurements, report.reasons) = (measured.reports, unmet);
         decide(report, is_picked);
+        report.reasons.append(&mut absent);
         Ok(())
     }
 
@@ -119,6 +123,14 @@ impl Checker<'_> {
         }
     }
 
+    fn try_original(self, run: usize) -> Result<(Observed, Vec<Taken>), Error> {
+        let original = self.observe(run, Side::Original)?;
+        let applies = |sides| matches!(sides, Sides::One(Side::Original) | Sides::All);
+        let trial = Trial { original: &original, port: &original };
+        let taken = measurements::take(self, run, Side::Original, trial, applies)?;
+        Ok((original, taken))
+    }
+
     fn try_port(
         self,
         entrant: &mut Entrant,
@@ -126,7 +138,7 @@ impl Checker<'_> {
         original: &Observed,
     ) -> Result<(RunReport, Vec<Taken>), Error> {
         let port = &self.observe(run, entrant.side)?;
-        entrant.describe(&port.setup, &original.setup);
+        entrant.describe(port, &original.setup, self.case.runs[run].unchanged != Channels::NONE);
         let trial = Trial { original, port };
         let (ruling, conclusion) = self.rule(run, trial, entrant.report.expected)?;
         let explanation = if entrant.wants_explanation(conclusion.verdict) {

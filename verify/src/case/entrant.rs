@@ -1,18 +1,21 @@
 //! The ports that take part in a check, and the verdict of each.
 
-use super::{Error, shaders_of};
+use super::{Error, reach, shaders_of};
 use crate::{
     Verdict,
+    judge::Observed,
     report::{Evidence, Input, PortReport, ShaderReport},
 };
 use casefile::{Case, Chosen, Expect, Setup, Side, Sides};
-use std::{collections::BTreeSet, sync::Arc};
+use std::{cell::LazyCell, collections::BTreeSet, sync::Arc};
 
 /// A port, and what is known of it so far.
 pub struct Entrant {
     pub side: Side,
     pub report: PortReport,
     pub inputs: BTreeSet<Input>,
+    /// Whether each of the report's shaders has had a part in some output.
+    is_shown: Vec<bool>,
     /// Whether it goes through every run even after one has differed.
     is_thorough: bool,
 }
@@ -36,6 +39,7 @@ impl Entrant {
                 ..PortReport::new(&port.name, Vec::new())
             },
             inputs: BTreeSet::new(),
+            is_shown: Vec::new(),
             is_thorough: expect != Expect::Different || is_measured,
         }
     }
@@ -43,7 +47,7 @@ impl Entrant {
     /// Whether the next run is to be made.
     pub fn is_running(&self) -> bool {
         let PortReport { error, skipped, runs, .. } = &self.report;
-        let is_caught = runs.last().is_some_and(|it| it.conclusion.verdict == Verdict::Different);
+        let is_caught = runs.iter().any(|it| it.conclusion.verdict == Verdict::Different);
         error.is_none() && skipped.is_none() && (self.is_thorough || !is_caught)
     }
 
@@ -63,22 +67,31 @@ impl Entrant {
         }
     }
 
-    /// Notes the files and shaders of one of its runs.
-    pub fn describe(&mut self, own: &Setup, original: &Setup) {
-        self.inputs.extend(own.files.iter().map(Input::from));
+    /// Notes the files and shaders of one of its runs, which may be expected to change nothing.
+    pub fn describe(&mut self, own: &Observed, original: &Setup, may_be_empty: bool) {
+        self.inputs.extend(own.setup.files.iter().map(Input::from));
+        let shown = LazyCell::new(|| reach::shown(own, may_be_empty));
         let mut seen: BTreeSet<_> = shaders_of(original).map(Arc::as_ptr).collect();
-        for shader in shaders_of(own).filter(|shader| seen.insert(Arc::as_ptr(shader))) {
-            let shader = ShaderReport::from(&**shader);
-            if !self.report.shaders.contains(&shader) {
-                self.report.shaders.push(shader);
+        for shader in shaders_of(&own.setup).filter(|shader| seen.insert(Arc::as_ptr(shader))) {
+            let (report, known) = (ShaderReport::from(&**shader), &mut self.report.shaders);
+            let at = known.iter().position(|it| *it == report).unwrap_or(known.len());
+            if at == known.len() {
+                known.push(report);
+                self.is_shown.push(false);
             }
+            self.is_shown[at] = self.is_shown[at] || shown.iter().any(|it| Arc::ptr_eq(it, shader));
         }
     }
 
-    /// Ends its check early.
+    /// Ends its check early. A file that is absent takes nothing from a difference already found.
     pub fn fail(&mut self, error: &Error) {
-        self.report.skipped = error.absent_file();
-        self.report.error = self.report.skipped.is_none().then(|| error.to_string());
+        let has_differed =
+            self.report.runs.iter().any(|it| it.conclusion.verdict == Verdict::Different);
+        match error.absent_file() {
+            Some(_) if has_differed => self.is_thorough = false,
+            Some(why) => self.report.skipped = Some(why),
+            None => self.report.error = Some(error.to_string()),
+        }
     }
 
     /// Gives the port its verdict. `missed` are the expectations of measurements that it misses.
@@ -91,11 +104,21 @@ impl Entrant {
             report.verdict = Verdict::Error;
         } else if !missed.is_empty() {
             (report.verdict, report.reasons) = (Verdict::Different, missed);
-        } else if report.verdict == Verdict::Equal && expects_rgb && only_identities(&report) {
-            report.verdict = Verdict::Inconclusive;
-            report.reasons.push(
-                "no run changes RGB; add one that does, or state `unchanged = \"rgb\"`".into(),
-            );
+        } else if report.verdict == Verdict::Equal {
+            let unshown =
+                report.shaders.iter().zip(self.is_shown).filter(|(_, is_shown)| !is_shown);
+            let doubt = |ShaderReport { name, stage, .. }: &_| {
+                format!("nothing that is compared shows the work of the {stage} shader {name}")
+            };
+            report.reasons = unshown.map(|(shader, _)| doubt(shader)).collect();
+            if expects_rgb && only_identities(&report) {
+                report.reasons.push(
+                    "no run changes RGB; add one that does, or state `unchanged = \"rgb\"`".into(),
+                );
+            }
+            if !report.reasons.is_empty() {
+                report.verdict = Verdict::Inconclusive;
+            }
         }
         report
     }

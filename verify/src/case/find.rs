@@ -20,7 +20,13 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, FindError> {
     let mut cases = Vec::new();
     let mut entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     while let Some(entry) = entries.next() {
-        let path = entry?.into_path();
+        let path = match entry {
+            // A link that leads nowhere, or back, holds no case unless it is named as one.
+            Err(error) if error.path().is_some_and(|it| it.is_symlink() && !is_case_file(it)) => {
+                continue;
+            }
+            entry => entry?.into_path(),
+        };
         if path.join(FILE_NAME).is_file() {
             cases.push(path);
             entries.skip_current_dir();
@@ -53,6 +59,8 @@ fn finds_cases_and_nothing_else() {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
     }
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("gone", root.path().join("b/link")).unwrap();
     let expected = ["a", "b/c/loose.TOML"].map(|name| root.path().join(name));
     assert_eq!(find(root.path()).unwrap(), expected);
 }

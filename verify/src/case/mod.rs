@@ -16,6 +16,7 @@ mod measurements;
 mod mutants;
 mod pictures;
 mod quantity;
+mod reach;
 mod reference;
 
 pub use casefile::{Ports, is_case_file};

@@ -18,7 +18,10 @@ pub fn check(checker: Checker, seed: u64) -> Result<Mutants, Error> {
     let mut hashes = BTreeSet::new();
     let mut survivors = Vec::new();
     for run in 0..checker.case.runs.len() {
-        let original = &checker.observe(run, Side::Original)?;
+        let original = &match checker.observe(run, Side::Original) {
+            Err(error) if error.absent_file().is_some() => continue,
+            observed => observed?,
+        };
         for shader in super::shaders_of(&original.setup) {
             if hashes.insert(shader.sha256().to_owned()) {
                 let new = plant(shader, PER_SHADER, seed)?;

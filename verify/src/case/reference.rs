@@ -1,6 +1,6 @@
 //! Holds the original against images from elsewhere. Each is reported as a port is.
 
-use super::{Error, checker::Checker, pictures::Album};
+use super::{Error, Ports, checker::Checker, pictures::Album};
 use crate::{
     Verdict,
     judge::{Observed, Plane, Trial},
@@ -23,19 +23,26 @@ impl References {
     ) -> Result<(), Error> {
         for (index, output) in original.setup.outputs.iter().enumerate() {
             let Some(reference) = &output.reference else { continue };
+            let name = format!("reference {}", reference.file.path.display());
+            let port = self.0.entry(name.clone()).or_insert(PortReport::new(name, Vec::new()));
+            if matches!(checker.options.ports, Ports::Picked(_)) {
+                port.skipped = Some("--port checks that port alone".into());
+                continue;
+            }
             let image = Plane::of_texture(&output.name, index, &reference.texture, None);
             let original = &narrowed(original, index, reference);
             let trial = Trial { original, port: &Observed::fixed(image) };
             let (ruling, conclusion) = checker.rule(run, trial, Verdict::Equal)?;
-            let name = format!("reference {}", reference.path.display());
-            let port = self.0.entry(name.clone()).or_insert(PortReport::new(name, Vec::new()));
             album.file(checker.run_report(run, ruling, conclusion), port);
         }
         Ok(())
     }
 
     pub fn into_reports(self) -> impl Iterator<Item = PortReport> {
-        self.0.into_values().map(|port| PortReport::new(port.name, port.runs))
+        self.0.into_values().map(|port| PortReport {
+            skipped: port.skipped,
+            ..PortReport::new(port.name, port.runs)
+        })
     }
 }
 

@@ -24,7 +24,8 @@ pub struct CaseReport {
     pub error: Option<String>,
     /// Why the case was skipped. It then has no say in the verdict of the whole report.
     pub skipped: Option<String>,
-    /// What bears on the verdict and belongs to no port, such as an expectation that the original misses.
+    /// What bears on the verdict and belongs to no port, such as an expectation that the original
+    /// misses, or a run that is skipped.
     pub reasons: Vec<String>,
     /// A command that checks this case alone.
     pub command: String,

@@ -85,7 +85,10 @@ fn definitions(source: &Source) -> HashMap<String, ShaderDefValue> {
             Err(_) => text.trim_end_matches('i').parse().ok().map(ShaderDefValue::Int),
         },
     };
-    source.defines.iter().filter_map(|(name, text)| Some((name.clone(), value(text)?))).collect()
+    let stated =
+        source.defines.iter().filter_map(|(name, text)| Some((name.clone(), value(text)?)));
+    // Bevy defines this for every material. Its value does not matter, as groups play no part.
+    [("MATERIAL_BIND_GROUP".into(), ShaderDefValue::UInt(3))].into_iter().chain(stated).collect()
 }
 
 /// Finds modules, and adds them to a composer after what they import.
