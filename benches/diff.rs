@@ -65,14 +65,14 @@ fn processes(original: &[Texel], nudged: &[Texel]) -> Result<(), Box<dyn Error>>
     fs::write(folder.join("original.exr"), images::write_exr(Scalar::Float, WIDTH, original))?;
     fs::write(folder.join("nudged.exr"), images::write_exr(Scalar::Float, WIDTH, nudged))?;
     println!("{:<34}{:>10}{:>10}{:>8}", "EXR files", "idiff ms", "ours ms", "speed");
-    for (samples, compression) in
-        [("float", "none"), ("float", "zip"), ("float", "piz"), ("half", "zip"), ("half", "piz")]
-    {
+    let floats = ["none", "rle", "zips", "zip", "piz", "pxr24"].map(|it| ("float", it));
+    let halves = ["zip", "piz", "b44", "dwaa"].map(|it| ("half", it));
+    for (samples, compression) in floats.into_iter().chain(halves) {
         for (from, to) in [("original.exr", "a.exr"), ("nudged.exr", "b.exr")] {
             run(folder, "oiiotool", &[from, "-d", samples, "--compression", compression, "-o", to]);
         }
         let [idiff, ours] = race(
-            5,
+            3,
             || run(folder, "idiff", &["-fail", "0.01", "-warn", "0.01", "a.exr", "b.exr"]),
             || {
                 run(

@@ -106,6 +106,27 @@ kernel! {
     }
 }
 
+/// Counts the deviations above 0, a pass for each exponent. A block has few, so that beats counting
+/// sample by sample.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
+pub(super) fn count_exponents(counts: &mut Vec<[u16; LANES]>, deviations: &[f32; SAMPLES]) {
+    /// No finite deviation has this exponent.
+    const NONE: u8 = u8::MAX;
+    let mut exponents = [NONE; SAMPLES];
+    for (exponent, deviation) in exponents.iter_mut().zip(deviations) {
+        *exponent = if *deviation > 0.0 { (deviation.to_bits() >> 23) as u8 } else { NONE };
+    }
+    let start = exponents.iter().fold(NONE, |least, &it| least.min(it));
+    let end = exponents.iter().fold(0, |end, it| it.wrapping_add(1).max(end));
+    counts.resize(counts.len().max(end.into()), [0; LANES]);
+    for exponent in start..end {
+        for (lane, count) in counts[usize::from(exponent)].iter_mut().enumerate() {
+            let [a, b, c, d] = column(&exponents, lane).map(|it| u8::from(it == exponent));
+            *count += u16::from(a + b + c + d);
+        }
+    }
+}
+
 /// The values of a block that fall in one lane.
 #[inline(always)]
 fn column<T: Copy>(values: &[T; SAMPLES], lane: usize) -> [T; 4] {

@@ -12,7 +12,7 @@ use crate::{
     tolerance::{Limits, is_same},
 };
 use d3d11::Scalar;
-use loops::{count_changed, is_plainly_identical, measure};
+use loops::{count_changed, count_exponents, is_plainly_identical, measure};
 use std::{array, ops::Range};
 use totals::{Counts, Peaks, PixelCounts};
 
@@ -51,8 +51,8 @@ struct Tally<'a> {
     failures: [f32; SAMPLES],
     ulps: [u32; SAMPLES],
     over: [u8; SAMPLES],
-    /// Samples of each channel, by their deviation's exponent field.
-    exponents: Option<Box<[[u32; 4]; 256]>>,
+    /// Samples in each lane, by their deviation's exponent field.
+    exponents: Option<Vec<[u16; LANES]>>,
     /// For colour and alpha, what is found among NaNs, infinities and zeros.
     special: [ChannelStatistics; 2],
     comparison: &'a Comparison<'a>,
@@ -78,7 +78,7 @@ impl<'a> Tally<'a> {
             failures: [0.0; SAMPLES],
             ulps: [0; SAMPLES],
             over: [0; SAMPLES],
-            exponents: comparison.histogram.then(|| Box::new([[0; 4]; 256])),
+            exponents: comparison.histogram.then(Vec::new),
             special: Default::default(),
             comparison,
         }
@@ -96,7 +96,9 @@ impl<'a> Tally<'a> {
                 let bounds = bounds.map_or(&[[0.0; 4]; PIXELS][..], |all| &all[start..]);
                 let excluded = excluded.map_or(&[[false; 4]; PIXELS][..], |all| &all[start..]);
                 measure(scalar, self, start, original, port, bounds, excluded);
-                self.add_exponents(4 * original.len());
+                if let Some(exponents) = &mut self.exponents {
+                    count_exponents(exponents, &self.deviations);
+                }
             }
             let (Some(backgrounds), Some(uniform)) = (&backgrounds, &uniform) else { continue };
             for (side, after) in [original, port].into_iter().enumerate() {
@@ -131,15 +133,6 @@ impl<'a> Tally<'a> {
                 self.samples[slot].add([false, true, false]);
                 self.over[slot] = 1;
             }
-        }
-    }
-
-    #[inline(always)]
-    fn add_exponents(&mut self, count: usize) {
-        let Some(exponents) = &mut self.exponents else { return };
-        for (slot, &deviation) in self.deviations[..count].iter().enumerate() {
-            let exponent = (deviation.to_bits() >> 23) as u8;
-            exponents[usize::from(exponent)][slot % 4] += u32::from(deviation > 0.0);
         }
     }
 
@@ -185,10 +178,11 @@ impl<'a> Tally<'a> {
         let max = self.max.first(comparison, channels.clone(), is_compared);
         let max_over_tolerance =
             self.max_over_tolerance.first(comparison, channels.clone(), is_over);
-        let exponents = (-127..128).zip(self.exponents.iter().flat_map(|all| all.iter()));
+        let exponents = (-127..).zip(self.exponents.iter().flatten());
+        let exponents = exponents.filter(|(_, counts)| **counts != [0; LANES]);
         let bins = exponents.map(|(exponent, counts)| Bin {
             exponent,
-            count: counts[channels.clone()].iter().sum::<u32>().into(),
+            count: lanes.clone().map(|lane| u64::from(counts[lane])).sum(),
         });
         ChannelStatistics {
             not_identical,
