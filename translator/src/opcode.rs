@@ -47,23 +47,33 @@ impl Role {
     #[inline]
     pub const fn accepts(self, kind: OperandKind) -> bool {
         use OperandKind::*;
-        let only_written = matches!(
-            kind,
-            Null | Depth | DepthGreaterEqual | DepthLessEqual | OutputCoverage | StencilRef
-        );
-        let is_object = matches!(kind, Sampler | Resource | Uav | Shared | Rasterizer | Stream)
-            || matches!(kind, Label | FunctionBody | FunctionTable | Interface);
-        match self {
-            Self::Destination(_) => only_written || matches!(kind, Temp | IndexableTemp | Output),
-            Self::Source(_) => !only_written && !is_object,
-            Self::Resource => matches!(kind, Resource | Uav | Shared | Rasterizer),
-            Self::Sampler => matches!(kind, Sampler),
-            Self::Memory => matches!(kind, Uav | Shared),
-            Self::Label => matches!(kind, Label | FunctionBody),
-            Self::Stream => matches!(kind, Stream),
-            Self::Interface => matches!(kind, Interface),
-        }
+        const ONLY_WRITTEN: u64 =
+            set([Null, Depth, DepthGreaterEqual, DepthLessEqual, OutputCoverage, StencilRef]);
+        const VIEWS: u64 = set([Resource, Uav, Shared, Rasterizer]);
+        const OTHER_OBJECTS: u64 =
+            set([Sampler, Stream, Label, FunctionBody, FunctionTable, Interface]);
+        let kinds = match self {
+            Self::Destination(_) => const { ONLY_WRITTEN | set([Temp, IndexableTemp, Output]) },
+            Self::Source(_) => !(ONLY_WRITTEN | VIEWS | OTHER_OBJECTS),
+            Self::Resource => VIEWS,
+            Self::Sampler => const { set([Sampler]) },
+            Self::Memory => const { set([Uav, Shared]) },
+            Self::Label => const { set([Label, FunctionBody]) },
+            Self::Stream => const { set([Stream]) },
+            Self::Interface => const { set([Interface]) },
+        };
+        kinds >> kind as u8 & 1 != 0
     }
+}
+
+/// A bit for each of these kinds.
+const fn set<const N: usize>(kinds: [OperandKind; N]) -> u64 {
+    let (mut bits, mut position) = (0, 0);
+    while position < N {
+        bits |= 1 << kinds[position] as u8;
+        position += 1;
+    }
+    bits
 }
 
 /// A group of opcodes that are handled alike.
@@ -123,6 +133,15 @@ const TO_U: Role = Role::Destination(ValueType::Uint);
 const TO_D: Role = Role::Destination(ValueType::Double);
 const TO_B: Role = Role::Destination(ValueType::Bits);
 
+#[derive(Clone, Copy)]
+struct Row {
+    /// `None` for a reserved number.
+    opcode: Option<Opcode>,
+    mnemonic: &'static str,
+    family: Family,
+    roles: &'static [Role],
+}
+
 macro_rules! opcodes {
     ($($number:literal $name:ident $mnemonic:literal $family:ident [$($role:ident),*])*) => {
         /// An opcode of shader models 4.0 to 5.1. Its discriminant is its number.
@@ -132,43 +151,18 @@ macro_rules! opcodes {
             $(#[doc = concat!("`", $mnemonic, "`")] $name = $number,)*
         }
 
-        impl Opcode {
-            /// The opcode of this number.
-            #[inline]
-            pub const fn from_number(number: u32) -> Option<Self> {
-                match number {
-                    $($number => Some(Self::$name),)*
-                    _ => None,
-                }
-            }
-
-            /// Its name in FXC's listings, without suffixes.
-            pub const fn mnemonic(self) -> &'static str {
-                match self {
-                    $(Self::$name => $mnemonic,)*
-                }
-            }
-
-            /// Its family.
-            #[inline]
-            pub const fn family(self) -> Family {
-                match self {
-                    $(Self::$name => Family::$family,)*
-                }
-            }
-
-            /// The role of each operand of an instruction, in order.
-            #[inline]
-            pub const fn roles(self) -> &'static [Role] {
-                use Role::*;
-                static BY_NUMBER: [&[Role]; 256] = {
-                    let mut table: [&[Role]; 256] = [&[]; 256];
-                    $(table[$number] = &[$($role),*];)*
-                    table
-                };
-                BY_NUMBER[self as usize]
-            }
-        }
+        /// The row of each number.
+        static TABLE: [Row; 256] = {
+            use Role::*;
+            let mut table = [Row { opcode: None, mnemonic: "", family: Family::Debug, roles: &[] }; 256];
+            $(table[$number] = Row {
+                opcode: Some(Opcode::$name),
+                mnemonic: $mnemonic,
+                family: Family::$family,
+                roles: &[$($role),*],
+            };)*
+            table
+        };
     };
 }
 
@@ -409,6 +403,29 @@ opcodes! {
 impl Opcode {
     /// Every opcode, in the order of their numbers.
     pub const ALL: &[Self] = Self::VARIANTS;
+
+    /// The opcode of this number.
+    #[inline]
+    pub const fn from_number(number: u32) -> Option<Self> {
+        if number < TABLE.len() as u32 { TABLE[number as usize].opcode } else { None }
+    }
+
+    /// Its name in FXC's listings, without suffixes.
+    pub const fn mnemonic(self) -> &'static str {
+        TABLE[self as usize].mnemonic
+    }
+
+    /// Its family.
+    #[inline]
+    pub const fn family(self) -> Family {
+        TABLE[self as usize].family
+    }
+
+    /// The role of each operand of an instruction, in order.
+    #[inline]
+    pub const fn roles(self) -> &'static [Role] {
+        TABLE[self as usize].roles
+    }
 
     /// Whether it is an instruction, rather than a declaration or the start of a phase.
     pub const fn is_executable(self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::checksum::checksum;
 use crate::{Fault, Named, ParseError, Place, limits};
-use std::{ffi::CStr, iter::StepBy, ops::Range};
+use std::{iter::StepBy, ops::Range};
 
 pub(super) const MAGIC: &[u8; 4] = b"DXBC";
 const CHECKSUM: Range<usize> = 4..20;
@@ -46,12 +46,13 @@ impl Chunk<'_> {
     pub(super) fn name(self, at: usize) -> Result<String, ParseError> {
         let rest = self.payload.get(self.word(at)? as usize..).unwrap_or_default();
         let limit = limits::NAME_BYTES;
-        match CStr::from_bytes_until_nul(&rest[..rest.len().min(limit + 1)]) {
-            Ok(name) => Ok(name.to_string_lossy().into_owned()),
-            Err(_) if rest.len() > limit => {
+        match rest.iter().take(limit + 1).position(|&byte| byte == 0).map(|end| &rest[..end]) {
+            Some(name) => Ok(str::from_utf8(name)
+                .map_or_else(|_| String::from_utf8_lossy(name).into(), String::from)),
+            None if rest.len() > limit => {
                 Err(self.fault(at, Fault::TooMany { what: "bytes in a name", limit }))
             }
-            Err(_) => Err(self.fault(at, Fault::OutOfBounds)),
+            None => Err(self.fault(at, Fault::OutOfBounds)),
         }
     }
 

@@ -1,8 +1,7 @@
 //! Decodes an executable instruction.
 
-use super::operand::BLANK;
 use super::{Tokens, bits, flag, is_extended, named, return_types};
-use crate::{Barrier, Fault, InfoType, Instruction, Mask, Opcode};
+use crate::{Barrier, Fault, InfoType, Instruction, Mask, Opcode, Operand};
 
 impl Tokens<'_> {
     /// Fills in an instruction that has only its opcode.
@@ -39,9 +38,9 @@ impl Tokens<'_> {
             extend(extension, into)?;
         }
 
-        for (position, role) in opcode.roles().iter().enumerate() {
-            into.operands.push(BLANK);
-            let operand = &mut into.operands[position];
+        into.operands.resize_with(opcode.roles().len(), || Operand::BLANK);
+        for (position, (role, operand)) in opcode.roles().iter().zip(&mut into.operands).enumerate()
+        {
             self.fill_operand(operand, 0)?;
             if !role.accepts(operand.kind) {
                 return Err(Fault::WrongOperand { position, kind: operand.kind });

@@ -141,8 +141,12 @@ fn statement(rest: &mut Tokens, program: &mut Program) -> Result<(), Fault> {
         Family::Phase => program.start_phase(opcode)?,
         Family::Declaration => program.declare(tokens.declaration(opcode, token, program.model)?),
         _ if opcode == Opcode::CustomData => custom_data(token >> 11, tokens, program),
-        // Decoding in place saves copying each instruction.
-        _ => tokens.instruction(token, program.instructions.push_mut(Instruction::bare(opcode)))?,
+        _ => {
+            // Making and filling it in place saves a copy of each instruction.
+            let number = program.instructions.len();
+            program.instructions.resize_with(number + 1, || Instruction::bare(opcode));
+            tokens.instruction(token, &mut program.instructions[number])?;
+        }
     }
     Ok(())
 }

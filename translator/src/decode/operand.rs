@@ -1,21 +1,7 @@
 //! Decodes an operand.
 
 use super::{Tokens, bits, flag, is_extended, named};
-use crate::{
-    Fault, Mask, Operand, OperandKind, Precision, Role, Selection, Swizzle, ValueType, limits,
-};
-
-pub(super) const BLANK: Operand = Operand {
-    kind: OperandKind::Null,
-    selection: Selection::None,
-    absolute: false,
-    negate: false,
-    precision: Precision::Default,
-    non_uniform: false,
-    index_count: 0,
-    words: [0; 4],
-    relatives: None,
-};
+use crate::{Fault, Mask, Operand, OperandKind, Role, Selection, Swizzle, ValueType, limits};
 
 impl Tokens<'_> {
     pub(crate) fn operand(&mut self) -> Result<Operand, Fault> {
@@ -23,11 +9,11 @@ impl Tokens<'_> {
     }
 
     fn nested_operand(&mut self, depth: usize) -> Result<Operand, Fault> {
-        let mut operand = BLANK;
+        let mut operand = Operand::BLANK;
         self.fill_operand(&mut operand, depth).map(|()| operand)
     }
 
-    /// Fills in a [`BLANK`] operand where it lies, since copying fields just written stalls a CPU.
+    /// Fills in a [`Operand::BLANK`] where it lies, since copying fields just written stalls a CPU.
     #[inline(always)]
     pub(super) fn fill_operand(
         &mut self,

@@ -85,7 +85,7 @@ impl Lifter<'_> {
         Limit::CALL_DEPTH.check(depth)?;
         self.registers.write_back(&mut self.values);
         self.registers.forget(&mut self.values);
-        let (id, at, code) = (self.w.id(), self.at, self.w.suspend());
+        let (id, at, start) = (self.w.id(), self.at, self.w.position());
         let frame = std::mem::replace(&mut self.frame, Frame { depth, ..Frame::default() });
         let flow: Flow = std::mem::take(&mut self.flow);
 
@@ -95,7 +95,7 @@ impl Lifter<'_> {
 
         let size = std::mem::replace(&mut self.frame, frame).size;
         (self.at, self.flow) = (at, flow);
-        self.w.resume(code);
+        self.w.file_function(start);
         self.registers.forget(&mut self.values);
         Ok(Function { id, size })
     }

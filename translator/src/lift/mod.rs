@@ -23,6 +23,7 @@
 
 mod arrays;
 mod bindings;
+mod buffers;
 mod declarations;
 mod error;
 mod flow;
@@ -42,15 +43,23 @@ pub use options::{Flush, LiftOptions, Link};
 
 use crate::{Dxbc, PhaseKind, Program};
 use arrays::Array;
+use buffers::Buffers;
 use d3d11::Module;
 use error::{Limit, Result};
 use writer::Writer;
 
 /// Lifts a shader. Whatever this accepts is valid SPIR-V for Vulkan 1.3.
 pub fn lift(dxbc: &Dxbc, options: &LiftOptions) -> std::result::Result<Module, LiftError> {
-    let writer = Writer::new(dxbc.program.instructions.len());
+    Buffers::lend(dxbc.program.instructions.len(), |buffers| lift_in(buffers, dxbc, options))
+}
+
+fn lift_in(
+    buffers: &mut Buffers,
+    dxbc: &Dxbc,
+    options: &LiftOptions,
+) -> std::result::Result<Module, LiftError> {
     let mut lifter =
-        Lifter::new(&writer, dxbc, options).map_err(|fault| LiftError { fault, place: None })?;
+        Lifter::new(buffers, dxbc, options).map_err(|fault| LiftError { fault, place: None })?;
     lifter.lift().map_err(|fault| {
         let place = lifter.at.map(|number| Place {
             number,
@@ -71,7 +80,7 @@ struct Lifter<'a> {
     phase: PhaseKind,
     locals: declarations::Locals,
     values: values::Values<'a>,
-    registers: registers::Registers,
+    registers: &'a mut registers::Registers,
     interface: interface::Interface,
     bindings: bindings::Bindings,
     flow: flow::Flow,
@@ -85,12 +94,17 @@ struct Lifter<'a> {
 }
 
 impl<'a> Lifter<'a> {
-    fn new(w: &'a Writer, dxbc: &'a Dxbc, options: &'a LiftOptions) -> Result<Self> {
+    fn new(buffers: &'a mut Buffers, dxbc: &'a Dxbc, options: &'a LiftOptions) -> Result<Self> {
         let program = &dxbc.program;
         if program.phases.is_empty() {
             return Err(Fault::Declaration("the main phase"));
         }
+        let Buffers { writer, registers, forms } = buffers;
+        writer.begin(program.instructions.len());
+        let w = &*writer;
         let globals = declarations::Globals::new(w, program)?;
+        let interface = interface::Interface::new(w, dxbc, &globals, options)?;
+        registers.begin(globals.most_temps.max(interface.most_registers()));
         Ok(Self {
             w,
             dxbc,
@@ -98,9 +112,9 @@ impl<'a> Lifter<'a> {
             options,
             phase: PhaseKind::Main,
             locals: Default::default(),
-            values: values::Values::new(w, options.flush, program.instructions.len()),
-            registers: registers::Registers::new(globals.most_temps),
-            interface: interface::Interface::new(w, dxbc, &globals, options)?,
+            values: values::Values::new(w, options.flush, forms),
+            registers,
+            interface,
             bindings: bindings::Bindings::new(program)?,
             globals,
             flow: Default::default(),

@@ -145,6 +145,7 @@ impl Lifter<'_> {
         }
     }
 
+    #[inline(never)]
     fn modified(&mut self, operand: &Operand, ty: ValueType, value: Value) -> Value {
         let (w, values) = (self.w, &mut self.values);
         let apply = |id, absolute: &dyn Fn(Id) -> Id, negate: &dyn Fn(Id) -> Id| {
@@ -287,6 +288,7 @@ impl Lifter<'_> {
         })
     }
 
+    #[inline(never)]
     fn read_immediate_constants(&mut self, operand: &Operand, mask: Mask) -> Result<Lanes> {
         let (w, elements) = (self.w, self.globals.immediate_constants);
         Ok(match self.index(operand, 0)? {
@@ -331,6 +333,7 @@ impl Lifter<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn write_indexable_temp(&mut self, operand: &Operand, lanes: Lanes) -> Result {
         let (array, start) = self.indexable_temp(operand)?;
         for lane in operand.mask().lanes().filter(|&lane| lane < array.width as usize) {

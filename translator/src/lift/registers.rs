@@ -5,38 +5,38 @@
 
 use super::values::{Value, Values};
 use super::writer::{Id, UINT};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 /// How many `v#`, `o#` or `vpc#` a stage can have.
 pub const INTERFACE_REGISTERS: u32 = 32;
 
-/// A register of four lanes.
+/// A register of four lanes. Those of the four files take turns, so that low numbers need few rows.
 #[derive(Clone, Copy)]
 pub struct Row(u32);
 
 impl Row {
-    pub const DEPTH: Self = Self(3 * INTERFACE_REGISTERS);
-    pub const COVERAGE: Self = Self(Self::DEPTH.0 + 1);
-    pub const STENCIL: Self = Self(Self::DEPTH.0 + 2);
+    pub const DEPTH: Self = Self(0);
+    pub const COVERAGE: Self = Self(1);
+    pub const STENCIL: Self = Self(2);
     /// Its x is the instance of the hull phase that is running.
-    pub const PHASE_INSTANCE: Self = Self(Self::DEPTH.0 + 3);
+    pub const PHASE_INSTANCE: Self = Self(3);
     /// Its x counts the vertices that a geometry shader has emitted.
-    pub const EMITTED: Self = Self(Self::DEPTH.0 + 4);
+    pub const EMITTED: Self = Self(4);
+
+    pub const fn temp(register: u32) -> Self {
+        Self(Self::EMITTED.0 + 1 + 4 * register)
+    }
 
     pub const fn input(register: u32) -> Self {
-        Self(register)
+        Self(Self::temp(register).0 + 1)
     }
 
     pub const fn output(register: u32) -> Self {
-        Self(INTERFACE_REGISTERS + register)
+        Self(Self::temp(register).0 + 2)
     }
 
     pub const fn patch(register: u32) -> Self {
-        Self(2 * INTERFACE_REGISTERS + register)
-    }
-
-    pub const fn temp(register: u32) -> Self {
-        Self(Self::EMITTED.0 + 1 + register)
+        Self(Self::temp(register).0 + 3)
     }
 
     const fn lane(self, lane: usize) -> usize {
@@ -60,6 +60,7 @@ fn add_row(lanes: &mut Vec<Lane>) -> Row {
     Row(lanes.len() as u32 / 4 - 1)
 }
 
+#[derive(Default)]
 pub struct Registers {
     lanes: Vec<Lane>,
     dirty: Vec<usize>,
@@ -69,11 +70,13 @@ pub struct Registers {
 }
 
 impl Registers {
-    pub fn new(temps: u32) -> Self {
-        let mut lanes = Vec::with_capacity(Row::temp(temps + 16).lane(0));
-        lanes.resize(Row::temp(temps).lane(0), EMPTY);
-        let constants = FxHashMap::with_capacity_and_hasher(14, FxBuildHasher);
-        Self { lanes, dirty: Vec::with_capacity(64), epoch: 1, constants }
+    /// Starts empty, for files of up to `count` registers each.
+    pub fn begin(&mut self, count: u32) {
+        self.lanes.clear();
+        self.lanes.resize(Row::temp(count).lane(0), EMPTY);
+        self.dirty.clear();
+        self.constants.clear();
+        self.epoch = EMPTY.epoch + 1;
     }
 
     /// The row that caches the constant which has this key.

@@ -6,7 +6,7 @@ use super::error::{Fault, Limit, Result};
 use super::flow::Condition;
 use super::functions::Exit;
 use super::registers::Row;
-use super::writer::{Arg, Id, UINT};
+use super::writer::{Arg, ENTRY_ID, Id, UINT};
 use crate::{
     Declaration, Domain, InputPrimitive, Instruction, Opcode, OperandKind, OutputTopology,
     Partitioning, Phase, PhaseKind, TessellatorOutput,
@@ -19,7 +19,7 @@ use spirv::{
 impl Lifter<'_> {
     /// Writes the entry point.
     pub fn lift_entry(&mut self) -> Result<ExecutionModel> {
-        self.w.begin_function(self.w.entry);
+        self.w.begin_function(ENTRY_ID);
         self.enter_phase(0)?;
         let model = match self.program.stage {
             Stage::Vertex => self.main(Exit::Outputs).map(|()| ExecutionModel::Vertex),

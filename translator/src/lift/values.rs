@@ -60,15 +60,15 @@ impl Forms {
 pub struct Values<'a> {
     pub w: &'a Writer,
     flush: Flush,
-    forms: Vec<Forms>,
-    flush_masks: Option<[Id; 3]>,
+    forms: &'a mut Vec<Forms>,
+    /// Constants that are declared at the first flush.
+    flush_masks: [Id; 3],
 }
 
 /// Making values.
 impl<'a> Values<'a> {
-    pub fn new(w: &'a Writer, flush: Flush, instructions: usize) -> Self {
-        let forms = Vec::with_capacity(32 + 6 * instructions);
-        let mut values = Self { w, flush, forms, flush_masks: None };
+    pub fn new(w: &'a Writer, flush: Flush, forms: &'a mut Vec<Forms>) -> Self {
+        let mut values = Self { w, flush, forms, flush_masks: [Id::NONE; 3] };
         values.forget();
         values
     }
@@ -195,6 +195,7 @@ impl Values<'_> {
         }
     }
 
+    #[inline(never)]
     fn make_bits(&mut self, value: Value) -> Id {
         let (w, forms) = (self.w, self[value]);
         let bits = match forms.kind {
@@ -242,14 +243,16 @@ impl Values<'_> {
         }
     }
 
+    #[inline(never)]
     fn make_operand(&mut self, value: Value) -> Id {
         let (w, Forms { kind, float, .. }) = (self.w, self[value]);
-        let flushed = if kind == Kind::Owed {
+        if kind == Kind::Owed {
             let bits = self.flush_bits(w.bitcast(UINT, float));
             let float = w.bitcast(FLOAT, bits);
-            self[value] = Forms { bits, float, ..Forms::new(Kind::Normal) };
-            float
-        } else if self.is_normal(value) || self.flush == Flush::Nothing {
+            self[value] = Forms { bits, float, flushed: float, ..Forms::new(Kind::Normal) };
+            return float;
+        }
+        let flushed = if self.is_normal(value) || self.flush == Flush::Nothing {
             self.float(value)
         } else {
             let bits = self.bits(value);
@@ -278,10 +281,10 @@ impl Values<'_> {
     #[inline(always)]
     fn flush_bits(&mut self, bits: Id) -> Id {
         let w = self.w;
-        let masks = || [EXPONENT, MANTISSA, !MANTISSA].map(|mask| mask.id(w));
-        let [exponent, mantissa, rest] = *self.flush_masks.get_or_insert_with(masks);
-        let kept_mantissa = w.umin(w.uint(Op::BitwiseAnd, bits, exponent), mantissa);
-        w.uint(Op::BitwiseAnd, bits, w.uint(Op::BitwiseOr, kept_mantissa, rest))
+        if self.flush_masks[0] == Id::NONE {
+            self.flush_masks = [EXPONENT.id(w), MANTISSA.id(w), (!MANTISSA).id(w)];
+        }
+        w.and_min_or_and(bits, self.flush_masks)
     }
 }
 

@@ -138,21 +138,24 @@ pub struct Operand {
 }
 
 impl Operand {
+    /// `null`, from which the decoder starts.
+    pub(crate) const BLANK: Self = Self {
+        kind: OperandKind::Null,
+        selection: Selection::None,
+        absolute: false,
+        negate: false,
+        precision: Precision::Default,
+        non_uniform: false,
+        index_count: 0,
+        words: [0; 4],
+        relatives: None,
+    };
+
     /// A register with constant indices, of which there are at most three.
     pub fn register(kind: OperandKind, indices: &[u32], selection: Selection) -> Self {
         let mut words = [0; 4];
         words[..indices.len()].copy_from_slice(indices);
-        Self {
-            kind,
-            selection,
-            absolute: false,
-            negate: false,
-            precision: Precision::Default,
-            non_uniform: false,
-            index_count: indices.len() as u8,
-            words,
-            relatives: None,
-        }
+        Self { kind, selection, index_count: indices.len() as u8, words, ..Self::BLANK }
     }
 
     /// An immediate of one component.

@@ -173,6 +173,12 @@ impl Interface {
         }
         Ok(Self { inputs, outputs, patch, builtins: SmallVec::new(), attributes: Vec::new() })
     }
+
+    /// One more than the highest register of any file.
+    pub fn most_registers(&self) -> u32 {
+        let all = self.inputs.registers | self.outputs.registers | self.patch.registers;
+        u32::BITS - all.leading_zeros()
+    }
 }
 
 fn inputs(dxbc: &Dxbc, globals: &Globals, options: &LiftOptions) -> Result<File> {

@@ -10,22 +10,19 @@ impl Writer {
         self.label(self.id());
     }
 
-    /// Sets the function being written aside, so that another can be written.
-    pub fn suspend(&self) -> Vec<u32> {
-        self.code.0.take()
+    /// Files the function that starts at a position, so that the one before it can go on.
+    pub fn file_function(&self, start: usize) {
+        let mut code = self.code.0.borrow_mut();
+        self.functions.extend(&code[start..]);
+        code.truncate(start);
     }
 
-    /// Files the function just written, and goes on with one that was set aside.
-    pub fn resume(&self, suspended: Vec<u32>) {
-        self.functions.extend(&self.code.0.replace(suspended));
-    }
-
-    /// How many words the function being written has.
+    /// Where the next word of code goes.
     pub fn position(&self) -> usize {
         self.code.0.borrow().len()
     }
 
-    /// Replaces words of the function being written.
+    /// Replaces words of code.
     pub fn splice(&self, range: std::ops::Range<usize>, words: &[u32]) {
         self.code.0.borrow_mut().splice(range, words.iter().copied());
     }
@@ -50,6 +47,7 @@ impl Writer {
     }
 
     /// An instruction with a result.
+    #[inline(always)]
     pub fn result(&self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.id();
         self.code.push(op, &[ty.0, id.0], operands);
@@ -133,6 +131,20 @@ impl Writer {
         self.glsl2(Glsl::UMin, UINT, a, b)
     }
 
+    /// `bits & (umin(bits & a, b) | c)`. Flushes are most of a module, so this writes in one step.
+    #[inline(always)]
+    #[rustfmt::skip]
+    pub fn and_min_or_and(&self, bits: Id, [a, b, c]: [Id; 3]) -> Id {
+        let [and, min, or, result] = std::array::from_fn(|_| self.id().0);
+        self.words(&[
+            head(Op::BitwiseAnd, 5), UINT.0, and, bits.0, a.0,
+            head(Op::ExtInst, 7), UINT.0, min, GLSL.0, Glsl::UMin as u32, and, b.0,
+            head(Op::BitwiseOr, 5), UINT.0, or, min, c.0,
+            head(Op::BitwiseAnd, 5), UINT.0, result, bits.0, or,
+        ]);
+        Id(result)
+    }
+
     /// Replaces the top `unused` bits with copies of the bit below them.
     pub fn extend_sign(&self, bits: Id, unused: impl Arg) -> Id {
         self.uint(Op::ShiftRightArithmetic, self.uint(Op::ShiftLeftLogical, bits, unused), unused)
@@ -183,7 +195,7 @@ impl Writer {
     }
 
     /// A pointer to a `pointee` inside what `base` points at.
-    #[inline]
+    #[inline(always)]
     pub fn chain(&self, class: StorageClass, pointee: Id, base: Id, indices: &[Id]) -> Id {
         if indices.is_empty() {
             return base;

@@ -5,19 +5,30 @@ use spirv::{Capability, Decoration, Op, StorageClass};
 
 impl Writer {
     /// A constant of a 32-bit type, interned by its bits.
+    #[inline]
     pub fn constant(&self, ty: Id, bits: u32) -> Id {
-        *self.constants.borrow_mut().entry(u64::from(ty.0) << 32 | u64::from(bits)).or_insert_with(
-            || {
-                let id = self.id();
-                self.globals.extend(&[head(Op::Constant, 4), ty.0, id.0, bits]);
-                id
-            },
-        )
+        self.intern_short(Op::Constant, ty.0, bits)
     }
 
-    /// A type of two operands.
-    fn intern_pair(&self, op: Op, a: u32, b: u32) -> Id {
-        *self.pairs.borrow_mut().entry((op, a, b)).or_insert_with(|| self.new_type(op, &[a, b]))
+    #[inline]
+    pub fn pointer(&self, class: StorageClass, pointee: Id) -> Id {
+        self.intern_short(Op::TypePointer, class as u32, pointee.0)
+    }
+
+    /// A constant or a pointer type. Most lookups are for these, whose operands fit in one key.
+    fn intern_short(&self, op: Op, small: u32, word: u32) -> Id {
+        let key = u64::from(small << 16 | op as u32) << 32 | u64::from(word);
+        let known = self.short.borrow().get(&key).copied();
+        known.unwrap_or_else(|| self.declare_short(key, op, small, word))
+    }
+
+    #[inline(never)]
+    fn declare_short(&self, key: u64, op: Op, small: u32, word: u32) -> Id {
+        let id = self.id();
+        let [first, second] = if op == Op::Constant { [small, id.0] } else { [id.0, small] };
+        self.globals.extend(&[head(op, 4), first, second, word]);
+        self.short.borrow_mut().insert(key, id);
+        id
     }
 
     /// A type that is declared once, however often it is asked for.
@@ -36,6 +47,7 @@ impl Writer {
         })
     }
 
+    #[inline(always)]
     fn new_type(&self, op: Op, operands: &[u32]) -> Id {
         let id = self.id();
         self.globals.push(op, &[id.0], operands);
@@ -47,12 +59,8 @@ impl Writer {
         self.intern_type(Op::TypeFloat, &[64])
     }
 
-    pub fn pointer(&self, class: StorageClass, pointee: Id) -> Id {
-        self.intern_pair(Op::TypePointer, class as u32, pointee.0)
-    }
-
     pub fn array(&self, element: Id, length: u32) -> Id {
-        self.intern_pair(Op::TypeArray, element.0, length.id(self).0)
+        self.intern_type(Op::TypeArray, &[element.0, length.id(self).0])
     }
 
     /// A new buffer block that holds one array, which is unbounded if it has no length.
@@ -68,6 +76,7 @@ impl Writer {
         block
     }
 
+    #[inline]
     pub fn variable(&self, class: StorageClass, ty: Id, initial: Option<Id>) -> Id {
         let id = self.id();
         self.declare_variable(id, class, ty, initial);
@@ -75,9 +84,13 @@ impl Writer {
     }
 
     /// Declares a variable under an id that code may already use.
+    #[inline]
     pub fn declare_variable(&self, id: Id, class: StorageClass, ty: Id, initial: Option<Id>) {
-        let (pointer, initial) = (self.pointer(class, ty), initial.map(|value| value.0));
-        self.globals.push(Op::Variable, &[pointer.0, id.0, class as u32], initial.as_slice());
+        let operands = [self.pointer(class, ty).0, id.0, class as u32];
+        match initial {
+            Some(value) => self.globals.push(Op::Variable, &operands, &[value.0]),
+            None => self.globals.push(Op::Variable, &operands, &[]),
+        }
         self.variables.extend(&[id.0]);
     }
 

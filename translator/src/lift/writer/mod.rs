@@ -5,7 +5,7 @@
 mod code;
 mod globals;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op};
 use std::cell::{Cell, RefCell};
 
@@ -28,7 +28,8 @@ pub const BOOL: Id = Id(4);
 pub const UINT: Id = Id(5);
 pub const INT: Id = Id(9);
 pub const FLOAT: Id = Id(13);
-const FIRST_FREE: u32 = 17;
+/// The entry point, which has the last fixed id.
+pub const ENTRY_ID: Id = Id(17);
 
 /// The type of `count` components of [`UINT`], [`INT`] or [`FLOAT`].
 pub const fn vector(scalar: Id, count: usize) -> Id {
@@ -86,10 +87,6 @@ pub const fn head(op: Op, words: usize) -> u32 {
 struct Section(RefCell<Vec<u32>>);
 
 impl Section {
-    fn with_capacity(words: usize) -> Self {
-        Self(RefCell::new(Vec::with_capacity(words)))
-    }
-
     /// Appends an instruction whose operands are `first` and then `rest`.
     #[inline(always)]
     fn push(&self, op: Op, first: &[u32], rest: &[u32]) {
@@ -112,6 +109,7 @@ fn string(text: &str) -> impl Iterator<Item = u32> {
     whole.iter().copied().map(u32::from_le_bytes).chain([last])
 }
 
+#[inline(always)]
 fn push_with_string(words: &mut Vec<u32>, op: Op, before: &[u32], text: &str, after: &[u32]) {
     words.push(head(op, 2 + before.len() + text.len() / 4 + after.len()));
     words.extend_from_slice(before);
@@ -132,49 +130,42 @@ fn extension(capability: Capability) -> Option<&'static str> {
 type Operands = smallvec::SmallVec<[u32; 8]>;
 
 /// A module under construction.
+#[derive(Default)]
 pub struct Writer {
     next: Cell<u32>,
-    /// The id of the entry point.
-    pub entry: Id,
     /// The `OpString` that lines refer to, once there is one.
     file: Cell<Id>,
     capabilities: RefCell<smallvec::SmallVec<[Capability; 12]>>,
+    /// What precedes the decorations. It is written last.
+    header: Section,
     modes: Section,
     decorations: Section,
     globals: Section,
     variables: Section,
     /// Finished functions other than the entry point.
     functions: Section,
-    /// The function being written.
+    /// The function being written, after any that it has interrupted.
     code: Section,
-    /// 32-bit constants, by their type and bits.
-    constants: RefCell<FxHashMap<u64, Id>>,
-    /// Types of two operands, which are most of them.
-    pairs: RefCell<FxHashMap<(Op, u32, u32), Id>>,
+    /// 32-bit constants and pointer types.
+    short: RefCell<FxHashMap<u64, Id>>,
+    /// Every other type and constant that is interned.
     others: RefCell<FxHashMap<(Op, Operands), Id>>,
 }
 
 impl Writer {
-    /// An empty module, with room for a program of this many instructions.
-    pub fn new(instructions: usize) -> Self {
-        let constants = 24 + instructions.min(1024) / 4;
-        let writer = Self {
-            next: Cell::new(FIRST_FREE + 1),
-            entry: Id(FIRST_FREE),
-            file: Cell::default(),
-            capabilities: RefCell::default(),
-            modes: Section::with_capacity(32),
-            decorations: Section::with_capacity(128 + 10 * instructions),
-            globals: Section::with_capacity(256 + 2 * instructions),
-            variables: Section::with_capacity(32),
-            functions: Section::default(),
-            code: Section::with_capacity(1024 + 128 * instructions),
-            constants: FxHashMap::with_capacity_and_hasher(constants, FxBuildHasher).into(),
-            pairs: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher).into(),
-            others: RefCell::default(),
-        };
-        writer.require(Capability::Shader);
-        writer
+    /// Starts an empty module, with room for a program of this many instructions.
+    pub fn begin(&mut self, instructions: usize) {
+        let Self { next, file, capabilities, short, others, .. } = self;
+        (*next, *file) = (Cell::new(ENTRY_ID.0 + 1), Cell::default());
+        *capabilities.get_mut() = smallvec::smallvec![Capability::Shader];
+        short.get_mut().clear();
+        others.get_mut().clear();
+        let Self { header, decorations, globals, functions, code, modes, variables, .. } = self;
+        for section in [header, modes, decorations, globals, variables, functions, code] {
+            section.0.get_mut().clear();
+        }
+        self.decorations.0.get_mut().reserve(10 * instructions);
+        self.code.0.get_mut().reserve(128 * instructions);
     }
 
     #[inline]
@@ -202,10 +193,12 @@ impl Writer {
         self.capabilities.borrow().contains(&capability)
     }
 
+    #[inline(always)]
     pub fn mode(&self, mode: ExecutionMode, literals: &[u32]) {
-        self.modes.push(Op::ExecutionMode, &[self.entry.0, mode as u32], literals);
+        self.modes.push(Op::ExecutionMode, &[ENTRY_ID.0, mode as u32], literals);
     }
 
+    #[inline(always)]
     pub fn decorate(&self, target: Id, decoration: Decoration, literals: &[u32]) {
         self.decorations.push(Op::Decorate, &[target.0, decoration as u32], literals);
     }
@@ -213,54 +206,58 @@ impl Writer {
     /// The module, whose entry point is the function being written.
     pub fn finish(&self, model: ExecutionModel) -> Vec<u32> {
         const VERSION_1_6: u32 = 0x0001_0600;
-        let sections = [&self.decorations, &self.globals, &self.functions];
         let variables = self.variables.0.borrow();
-        let body: usize = sections.iter().map(|section| section.0.borrow().len()).sum();
-        let mut words = Vec::with_capacity(256 + variables.len() + body);
+        let words = &mut *self.header.0.borrow_mut();
         words.extend([spirv::MAGIC_NUMBER, VERSION_1_6, 0, self.next.get(), 0]);
         let capabilities = self.capabilities.borrow();
         for &capability in capabilities.iter() {
             words.extend([head(Op::Capability, 2), capability as u32]);
         }
         for name in capabilities.iter().copied().filter_map(extension) {
-            push_with_string(&mut words, Op::Extension, &[], name, &[]);
+            push_with_string(words, Op::Extension, &[], name, &[]);
         }
-        push_with_string(&mut words, Op::ExtInstImport, &[GLSL.0], "GLSL.std.450", &[]);
+        push_with_string(words, Op::ExtInstImport, &[GLSL.0], "GLSL.std.450", &[]);
         let (addressing, memory) = (spirv::AddressingModel::Logical, spirv::MemoryModel::GLSL450);
         words.extend([head(Op::MemoryModel, 3), addressing as u32, memory as u32]);
-        let entry = [model as u32, self.entry.0];
-        push_with_string(&mut words, Op::EntryPoint, &entry, ENTRY, &variables);
+        let entry = [model as u32, ENTRY_ID.0];
+        push_with_string(words, Op::EntryPoint, &entry, ENTRY, &variables);
         words.extend_from_slice(&self.modes.0.borrow());
         if self.file.get() != Id::NONE {
-            push_with_string(&mut words, Op::String, &[self.file.get().0], "dxbc", &[]);
+            push_with_string(words, Op::String, &[self.file.get().0], "dxbc", &[]);
         }
-        words.extend_from_slice(&self.decorations.0.borrow());
-        push_fixed_types(&mut words);
-        words.extend_from_slice(&self.globals.0.borrow());
-        words.extend_from_slice(&self.functions.0.borrow());
-
-        // The code is most of the module, and moving it up costs less than fresh pages would.
-        let mut module = self.code.0.take();
-        module.splice(..0, words);
-        module
+        let [decorations, globals, functions] =
+            [&self.decorations, &self.globals, &self.functions].map(|section| section.0.borrow());
+        let (vectors, mut code) = (FIXED_VECTORS.as_flattened(), self.code.0.borrow_mut());
+        let parts = [&words[..], &decorations, FIXED_TYPES, vectors, &globals, &functions, &code];
+        if code.len() < LONG_CODE {
+            return parts.concat();
+        }
+        let front = parts[..parts.len() - 1].concat();
+        code.splice(..0, front);
+        std::mem::take(&mut code)
     }
 }
 
-fn push_fixed_types(words: &mut Vec<u32>) {
-    words.extend([head(Op::TypeVoid, 2), VOID.0]);
-    words.extend([head(Op::TypeFunction, 3), PROCEDURE.0, VOID.0]);
-    words.extend([head(Op::TypeBool, 2), BOOL.0]);
-    words.extend([head(Op::TypeInt, 4), UINT.0, 32, 0]);
-    words.extend([head(Op::TypeInt, 4), INT.0, 32, 1]);
-    words.extend([head(Op::TypeFloat, 3), FLOAT.0, 32]);
-    for scalar in [UINT, INT, FLOAT] {
-        for count in 2..=4 {
-            words.extend([
-                head(Op::TypeVector, 4),
-                vector(scalar, count).0,
-                scalar.0,
-                count as u32,
-            ]);
-        }
-    }
+/// Moving this many words up within their buffer costs less than the fresh pages of a copy.
+const LONG_CODE: usize = 1 << 15;
+
+#[rustfmt::skip]
+const FIXED_TYPES: &[u32] = &[
+    head(Op::TypeVoid, 2), VOID.0,
+    head(Op::TypeFunction, 3), PROCEDURE.0, VOID.0,
+    head(Op::TypeBool, 2), BOOL.0,
+    head(Op::TypeInt, 4), UINT.0, 32, 0,
+    head(Op::TypeInt, 4), INT.0, 32, 1,
+    head(Op::TypeFloat, 3), FLOAT.0, 32,
+];
+
+#[rustfmt::skip]
+const FIXED_VECTORS: &[[u32; 4]] = &[
+    vector_type(UINT, 2), vector_type(UINT, 3), vector_type(UINT, 4),
+    vector_type(INT, 2), vector_type(INT, 3), vector_type(INT, 4),
+    vector_type(FLOAT, 2), vector_type(FLOAT, 3), vector_type(FLOAT, 4),
+];
+
+const fn vector_type(scalar: Id, count: usize) -> [u32; 4] {
+    [head(Op::TypeVector, 4), vector(scalar, count).0, scalar.0, count as u32]
 }
