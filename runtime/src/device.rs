@@ -1,8 +1,8 @@
 //! An open device, and what the threads that use it share.
 
 use crate::{
-    Adapter, Error, Identity, Job, Options, Result, Timing,
-    execute::{Executor, Shared},
+    Adapter, Clock, DeviceKind, Error, Identity, Job, Options, Result, Timing,
+    execute::{Executor, Shared, processor_time},
     plan::{Progress, plan},
     vulkan::{Context, Instance, Physical, lock},
 };
@@ -33,11 +33,14 @@ impl Device {
         let instance = Instance::new(options.validate)?;
         let mut devices = Physical::all(&instance)?;
         let chosen = Physical::choose(&devices, options.selector.as_deref())?;
+        let is_metered =
+            devices[chosen].identity.kind == DeviceKind::Cpu && processor_time().is_some();
         let shared = Arc::new(Shared {
             context: Context::new(instance, devices.swap_remove(chosen))?,
             shaders: Default::default(),
             pipelines: Default::default(),
             time_limit: options.time_limit,
+            clock: if is_metered { options.clock } else { Clock::Device },
         });
         Ok(Self { shared, idle: Mutex::default(), failure: OnceLock::new() })
     }
@@ -45,6 +48,11 @@ impl Device {
     /// Which device and driver this is.
     pub fn identity(&self) -> &Identity {
         &self.shared.context.physical.identity
+    }
+
+    /// What its times are measured by, which is the clock that was asked for where that works.
+    pub fn clock(&self) -> Clock {
+        self.shared.clock
     }
 
     /// Whether the driver has given up on the device.

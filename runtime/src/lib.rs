@@ -20,6 +20,7 @@ mod vulkan;
 pub use crash::{Crash, LastWords, on_crash};
 pub use device::{Device, adapters, favour_compile_time};
 pub use error::{Error, Result};
+pub use execute::Clock;
 pub use identity::{Adapter, DeviceKind, Identity, Workaround};
 
 use d3d11::{Module, ResourceId, Scene};
@@ -35,13 +36,20 @@ pub struct Options {
     pub validate: bool,
     /// The longest wait for one submission.
     pub time_limit: Duration,
+    /// What [`Timing::device`] is measured by.
+    pub clock: Clock,
 }
 
 impl Default for Options {
     /// Validates if `DXPARITY_VALIDATE` is 1.
     fn default() -> Self {
         let validate = std::env::var_os("DXPARITY_VALIDATE").is_some_and(|value| value == "1");
-        Self { selector: None, validate, time_limit: Duration::from_secs(120) }
+        Self {
+            selector: None,
+            validate,
+            time_limit: Duration::from_secs(120),
+            clock: Clock::Device,
+        }
     }
 }
 

@@ -1,11 +1,14 @@
 //! Runs planned jobs, many to a submission.
 
+mod clock;
 mod command;
 mod descriptors;
 mod image;
 mod objects;
 mod samples;
 mod texels;
+
+pub use clock::{Clock, processor_time};
 
 use crate::{
     Result, Timing,
@@ -30,6 +33,8 @@ pub struct Shared {
     pub shaders: Shaders,
     pub pipelines: Pipelines,
     pub time_limit: Duration,
+    /// Only [`Clock::Processor`] where that works.
+    pub clock: Clock,
 }
 
 /// All that one thread needs to run jobs.
@@ -109,16 +114,26 @@ impl Executor {
             }
         }
         self.recorder.barrier();
-        self.recorder.timed(|| {
+        let passes = |recorder: &Recorder| {
             for round in &rounds {
-                round.iter().for_each(|command| command.record(&self.recorder));
-                self.recorder.barrier();
+                round.iter().for_each(|command| command.record(recorder));
+                recorder.barrier();
             }
-        });
+        };
+        let Shared { clock, time_limit, .. } = *self.shared;
+        match clock {
+            Clock::Device => self.recorder.timed(passes),
+            Clock::Processor => {
+                self.timing.device += clock::on_processor(&mut self.recorder, time_limit, passes)?;
+            }
+        }
         let downloads = jobs.iter().zip(&staged).map(|(job, objects)| self.download(job, objects));
         let downloads = downloads.collect::<Result<Vec<_>>>()?;
         self.recorder.barrier();
-        self.timing.device += self.recorder.submit(self.shared.time_limit)?;
+        self.recorder.submit(time_limit)?;
+        if clock == Clock::Device {
+            self.timing.device += self.recorder.timed_duration()?;
+        }
 
         let count = downloads.len();
         for (job, downloads) in jobs.iter_mut().zip(downloads) {

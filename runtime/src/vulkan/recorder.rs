@@ -76,19 +76,19 @@ impl Recorder {
     }
 
     /// Records `work` between the two timestamps, once for each submission.
-    pub fn timed(&self, work: impl FnOnce()) {
+    pub fn timed(&self, work: impl FnOnce(&Self)) {
         let stamp = |index| {
             let (stage, pool) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.timestamps.handle);
             // SAFETY: the command buffer is recording, and `begin` reset both queries.
             unsafe { self.context.cmd_write_timestamp2(self.commands, stage, pool, index) }
         };
         stamp(0);
-        work();
+        work(self);
         stamp(1);
     }
 
-    /// Runs the commands, and returns how long the timed ones took.
-    pub fn submit(&mut self, limit: Duration) -> Result<Duration> {
+    /// Runs the commands, and waits for them.
+    pub fn submit(&mut self, limit: Duration) -> Result<()> {
         let (context, commands, fence) = (&self.context, [self.commands], [self.fence.handle]);
         // SAFETY: the command buffer is recording, outside a render pass.
         unsafe { context.end_command_buffer(self.commands) }?;
@@ -96,7 +96,6 @@ impl Recorder {
         context.validated()?;
         let submit = vk::SubmitInfo::default().command_buffers(&commands);
         let nanoseconds = limit.as_nanos().try_into().unwrap_or(u64::MAX);
-        let mut stamps = [0u64; 2];
         // SAFETY: the fence is idle, and the caller keeps what the commands use until they end.
         unsafe {
             context.reset_fences(&fence)?;
@@ -105,10 +104,16 @@ impl Recorder {
                 vk::Result::TIMEOUT => Error::TimedOut(limit),
                 _ => Error::Lost,
             })?;
-            let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
-            context.get_query_pool_results(self.timestamps.handle, 0, &mut stamps, flags)?;
         }
-        context.validated()?;
+        context.validated()
+    }
+
+    /// How long the [timed](Self::timed) commands of the last submission took.
+    pub fn timed_duration(&self) -> Result<Duration> {
+        let (context, mut stamps) = (&self.context, [0u64; 2]);
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        // SAFETY: the pool has two queries, and the submission that wrote them has ended.
+        unsafe { context.get_query_pool_results(self.timestamps.handle, 0, &mut stamps, flags) }?;
         let period = f64::from(context.physical.limits.timestamp_period);
         Ok(Duration::from_nanos((stamps[1].saturating_sub(stamps[0]) as f64 * period) as u64))
     }

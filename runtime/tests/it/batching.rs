@@ -1,7 +1,7 @@
 //! Many jobs, many threads, and what is kept between them.
 
 use crate::{passes::scale, rig::*};
-use dxparity_runtime::{Device, Job};
+use dxparity_runtime::{Clock, Device, Job, Options};
 
 const TARGET: &[ResourceId] = &[ResourceId(0)];
 
@@ -49,6 +49,13 @@ fn jobs_that_share_bytes_do_not_see_each_others_writes() {
     rig.fill(&target, [1.0; 4]).targets.get_mut(&0).unwrap().blend =
         Some(Blend { color: add, alpha: add });
     assert_eq!(run_all(&DEVICE, &[rig.clone(), rig]).0, [2.0, 2.0]);
+}
+
+#[test]
+fn timing_by_the_processor_changes_no_result() {
+    let device = Device::open(&Options { clock: Clock::Processor, ..options() }).unwrap();
+    let (results, timing) = run_all(&device, &[product(2.0, 3.0, 4), product(5.0, 7.0, 2)]);
+    assert_eq!((&results[..], timing.device.is_zero()), (&[6.0, 35.0][..], false));
 }
 
 #[test]

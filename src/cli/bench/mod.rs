@@ -9,6 +9,7 @@ use super::{
     output::{Console, Writer},
 };
 use indicatif::{ProgressBar, ProgressIterator};
+use runtime::{Clock, Device};
 use std::{path::PathBuf, time::Duration};
 use summary::{Against, Summary};
 use verify::{
@@ -69,7 +70,8 @@ impl Args {
         let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
         let writer = Writer::protecting(&self.baseline);
         self.check_destination(&writer)?;
-        let engine = Engine::new(self.device.open()?);
+        let options = runtime::Options { clock: Clock::Processor, ..self.device.options() };
+        let engine = Engine::new(Device::open(&options)?);
         let mut summary = self.measure(&engine);
         if let Some(baseline) = baseline {
             let comparable = Comparable::between(&baseline.platform, &summary.platform);

@@ -6,7 +6,7 @@
 use super::{Interval, Times};
 use crate::engine::{self, Engine, Request};
 use casefile::Setup;
-use runtime::Timing;
+use runtime::{Clock, Timing};
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -79,7 +79,8 @@ pub fn race(
     });
     let best = total(&best);
     // A wait that both sides share pulls their ratio towards 1. The best turns have least of it.
-    let is_overloaded = (0..2).any(|side| usual[side] > best[side].mul_f64(OVERLOADED));
+    let is_overloaded = engine.device().clock() == Clock::Device
+        && (0..2).any(|side| usual[side] > best[side].mul_f64(OVERLOADED));
     let unhindered = best[1].div_duration_f64(best[0]);
     Ok(Race {
         times: [0, 1].map(|side| Times {
