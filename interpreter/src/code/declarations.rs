@@ -3,7 +3,7 @@
 use crate::Error;
 use d3d11::{RegisterClass, Shape};
 use std::collections::BTreeMap;
-use translator::{Declaration, Layout, Operand, OperandKind, Program, Slots};
+use translator::{Declaration, Layout, OperandKind, Program, Slots};
 
 /// Places in an invocation's one array of registers. The `r#` and then the `x#` come last.
 pub mod slot {
@@ -78,8 +78,7 @@ impl Declarations {
         let mut all =
             Self { has_ranges: program.model.has_ranges(), group_size: [1; 3], ..Self::default() };
         // Hand-made bytecode uses more temporaries than it declares.
-        let operands = program.instructions.iter().flat_map(|instruction| &instruction.operands);
-        let mut temps = operands.map(temps_needed).max().unwrap_or(0);
+        let mut temps = program.instructions.iter().map(translator::Instruction::temps_needed).max().unwrap_or(0);
         for declaration in program.declarations() {
             let mut range = |class, slots, kind| all.ranges.push(Range { class, slots, kind });
             match *declaration {
@@ -152,10 +151,4 @@ fn kind_of(layout: Layout) -> RangeKind {
         Layout::Raw => RangeKind::Raw,
         Layout::Structured { stride } => RangeKind::Structured(stride),
     }
-}
-
-fn temps_needed(operand: &Operand) -> u32 {
-    let own =
-        if operand.kind == OperandKind::Temp { operand.index(0).saturating_add(1) } else { 0 };
-    (0..3).filter_map(|position| operand.relative(position)).map(temps_needed).fold(own, u32::max)
 }

@@ -28,6 +28,10 @@ pub enum Problem {
     NoTest(Opcode),
     #[error("{} takes {} operands", .0, .0.roles().len())]
     OperandCount(Opcode),
+    #[error("only a value that is read can be negated or made absolute")]
+    Modifier,
+    #[error("this needs `dcl_temps {0}`")]
+    FewTemps(u32),
     #[error("{0} closes a block that is not the one open here")]
     Unopened(Opcode),
     #[error("this {0} is never closed")]

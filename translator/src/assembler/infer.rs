@@ -1,28 +1,32 @@
 //! Fills in what a hand-written listing leaves out: signatures, and `dcl_temps`.
 
+use super::Problem;
 use crate::container::Part;
 use crate::{
-    Declaration, Element, Mask, Named, Operand, OperandKind, PhaseKind, Program, SignatureValue,
+    Declaration, Element, Mask, Named, OperandKind, PhaseKind, Program, SignatureValue,
     Signatures, SystemValue, Varying,
 };
 use d3d11::{Scalar, Stage};
 
-/// Declares the `r#` of each phase that uses some and declares none.
-pub(super) fn temps(program: &mut Program) {
-    fn needed(operand: &Operand) -> u32 {
-        let is_temp = operand.kind == OperandKind::Temp;
-        let own = if is_temp { operand.index(0).saturating_add(1) } else { 0 };
-        (0..3).filter_map(|position| operand.relative(position)).map(needed).fold(own, u32::max)
-    }
+/// Declares the `r#` of each phase that uses some and declares none. Fails with the number of an
+/// instruction that uses more than are declared, which only some drivers forgive.
+pub(super) fn temps(program: &mut Program) -> Result<(), (usize, Problem)> {
     for phase in 0..program.phases.len() {
-        let instructions = &program.instructions[program.phase_range(phase)];
-        let operands = instructions.iter().flat_map(|instruction| &instruction.operands);
-        let count = operands.map(needed).max().unwrap_or(0);
+        let numbers = program.phase_range(phase).rev();
+        let needs = numbers.map(|number| (number, program.instructions[number].temps_needed()));
+        let Some((number, needed @ 1..)) = needs.max_by_key(|&(_, needed)| needed) else { continue };
         let declarations = &mut program.phases[phase].declarations;
-        if count > 0 && !declarations.iter().any(|each| matches!(each, Declaration::Temps(_))) {
-            declarations.push(Declaration::Temps(count));
+        let declared = declarations.iter().find_map(|declaration| match *declaration {
+            Declaration::Temps(count) => Some(count),
+            _ => None,
+        });
+        match declared {
+            None => declarations.push(Declaration::Temps(needed)),
+            Some(count) if count < needed => return Err((number, Problem::FewTemps(needed))),
+            Some(_) => {}
         }
     }
+    Ok(())
 }
 
 /// The signatures of the listing's tables, and of its declarations where it has no table.

@@ -5,7 +5,7 @@ use super::parser::{Parsed, Parser};
 use crate::listing::{message::Message, operand::Context};
 use crate::program::IMMEDIATE_BUFFER_CLASS;
 use crate::{
-    Dimension, Family, Fault, InfoType, Instruction, Mask, Opcode, ReturnType, Selection, ValueType,
+    Dimension, Family, Fault, InfoType, Instruction, Mask, Opcode, ReturnType, Role, Selection, ValueType,
 };
 
 impl Parser<'_> {
@@ -27,6 +27,9 @@ impl Parser<'_> {
             let operand = self.operand(Context::Instruction(role))?;
             if !role.accepts(operand.kind) {
                 return Err(self.error(Fault::WrongOperand { position, kind: operand.kind }.into()));
+            }
+            if (operand.negate || operand.absolute) && !matches!(role, Role::Source(_)) {
+                return Err(self.error(Problem::Modifier));
             }
             // Atomics take a bare `u#`, which a store would read as its x alone.
             if opcode.family() == Family::Store
@@ -147,8 +150,16 @@ impl Parser<'_> {
     }
 }
 
+/// Whether it has a result that `_sat` would act on.
+fn can_saturate(opcode: Opcode) -> bool {
+    opcode.family() != Family::Atomic && matches!(opcode.roles(), [Role::Destination(_), ..])
+}
+
 fn apply(instruction: &mut Instruction, suffixes: &str) -> Result<(), Problem> {
     let opcode = instruction.opcode;
+    if instruction.offset.is_some() && !matches!(opcode.family(), Family::Sample | Family::Load) {
+        return Err(Problem::Suffix(opcode, "aoffimmi".into()));
+    }
     let mut needs_test = opcode.has_test();
     for suffix in suffixes.split('_').skip(1) {
         match (suffix, opcode) {
@@ -160,7 +171,7 @@ fn apply(instruction: &mut Instruction, suffixes: &str) -> Result<(), Problem> {
             // FXC prints `_sat` beside `_ugroup`, since they share a bit.
             ("ugroup" | "sat", Opcode::Sync) => instruction.barrier.uav_group = true,
             ("uglobal", Opcode::Sync) => instruction.barrier.uav_global = true,
-            ("sat", _) => instruction.saturate = true,
+            ("sat", _) if can_saturate(opcode) => instruction.saturate = true,
             ("uint", Opcode::Resinfo | Opcode::SampleInfo) => {
                 instruction.info_type = InfoType::Uint
             }

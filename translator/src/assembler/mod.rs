@@ -57,7 +57,7 @@ pub fn assemble_with_warnings(text: &str) -> Result<Assembly, AssembleError> {
         return Err(Problem::Unclosed(opcode).on(line, text));
     }
 
-    infer::temps(&mut program);
+    infer::temps(&mut program).map_err(|(number, problem)| problem.on(lines[number], text))?;
     let signatures = infer::signatures(&program, tables);
     let bytes = Dxbc::new(program, signatures).to_bytes();
     Ok(Assembly { bytes, warnings: parser.warnings, lines })

@@ -153,7 +153,9 @@ fn statement(rest: &mut Tokens, program: &mut Program) -> Result<(), Fault> {
 
 fn custom_data(class: u32, tokens: Tokens, program: &mut Program) {
     if class == IMMEDIATE_BUFFER_CLASS {
-        let rows = tokens.0.as_chunks().0.iter().map(|row| row.map(u32::from_le_bytes));
+        // A last row that is cut short is filled with zeros.
+        let word = |row: &[_], lane| row.get(lane).copied().map_or(0, u32::from_le_bytes);
+        let rows = tokens.0.chunks(4).map(|row| std::array::from_fn(|lane| word(row, lane)));
         program.declare(Declaration::ImmediateConstantBuffer(rows.collect()));
     } else {
         let payload = std::iter::once(class).chain(tokens.rest()).collect();

@@ -71,6 +71,9 @@ impl<'a> Globals<'a> {
         use Declaration as D;
         match *declaration {
             D::Temps(count) => self.most_temps = self.most_temps.max(count),
+            D::ImmediateConstantBuffer(_) if !self.immediate_constants.is_empty() => {
+                return Err(Fault::Repeated("immediate constant buffer"));
+            }
             D::ImmediateConstantBuffer(ref elements) => self.immediate_constants = elements,
             D::SharedRaw { register, bytes } if stage == Stage::Compute => {
                 self.share(w, register, bytes, None)?;

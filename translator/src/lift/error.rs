@@ -75,6 +75,9 @@ pub enum Fault {
     /// A declaration that the stage needs is missing, or holds an impossible value.
     #[error("{0} is missing or out of range")]
     Declaration(&'static str),
+    /// A program has two of what it can have once.
+    #[error("the shader has more than one {0}")]
+    Repeated(&'static str),
     /// A signature puts an element where it cannot be.
     #[error("the signature's elements in register {0} overlap, or do not fit the stage")]
     Signature(u32),

@@ -1,8 +1,7 @@
 //! Reads and writes operands: indices, swizzles, masks and modifiers.
 
 use super::Lifter;
-use super::arrays::Array;
-use super::error::{Fault, Result};
+use super::error::{Fault, Limit, Result};
 use super::ops::float::saturate;
 use super::registers::Row;
 use super::values::{Lanes, SIGN, Value, ZEROS};
@@ -189,10 +188,7 @@ impl Lifter<'_> {
             }
             Kind::ConstantBuffer => self.read_constants(operand, mask),
             Kind::ImmediateConstantBuffer => self.read_immediate_constants(operand, mask),
-            Kind::IndexableTemp => {
-                let (array, start) = self.indexable_temp(operand)?;
-                Ok(self.load_element(array, start, mask))
-            }
+            Kind::IndexableTemp => self.read_indexable_temp(operand, mask),
             Kind::This => self.read_this(operand, mask),
             _ => self.read_input(operand, mask),
         }
@@ -256,57 +252,19 @@ impl Lifter<'_> {
     }
 
     #[inline]
-    fn temp(&self, operand: &Operand) -> Result<Row> {
+    fn temp(&mut self, operand: &Operand) -> Result<Row> {
         match operand.index(0) {
             _ if operand.relatives.is_some() => Err(Fault::Operand(Kind::Temp)),
             register if register < self.locals.temps => Ok(Row::temp(register)),
-            register => Err(Fault::Undeclared(Kind::Temp, register)),
+            register => self.undeclared_temp(register),
         }
     }
 
-    /// The array of an `x#`, and the first word of the element.
-    fn indexable_temp(&mut self, operand: &Operand) -> Result<(Array, Index)> {
-        let register = operand.index(0);
-        let declared = self.locals.indexable_temps.iter().find(|(of, _)| *of == register);
-        let &(_, array) = declared.ok_or(Fault::Undeclared(operand.kind, register))?;
-        let start = match self.index(operand, 1)? {
-            Index::Fixed(index) if index < array.length => Index::Fixed(index * array.width),
-            Index::Fixed(index) => return Err(Fault::OutOfRange(operand.kind, index)),
-            Index::Computed(index) => Index::Computed(array.start(self.w, index)),
-        };
-        Ok((array, start))
-    }
-
-    fn word_of(&self, array: Array, start: Index, lane: usize) -> Id {
-        array.pointer(self.w, start.offset(self.w, lane as u32).id(self.w))
-    }
-
-    /// Components of the element that starts at a word. Those that it lacks are zero.
-    pub fn load_element(&mut self, array: Array, start: Index, mask: Mask) -> Lanes {
-        each_lane(Mask(mask.0 & Mask::first(array.width as usize).0), |lane| {
-            self.values.untyped(self.w.load(UINT, self.word_of(array, start, lane)))
-        })
-    }
-
-    #[inline(never)]
-    fn read_immediate_constants(&mut self, operand: &Operand, mask: Mask) -> Result<Lanes> {
-        let (w, elements) = (self.w, self.globals.immediate_constants);
-        Ok(match self.index(operand, 0)? {
-            Index::Fixed(index) => {
-                let element = elements.get(index as usize).unwrap_or(&[0; 4]);
-                each_lane(mask, |lane| self.values.literal(element[lane]))
-            }
-            Index::Computed(index) => {
-                // Drivers take far less time to compile a table for each component than one for all.
-                let index = w.umin(index, elements.len() as u32);
-                each_lane(mask, |lane| {
-                    let table = self.immediate_tables[lane].get_or_insert_with(|| {
-                        Array::table(w, &Vec::from_iter(elements.iter().map(|it| [it[lane]])))
-                    });
-                    self.values.untyped(w.load(UINT, table.pointer(w, index)))
-                })
-            }
-        })
+    /// Hand-made bytecode uses more temporaries than it declares, and drivers let it.
+    #[cold]
+    fn undeclared_temp(&mut self, register: u32) -> Result<Row> {
+        Limit::TEMPS.check((register as usize).saturating_add(1))?;
+        Ok(self.registers.row_of(Kind::Temp, register))
     }
 }
 
@@ -326,18 +284,12 @@ impl Lifter<'_> {
     pub fn write(&mut self, operand: &Operand, lanes: Lanes) -> Result {
         match operand.kind {
             Kind::Null => {}
-            Kind::Temp => self.set_row(self.temp(operand)?, operand.mask(), lanes),
+            Kind::Temp => {
+                let row = self.temp(operand)?;
+                self.set_row(row, operand.mask(), lanes);
+            }
             Kind::IndexableTemp => self.write_indexable_temp(operand, lanes)?,
             _ => self.write_output(operand, lanes)?,
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn write_indexable_temp(&mut self, operand: &Operand, lanes: Lanes) -> Result {
-        let (array, start) = self.indexable_temp(operand)?;
-        for lane in operand.mask().lanes().filter(|&lane| lane < array.width as usize) {
-            self.w.store(self.word_of(array, start, lane), self.values.bits(lanes[lane]));
         }
         Ok(())
     }

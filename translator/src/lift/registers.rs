@@ -5,6 +5,7 @@
 
 use super::values::{Value, Values};
 use super::writer::{Id, UINT};
+use crate::OperandKind;
 use rustc_hash::FxHashMap;
 
 /// How many `v#`, `o#` or `vpc#` a stage can have.
@@ -65,7 +66,7 @@ pub struct Registers {
     lanes: Vec<Lane>,
     dirty: Vec<usize>,
     epoch: u32,
-    /// Rows that stand for elements of constant buffers, and for system values.
+    /// Rows of elements of constant buffers, and of other registers that have no fixed one.
     constants: FxHashMap<[u32; 3], Row>,
 }
 
@@ -82,6 +83,11 @@ impl Registers {
     /// The row that caches the constant which has this key.
     pub fn row_for(&mut self, key: [u32; 3]) -> Row {
         *self.constants.entry(key).or_insert_with(|| add_row(&mut self.lanes))
+    }
+
+    /// The row of a register that has no fixed one.
+    pub fn row_of(&mut self, kind: OperandKind, register: u32) -> Row {
+        self.row_for([u32::MAX, kind as u32, register])
     }
 
     /// A row that no operand names.

@@ -8,7 +8,7 @@ use super::functions::Exit;
 use super::registers::Row;
 use super::writer::{Arg, ENTRY_ID, Id, UINT};
 use crate::{
-    Declaration, Domain, InputPrimitive, Instruction, Opcode, OperandKind, OutputTopology,
+    Declaration, Domain, Family, InputPrimitive, Instruction, Opcode, OperandKind, OutputTopology,
     Partitioning, Phase, PhaseKind, TessellatorOutput,
 };
 use d3d11::Stage;
@@ -151,9 +151,16 @@ impl Lifter<'_> {
         let (w, phases) = (self.w, &self.program.phases);
         Limit::PHASES
             .check(phases.iter().fold(0, |sum, phase| instances(phase).saturating_add(sum)))?;
-        match phases.iter().position(|phase| phase.kind == PhaseKind::ControlPoint) {
-            Some(position) => self.run_phase(position, Exit::Outputs)?,
-            None => self.pass_control_point_through(),
+        let mut outside = self.program.instructions.iter().take(self.program.phase_range(0).end);
+        if let Some(number) = outside.position(|ins| ins.opcode.family() != Family::Debug) {
+            self.at = Some(number);
+            return Err(Fault::Nesting("it stands before the first phase, where nothing runs"));
+        }
+        let mut makers = (0..phases.len()).filter(|&at| phases[at].kind == PhaseKind::ControlPoint);
+        match (makers.next(), makers.next()) {
+            (_, Some(_)) => return Err(Fault::Repeated("control-point phase")),
+            (Some(position), _) => self.run_phase(position, Exit::Outputs)?,
+            (None, _) => self.pass_control_point_through(),
         }
         let [group, invocation, semantics] =
             [Scope::Workgroup as u32, Scope::Invocation as u32, MemorySemantics::RELAXED.bits()];

@@ -1,6 +1,6 @@
 //! An executable instruction.
 
-use super::{Dimension, Mask, Operand, ReturnType};
+use super::{Dimension, Mask, Operand, OperandKind, ReturnType};
 use crate::{Opcode, Role, ValueType};
 use smallvec::SmallVec;
 
@@ -101,6 +101,16 @@ impl Instruction {
             Role::Source(value_type) => Some((value_type, operand)),
             _ => None,
         })
+    }
+
+    /// One more than the highest `r#` that it uses, or 0.
+    pub fn temps_needed(&self) -> u32 {
+        fn needed(operand: &Operand) -> u32 {
+            let is_temp = operand.kind == OperandKind::Temp;
+            let own = if is_temp { operand.index(0).saturating_add(1) } else { 0 };
+            (0..3).filter_map(|position| operand.relative(position)).map(needed).fold(own, u32::max)
+        }
+        self.operands.iter().map(needed).max().unwrap_or(0)
     }
 
     /// Which function of an interface's table `fcall` calls.

@@ -98,11 +98,13 @@ impl Dimension {
         }
     }
 
+    pub(crate) fn is_layered(self) -> bool {
+        use Dimension::*;
+        matches!(self, Texture1dArray | Texture2dArray | Texture2dMsArray | TextureCubeArray)
+    }
+
     /// The lanes of an address, with an array's layer.
     pub(crate) fn address(self) -> Mask {
-        use Dimension::*;
-        let layered =
-            matches!(self, Texture1dArray | Texture2dArray | Texture2dMsArray | TextureCubeArray);
-        Mask::first(self.coordinates() + usize::from(layered))
+        Mask::first(self.coordinates() + usize::from(self.is_layered()))
     }
 }

@@ -80,3 +80,11 @@ fn a_bad_token_is_reported_with_its_offset_and_instruction() {
         "at byte 28, in the container's header: it has more than 256 chunks"
     );
 }
+
+#[test]
+fn a_table_of_constants_that_ends_within_a_row_loses_no_word() {
+    let data = [53 | 3 << 11, 7, 1, 2, 3, 4, 5];
+    let tokens = [&[0x50, 9][..], &data].concat().into_iter().flat_map(u32::to_le_bytes);
+    let shader = crate::properties::decode(&Vec::from_iter(tokens)).unwrap();
+    assert_eq!(shader.program.immediate_buffer(), [[1, 2, 3, 4], [5, 0, 0, 0]]);
+}

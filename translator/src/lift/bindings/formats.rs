@@ -35,14 +35,6 @@ fn uses(dxbc: &Dxbc) -> FxHashMap<u32, Use> {
     uses
 }
 
-/// Whether the shader asks to load from formats other than those of one 32-bit channel.
-fn loads_any_format(dxbc: &Dxbc) -> bool {
-    const TYPED_UAV_LOAD_ADDITIONAL_FORMATS: u16 = 0x800;
-    let features = dxbc.chunks().find(|chunk| &chunk.tag == b"SFI0");
-    let flags = features.and_then(|chunk| chunk.payload.first_chunk().copied());
-    flags.is_some_and(|flags| u16::from_le_bytes(flags) & TYPED_UAV_LOAD_ADDITIONAL_FORMATS != 0)
-}
-
 impl Lifter<'_> {
     pub(super) fn storage_format(
         &mut self,
@@ -59,7 +51,7 @@ impl Lifter<'_> {
             Scalar::Uint => ImageFormat::R32ui,
         };
         let Some(&format) = self.options.formats.get(&register) else {
-            let is_open = used == Use::Load && loads_any_format(self.dxbc);
+            let is_open = used == Use::Load && self.dxbc.loads_any_format();
             return Ok(if is_open { ImageFormat::Unknown } else { single });
         };
         let stated = image_format(format);

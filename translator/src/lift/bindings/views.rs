@@ -83,16 +83,12 @@ impl Image {
 
     /// How many sizes it has, with an array's layers.
     pub fn size_count(self) -> usize {
-        self.extent_count() + usize::from(is_layered(self.dimension))
+        self.extent_count() + usize::from(self.dimension.is_layered())
     }
 }
 
 fn is_multisampled(dimension: Dimension) -> bool {
     matches!(dimension, Dimension::Texture2dMs | Dimension::Texture2dMsArray)
-}
-
-fn is_layered(dimension: Dimension) -> bool {
-    dimension.address().count() > dimension.coordinates()
 }
 
 /// SPIR-V's dimensionality, and the capability that it takes.
@@ -153,7 +149,7 @@ impl Lifter<'_> {
             true => self.storage_format(slot, register, scalar)?,
             false => ImageFormat::Unknown,
         };
-        let [layered, multisampled] = [is_layered, is_multisampled].map(|is| is(dimension).into());
+        let [layered, multisampled] = [Dimension::is_layered, is_multisampled].map(|is| is(dimension).into());
         let (depth, sampled) = (0, 1 + u32::from(storage));
         let operands = [
             scalar_type(scalar).0,

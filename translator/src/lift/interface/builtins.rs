@@ -1,7 +1,7 @@
 //! Built-in variables.
 
 use crate::lift::Lifter;
-use crate::lift::writer::{Arg, BOOL, FLOAT, Id, vector};
+use crate::lift::writer::{Arg, FLOAT, Id, vector};
 use d3d11::Stage;
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
@@ -50,10 +50,6 @@ impl Lifter<'_> {
 
     pub fn load_builtin(&mut self, builtin: BuiltIn, ty: Id) -> Id {
         self.w.load(ty, self.builtin(builtin, StorageClass::Input, ty))
-    }
-
-    pub(super) fn load_flag(&mut self, builtin: BuiltIn) -> Id {
-        self.load_builtin(builtin, BOOL)
     }
 
     pub(super) fn store_builtin(&mut self, builtin: BuiltIn, ty: Id, value: impl Arg) {

@@ -37,7 +37,7 @@ impl Lifter<'_> {
                 Ok([self.row(Row::PHASE_INSTANCE, Mask(1))[0]; 4])
             }
             (kind, _) => {
-                let row = self.registers.row_for([u32::MAX, kind as u32, 0]);
+                let row = self.registers.row_of(kind, 0);
                 self.cached(row, mask, |lifter, mask| lifter.load_system(kind, mask))
             }
         }

@@ -7,7 +7,7 @@ use crate::lift::declarations::is_per_sample;
 use crate::lift::error::{Fault, Result};
 use crate::lift::operands::each_lane;
 use crate::lift::values::{Lanes, ZEROS};
-use crate::lift::writer::{FLOAT, Id, UINT, scalar_type, vector};
+use crate::lift::writer::{BOOL, FLOAT, Id, UINT, scalar_type, vector};
 use crate::{Mask, OperandKind as Kind, SignatureValue};
 use d3d11::{Scalar, Stage};
 use spirv::{BuiltIn, GlslStd450Op as Glsl, Op, StorageClass};
@@ -33,7 +33,7 @@ impl Lifter<'_> {
             SignatureValue::PrimitiveId => self.load_builtin(BuiltIn::PrimitiveId, UINT),
             SignatureValue::SampleIndex => self.load_builtin(BuiltIn::SampleId, UINT),
             SignatureValue::IsFrontFace => {
-                let is_front = self.load_flag(BuiltIn::FrontFacing);
+                let is_front = self.load_builtin(BuiltIn::FrontFacing, BOOL);
                 return [self.values.mask(is_front); 4];
             }
             _ if self.program.stage == Stage::Pixel => return self.pixel_position(port, mask),
@@ -102,7 +102,7 @@ impl Lifter<'_> {
                 return Ok(ZEROS);
             }
             (Kind::InnerCoverage, Stage::Pixel) => {
-                w.select(UINT, self.load_flag(BuiltIn::FullyCoveredEXT), 1, 0)
+                w.select(UINT, self.load_builtin(BuiltIn::FullyCoveredEXT, BOOL), 1, 0)
             }
             // Direct3D promises nothing of its value, and a constant keeps runs repeatable.
             (Kind::CycleCounter, _) => return Ok(ZEROS),

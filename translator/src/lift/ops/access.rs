@@ -35,7 +35,7 @@ fn position_of(ins: &Instruction, wanted: fn(&Role) -> bool) -> Option<usize> {
     ins.opcode.roles().iter().position(wanted)
 }
 
-fn view_position(ins: &Instruction) -> usize {
+pub fn view_position(ins: &Instruction) -> usize {
     position_of(ins, |role| matches!(role, Role::Resource | Role::Memory))
         .expect("an instruction of these families names a resource")
 }
@@ -77,7 +77,13 @@ impl Lifter<'_> {
             (opcode, _) if opcode.family() == Family::Atomic => return self.atomic(access),
             _ => self.query(access)?,
         };
+        self.result_and_status(ins, lanes)
+    }
+
+    /// Writes the result of a read, and the status that its tiled form has too.
+    pub(super) fn result_and_status(&mut self, ins: &Instruction, lanes: Lanes) -> Result {
         self.result(ins, 0, lanes)?;
-        if access.opcode == ins.opcode { Ok(()) } else { self.write_fully_mapped(ins, 1) }
+        let is_plain = ins.opcode.without_feedback() == ins.opcode;
+        if is_plain { Ok(()) } else { self.write_fully_mapped(ins, 1) }
     }
 }

@@ -1,5 +1,6 @@
 //! Screen-space derivatives, and the instructions that must take them before any branch.
 
+use super::access::view_position;
 use crate::lift::Lifter;
 use crate::lift::error::Result;
 use crate::lift::operands::each_lane;
@@ -65,7 +66,8 @@ impl Lifter<'_> {
         let lanes = if ins.opcode.family() == Family::Derivative {
             self.derivative(ins)?
         } else {
-            let (view, sampler) = (self.target(ins, 2)?, self.target(ins, 3)?);
+            let at = view_position(ins);
+            let (view, sampler) = (self.target(ins, at)?, self.target(ins, at + 1)?);
             let access = self.access(ins, view)?;
             self.sample(access, sampler)?
         };
@@ -77,9 +79,10 @@ impl Lifter<'_> {
 }
 
 fn can_hoist(ins: &Instruction) -> bool {
+    use Opcode::{Lod, Sample, SampleB, SampleC};
     use OperandKind::{ConstantBuffer, Immediate32, Input, Resource, Sampler};
     let derives = ins.opcode.family() == Family::Derivative
-        || matches!(ins.opcode, Opcode::Sample | Opcode::SampleB | Opcode::SampleC | Opcode::Lod);
+        || matches!(ins.opcode.without_feedback(), Sample | SampleB | SampleC | Lod);
     let mut read = ins.roles().filter(|(role, _)| !matches!(role, Role::Destination(_)));
     derives
         && read.all(|(_, operand)| {

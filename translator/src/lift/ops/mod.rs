@@ -30,7 +30,7 @@ impl Lifter<'_> {
         self.begin_instruction(number, ins)?;
         if let Some(row) = self.hoisted.row(number) {
             let lanes = self.row(row, ins.operands[0].mask());
-            return self.result(ins, 0, lanes);
+            return self.result_and_status(ins, lanes);
         }
         match ins.opcode {
             Opcode::Dp2 => self.dot(ins, 2),

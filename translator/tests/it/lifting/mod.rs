@@ -8,7 +8,7 @@ use crate::properties::lifts_validly;
 use crate::samples::{self, shader};
 use d3d11::{DescriptorKind as Kind, Module, Scalar, Shape};
 use dxparity_translator::lift::{CLASS_INSTANCES, Flush};
-use dxparity_translator::{Dxbc, LiftOptions, lift};
+use dxparity_translator::{Declaration, Dxbc, LiftOptions, lift};
 use spirv::{Capability, Decoration, Op};
 
 #[track_caller]
@@ -178,4 +178,49 @@ fn the_module_grows_in_step_with_the_shader() {
     };
     let [short, middle, long] = [2, 1002, 12_502].map(words);
     assert_eq!((long - short) * 1000, (middle - short) * 12_500);
+}
+
+#[test]
+fn temporaries_past_their_declaration_are_like_the_others() {
+    let listing = pixel("mov r7, v0\n if_nz v0.x\n mul r7, r7, r1\n endif\n mov o0, r7");
+    let mut edited = shader(&listing);
+    let declarations = &mut edited.program.phases[0].declarations;
+    *declarations.last_mut().unwrap() = Declaration::Temps(2);
+    let options = LiftOptions::default();
+    assert_eq!(lift(&edited, &options).unwrap().words, module(&listing, &options).words);
+}
+
+#[test]
+fn a_module_does_not_depend_on_what_its_thread_lifted_before() {
+    let alone = |listing| std::thread::spawn(move || module(listing, &LiftOptions::default()));
+    for listing in samples::ALL {
+        let refused = pixel("mov r0, v0\n if_nz r0.x\n mov o0, r0\n emit\n endif");
+        lift(&shader(&refused), &LiftOptions { lines: true, ..Default::default() }).unwrap_err();
+        let words = module(listing, &LiftOptions::default()).words;
+        assert_eq!(words, alone(listing).join().unwrap().words);
+    }
+}
+
+#[test]
+fn a_sample_of_an_input_runs_before_the_branch_in_its_tiled_form_too() {
+    let body = "dcl_sampler s0, mode_default
+        dcl_resource_texture2d (float,float,float,float) t0
+        if_nz v0.w
+          sample_cl_s o0.xyz, o0.w, v0.xyxx, t0.xyzw, s0, l(1.0)
+        endif";
+    let module = module(&pixel(body), &LiftOptions::default());
+    let start = |op| find(&module, op)[0].as_ptr();
+    assert!(start(Op::ImageSampleImplicitLod) < start(Op::BranchConditional));
+    assert!(find(&module, Op::Constant).iter().any(|it| it[2] == u32::MAX));
+}
+
+#[test]
+fn an_assembled_load_of_several_channels_leaves_its_format_open() {
+    let is_open = |mask| {
+        let load = format!("ld_uav_typed o0.{mask}, v0.xxxx, u1.xyzw");
+        let listing = pixel(&format!("dcl_uav_typed_buffer (float) u1\n {load}"));
+        let module = module(&listing, &LiftOptions::default());
+        capabilities(&module).contains(&Capability::StorageImageReadWithoutFormat)
+    };
+    assert_eq!(["x", "xy"].map(is_open), [false, true]);
 }

@@ -53,3 +53,19 @@ fn a_view_must_have_the_type_that_the_shader_loads() {
         Fault::Format(register, format)
     );
 }
+
+#[test]
+fn code_or_data_that_would_be_dropped_is_refused() {
+    let table = "dcl_immediateConstantBuffer { { 1, 2, 3, 4 } }\n";
+    assert_eq!(fault(&pixel(&table.repeat(2))), Fault::Repeated("immediate constant buffer"));
+    let hull = |phases| {
+        fault(&format!(
+            "hs_5_0\n hs_decls\n dcl_tessellator_domain domain_tri
+             dcl_tessellator_partitioning partitioning_integer
+             dcl_tessellator_output_primitive output_point\n {phases}"
+        ))
+    };
+    let twice = "hs_control_point_phase\n ret\n".repeat(2);
+    assert_eq!(hull(twice.as_str()), Fault::Repeated("control-point phase"));
+    assert!(matches!(hull("mov r0.x, l(1)\n hs_fork_phase\n ret"), Fault::Nesting(_)));
+}
