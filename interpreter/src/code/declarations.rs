@@ -78,7 +78,12 @@ impl Declarations {
         let mut all =
             Self { has_ranges: program.model.has_ranges(), group_size: [1; 3], ..Self::default() };
         // Hand-made bytecode uses more temporaries than it declares.
-        let mut temps = program.instructions.iter().map(translator::Instruction::temps_needed).max().unwrap_or(0);
+        let mut temps = program
+            .instructions
+            .iter()
+            .map(translator::Instruction::temps_needed)
+            .max()
+            .unwrap_or(0);
         for declaration in program.declarations() {
             let mut range = |class, slots, kind| all.ranges.push(Range { class, slots, kind });
             match *declaration {

@@ -3,8 +3,8 @@
 use super::Problem;
 use crate::container::Part;
 use crate::{
-    Declaration, Element, Mask, Named, OperandKind, PhaseKind, Program, SignatureValue,
-    Signatures, SystemValue, Varying,
+    Declaration, Element, Mask, Named, OperandKind, PhaseKind, Program, SignatureValue, Signatures,
+    SystemValue, Varying,
 };
 use d3d11::{Scalar, Stage};
 
@@ -14,7 +14,9 @@ pub(super) fn temps(program: &mut Program) -> Result<(), (usize, Problem)> {
     for phase in 0..program.phases.len() {
         let numbers = program.phase_range(phase).rev();
         let needs = numbers.map(|number| (number, program.instructions[number].temps_needed()));
-        let Some((number, needed @ 1..)) = needs.max_by_key(|&(_, needed)| needed) else { continue };
+        let Some((number, needed @ 1..)) = needs.max_by_key(|&(_, needed)| needed) else {
+            continue;
+        };
         let declarations = &mut program.phases[phase].declarations;
         let declared = declarations.iter().find_map(|declaration| match *declaration {
             Declaration::Temps(count) => Some(count),

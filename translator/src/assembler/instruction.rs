@@ -5,7 +5,8 @@ use super::parser::{Parsed, Parser};
 use crate::listing::{message::Message, operand::Context};
 use crate::program::IMMEDIATE_BUFFER_CLASS;
 use crate::{
-    Dimension, Family, Fault, InfoType, Instruction, Mask, Opcode, ReturnType, Role, Selection, ValueType,
+    Dimension, Family, Fault, InfoType, Instruction, Mask, Opcode, ReturnType, Role, Selection,
+    ValueType,
 };
 
 impl Parser<'_> {

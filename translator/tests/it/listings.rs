@@ -151,9 +151,15 @@ fn a_mistake_is_reported_with_its_line() {
         ("cs_5_0\nstore_raw u0, l(0), r1", "line 2: expected a mask such as `.xyzw`"),
         ("ps_5_0\nmov t0, r1", "line 2: operand 0 cannot be `t`"),
         ("ps_5_0\nmov -r0, r1", "line 2: only a value that is read can be negated"),
-        ("cs_5_0\nstore_raw_sat u0.x, l(0), r1", "line 2: store_raw does not take the suffix `_sat`"),
+        (
+            "cs_5_0\nstore_raw_sat u0.x, l(0), r1",
+            "line 2: store_raw does not take the suffix `_sat`",
+        ),
         ("ps_5_0\nmov_aoffimmi(1,0,0) r0, r1", "line 2: mov does not take the suffix `_aoffimmi`"),
-        ("ps_5_0\ndcl_temps 2\nmov r0, r1\nmov r0, r2\nmov r2, r0", "line 4: this needs `dcl_temps 3`"),
+        (
+            "ps_5_0\ndcl_temps 2\nmov r0, r1\nmov r0, r2\nmov r2, r0",
+            "line 4: this needs `dcl_temps 3`",
+        ),
         ("ps_5_0\nmov r0, l(1e39)", "line 2: expected a number that fits 32 bits"),
         ("ps_5_0\nif r0.x\nendif", "line 2: if needs the suffix `_z` or `_nz`"),
         ("ps_5_0\nloop\nret", "line 2: this loop is never closed"),

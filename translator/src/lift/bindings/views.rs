@@ -149,7 +149,8 @@ impl Lifter<'_> {
             true => self.storage_format(slot, register, scalar)?,
             false => ImageFormat::Unknown,
         };
-        let [layered, multisampled] = [Dimension::is_layered, is_multisampled].map(|is| is(dimension).into());
+        let [layered, multisampled] =
+            [Dimension::is_layered, is_multisampled].map(|is| is(dimension).into());
         let (depth, sampled) = (0, 1 + u32::from(storage));
         let operands = [
             scalar_type(scalar).0,
