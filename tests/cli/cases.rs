@@ -363,6 +363,23 @@ fn a_shader_whose_work_nothing_shows_is_not_called_equal() {
 }
 
 #[test]
+fn only_the_inputs_that_a_port_looks_at_must_be_fed() {
+    let check = |colour: &str, settings: &str| {
+        let shader = format!(
+            "struct In {{ @builtin(position) at: vec4f, @location(3) glow: vec4f }}
+            @group(0) @binding(0) var<uniform> tint: vec4f;
+            fn shade(in: In) -> vec4f {{ return {colour}; }}
+            @fragment fn ps(in: In) -> @location(0) vec4f {{ return shade(in); }}"
+        );
+        let port = format!("[ports.mine.ps]\nfile = 'mine.wgsl'\n{settings}");
+        Scratch::tint(&port).with("mine.wgsl", shader).check(&[])
+    };
+    check("tint * in.at.w", "").exits(0);
+    check("tint + in.glow", "").exits(2).says("nothing feeds its input `glow`");
+    check("tint + in.glow", "inputs.glow = 'none'").exits(0);
+}
+
+#[test]
 fn a_port_must_not_write_depth_that_the_original_only_tests() {
     let case = "depth = { resource = 'z', write = false }
         [textures.z]

@@ -94,10 +94,21 @@ impl Bundle {
         self.files[1..].iter().map(|(path, _)| path.clone()).collect()
     }
 
+    /// The identifiers and numbers outside comments.
     pub fn tokens(&self) -> impl Iterator<Item = &str> {
-        let lines = self.files.iter().flat_map(|(_, text)| text.lines());
-        lines.flat_map(|line| super::tokens(line.split("//").next().unwrap_or(line)))
+        self.files.iter().flat_map(|(_, text)| between_comments(text)).flat_map(super::tokens)
     }
+}
+
+fn between_comments(mut text: &str) -> impl Iterator<Item = &str> {
+    iter::from_fn(move || {
+        let opens = |pair: &[u8]| pair == b"//" || pair == b"/*";
+        let start = text.as_bytes().windows(2).position(opens).unwrap_or(text.len());
+        let (code, comment) = Some(text.split_at(start)).filter(|_| !text.is_empty())?;
+        let end = if comment.starts_with("//") { "\n" } else { "*/" };
+        text = comment.get(2..).and_then(|rest| rest.split_once(end)).map_or("", |(_, rest)| rest);
+        Some(code)
+    })
 }
 
 /// Spells `#pragma once` as a guard, since glslang and older versions of fxc ignore it.
@@ -137,4 +148,10 @@ fn find(folder: &Path, name: &str) -> Option<PathBuf> {
             .map(|entry| folder.join(entry))
     };
     Path::new(&name).components().try_fold(folder.to_owned(), step).filter(|path| path.is_file())
+}
+
+#[test]
+fn comments_are_no_code() {
+    let parts: Vec<_> = between_comments("a /*/ main // */ b // c /*\nd / e /* f").collect();
+    assert_eq!(parts, ["a ", " b ", "d / e "]);
 }

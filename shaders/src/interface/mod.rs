@@ -217,7 +217,7 @@ pub struct Varying {
     pub location: Option<u32>,
     /// The lanes of that location that it takes: bit 0 is x.
     pub mask: u8,
-    /// The lanes of `mask` that the shader reads or writes; all of them in a port.
+    /// The lanes of `mask` that the shader reads or writes; in a port, all of them or none.
     pub used: u8,
     /// Its type.
     pub scalar: Scalar,

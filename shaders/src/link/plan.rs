@@ -4,7 +4,7 @@
 //! output that feeds it; if none has just its type, the earlier stage writes a copy that has. A copy
 //! converts nothing: lanes keep their bits, and lanes that nothing feeds are zero.
 
-use crate::{Cause, Clip, Shader, Varying, compile::Code};
+use crate::{BindingReason, Cause, Clip, Shader, Varying, compile::Code};
 use d3d11::{Scalar, Stage};
 
 /// The locations that Vulkan devices have between stages.
@@ -69,6 +69,14 @@ pub(super) fn link(before: &Shader, after: &Shader) -> Result<Edits, Cause> {
         };
         let lanes: Vec<_> = (0..input.width()).map(source).collect();
 
+        if lanes.iter().all(Option::is_none) && needs_feeding(after, input) {
+            let name = input.name.clone().unwrap_or_else(|| input.semantic.to_string());
+            return Err(refuse(format!(
+                "nothing feeds its input `{name}` at location {}; say what that stands for, or `none` to let it \
+                 read as zero",
+                input.order().0
+            )));
+        }
         // Lanes of one location are interpolated alike, so an input that is to choose for itself
         // cannot share one.
         let is_alone = |output: &Varying| {
@@ -108,6 +116,14 @@ pub(super) fn link(before: &Shader, after: &Shader) -> Result<Edits, Cause> {
         }
     }
     Ok(edits)
+}
+
+/// Zeros could make a port's stray input look harmless, so only the user may ask for them.
+fn needs_feeding(shader: &Shader, input: &Varying) -> bool {
+    let mut rows = shader.binding_table().rows.iter().filter(|row| row.kind == "input");
+    let target = input.semantic.to_string();
+    let is_stated = rows.any(|row| row.target == target && row.reason == BindingReason::Explicit);
+    shader.dxbc().is_none() && input.used != 0 && !(is_stated && input.has_own_semantic())
 }
 
 fn users(varyings: &[Varying]) -> Vec<&Varying> {

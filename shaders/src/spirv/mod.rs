@@ -5,6 +5,7 @@ mod editor;
 mod entry;
 mod expression;
 mod flatten;
+mod idle;
 mod indices;
 mod layout;
 mod notes;
@@ -54,7 +55,9 @@ impl Unbound {
         sizes::check(&editor)?;
         flatten::varyings(&mut editor, stage)?;
         entry::count_gl_instances_from_zero(&mut editor);
-        let varyings = varyings::reflect(&editor, stage)?;
+        let idle = idle::inputs(&editor);
+        let varyings = varyings::reflect(&editor, stage, &idle)?;
+        idle.into_iter().for_each(|input| idle::detach(&mut editor, input));
         entry::drop_unused_variables(&mut editor);
         let slots = resources::reflect(&editor)?;
         resources::renumber(&mut editor, &slots);

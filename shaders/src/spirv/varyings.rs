@@ -12,7 +12,7 @@ pub(super) struct Varyings {
     pub has_patch_data: bool,
 }
 
-pub(super) fn reflect(editor: &Editor, stage: Stage) -> Result<Varyings, Cause> {
+pub(super) fn reflect(editor: &Editor, stage: Stage, idle: &[Variable]) -> Result<Varyings, Cause> {
     let used = editor.used_ids();
     let mut found = Varyings::default();
     for variable in editor.variables() {
@@ -21,7 +21,7 @@ pub(super) fn reflect(editor: &Editor, stage: Stage) -> Result<Varyings, Cause> 
             StorageClass::Output => &mut found.outputs,
             _ => continue,
         };
-        let is_used = used.contains(&variable.id);
+        let is_used = used.contains(&variable.id) && idle.iter().all(|it| it.id != variable.id);
         if let Some(built_in) = editor.built_in_of(variable.id) {
             list.extend(system(editor, stage, variable, built_in).filter(|_| is_used));
         } else if editor.has(variable.id, Decoration::Patch) {

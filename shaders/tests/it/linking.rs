@@ -90,7 +90,11 @@ fn a_port_feeds_a_packed_pixel_shader() {
 fn widths_and_types_that_differ_still_meet() {
     let pixel = "@fragment fn main(@location(0) @interpolate(flat) a: vec4u, @location(2) b: f32, @location(9) c: vec2f)
                  -> @location(0) vec4f { return vec4f(a) + b + c.xyxy; }";
-    assert_eq!(linked([ok(alone("a.vert", BLOCK_VERTEX)), ok(alone("a.wgsl", pixel))]), 3);
+    let (folder, vertex) = (Folder::new(), || ok(alone("a.vert", BLOCK_VERTEX)));
+    let mut source = folder.file("a.wgsl", pixel);
+    refused(lower(&draw([vertex(), ok(Shader::load(&source))])), &["nothing feeds its input `c`"]);
+    source.binds.insert("c".into(), "none".into());
+    assert_eq!(linked([vertex(), ok(Shader::load(&source))]), 3);
 }
 
 #[test]
