@@ -50,11 +50,16 @@ pub enum Workaround {
     /// lavapipe 22.3 gives helper pixels zero for each load from a storage buffer, which spoils
     /// derivatives at the edges of triangles. Callers fetch such buffers as texels instead.
     HelpersLoadZero,
-    /// lavapipe takes a quotient with a constant zero to be zero, even for NaN or an infinity, and
-    /// release 22.3 a product too. Callers hide such zeros in the shader.
+    /// lavapipe loses NaNs, signs and bits where it simplifies arithmetic on a constant zero, or a
+    /// choice between two constants. Callers hide those in the shader.
     FoldsZeros,
-    /// lavapipe flushes denormal doubles, but for release 22.3's compute shaders. Nothing hides this.
+    /// lavapipe 22.3 takes exponential time over a branch that rests on constant buffers alone.
+    /// Callers hide where such values come from.
+    StallsOnConstants,
+    /// lavapipe flushes denormal doubles in a draw. Callers watch for them in the shader.
     FlushesDoubles,
+    /// lavapipe 26 flushes them in a dispatch too.
+    FlushesDoublesInCompute,
 }
 
 /// A device that the loader lists.

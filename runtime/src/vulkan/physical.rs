@@ -142,11 +142,13 @@ fn identify(
     let mut workarounds = Vec::new();
     if driver.driver_id == vk::DriverId::MESA_LLVMPIPE {
         workarounds.extend([Workaround::FoldsZeros, Workaround::FlushesDoubles]);
-        // These were seen in release 22 and not in 26. Counting turns and fetching are harmless, so
-        // they are done for the releases between; halving a bias is not.
+        // These were seen in release 22 or in 26 alone. The releases between get each treatment
+        // that is harmless, which halving a bias is not.
         let release = vk::api_version_major(properties.driver_version);
         workarounds.extend((release < 26).then_some(Workaround::LoopsStopEarly));
         workarounds.extend((release < 26).then_some(Workaround::HelpersLoadZero));
+        workarounds.extend((release < 26).then_some(Workaround::StallsOnConstants));
+        workarounds.extend((release >= 23).then_some(Workaround::FlushesDoublesInCompute));
         workarounds.extend((release < 23).then_some(Workaround::DepthBiasDoubles));
     }
     if driver.driver_id == vk::DriverId::NVIDIA_PROPRIETARY {

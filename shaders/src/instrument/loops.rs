@@ -139,18 +139,7 @@ impl Guard {
     fn add_canary(&self, editor: &mut Editor) {
         let canary = editor.id();
         let void = editor.intern(Op::TypeVoid, None, Vec::new());
-        editor.rewrite(|editor, function, instruction| {
-            let ends = match instruction.class.opcode {
-                Op::Return => function == editor.entry(),
-                op => {
-                    matches!(op, Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation)
-                }
-            };
-            if ends {
-                editor.emit(Op::FunctionCall, void, ids(&[canary]));
-            }
-            editor.code.push(instruction);
-        });
+        editor.at_each_end(|editor| _ = editor.emit(Op::FunctionCall, void, ids(&[canary])));
         let signature = editor.intern(Op::TypeFunction, None, ids(&[void]));
         let operands = vec![rspirv::spirv::FunctionControl::NONE.into(), Operand::IdRef(signature)];
         let blocks = self.canary_blocks(editor);

@@ -9,24 +9,31 @@ mod capture;
 mod clamp;
 mod coarse;
 mod controls;
+mod doubles;
 mod extremes;
 mod fetch;
+mod hide;
 mod literals;
 mod loops;
+mod narrow;
 mod nudge;
 mod shuffle;
 mod trace;
-mod zeros;
 
 pub use capture::{CapturedWord, Place};
 pub use controls::{Controls, Nudge, ThreadOrder};
+pub use doubles::DenormalFault;
+pub use hide::Hidden;
 pub use literals::{UsedLiteral, literals};
 pub use trace::{Event, Site, SiteKind, Source, Test, Watch, log_size, read_log};
 
 use crate::spirv::Editor;
 use controls::Panel;
-use d3d11::{Module, Register, RegisterClass};
-use std::{collections::BTreeSet, sync::Arc};
+use d3d11::{Format, Module, Register, RegisterClass};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 /// The register space of the instruments.
 pub const TOOL_SPACE: u32 = 0x7FFF_0000;
@@ -38,6 +45,8 @@ pub const CUT_OFF: Register = tool(RegisterClass::Unordered, 0);
 pub const CAPTURED: Register = tool(RegisterClass::Unordered, 1);
 /// Receives a trace, for [`read_log`].
 pub const LOG: Register = tool(RegisterClass::Unordered, 2);
+/// Two words, of which the second is set when a denormal double met a [`DenormalFault`].
+pub const DENORMAL: Register = tool(RegisterClass::Unordered, 3);
 
 const fn tool(class: RegisterClass, index: u32) -> Register {
     Register { class, space: TOOL_SPACE, index }
@@ -59,8 +68,12 @@ pub struct Instruments {
     pub watch: Option<Watch>,
     /// Whether a pixel shader's helper pixels must fetch what they would load from storage buffers.
     pub fetch: bool,
-    /// Whether to stop the driver from simplifying arithmetic on a zero.
-    pub hide_zeros: bool,
+    /// What the driver's compiler must not see.
+    pub hidden: Hidden,
+    /// What goes wrong with denormal doubles, which are then watched for.
+    pub denormal_fault: Option<DenormalFault>,
+    /// The format of each UAV whose floats have fewer than 32 bits.
+    pub narrow: BTreeMap<Register, Format>,
 }
 
 /// A change to how a module runs, which shows what its outputs are sensitive to.
@@ -98,7 +111,8 @@ pub fn instrument(
 ) -> Result<Instrumented, InstrumentError> {
     let mut editor = open(module)?;
     let has_loops = loops::has_loops(&editor);
-    let Instruments { perturbation, capture, watch, fetch, hide_zeros } = instruments;
+    let Instruments { perturbation, capture, watch, fetch, hidden, denormal_fault, narrow } =
+        instruments;
     let buffers = if *fetch { fetch::affected_buffers(&editor) } else { Vec::new() };
     let needs_panel = has_loops || perturbation.is_some() || *capture || watch.is_some();
     let (mut captured, mut sites) = (Vec::new(), Vec::new());
@@ -122,8 +136,11 @@ pub fn instrument(
             loops::guard(&mut editor, panel);
         }
     }
-    let hid_any = *hide_zeros && zeros::hide_zeros(&mut editor);
-    if !needs_panel && !hid_any && buffers.is_empty() {
+    let is_changed = needs_panel
+        | denormal_fault.is_some_and(|fault| doubles::watch(&mut editor, fault))
+        | narrow::round_stores(&mut editor, narrow)
+        | hide::hide(&mut editor, *hidden);
+    if !is_changed && buffers.is_empty() {
         return Ok(Instrumented { module: module.clone(), captured, sites, fetched: Vec::new() });
     }
     let fetched = fetch::fetch(&mut editor, &buffers);

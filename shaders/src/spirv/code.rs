@@ -66,6 +66,18 @@ impl Editor {
         });
     }
 
+    /// Runs what `write` emits wherever an invocation can store for the last time.
+    pub fn at_each_end(&mut self, mut write: impl FnMut(&mut Self)) {
+        self.rewrite(|editor, function, instruction| {
+            match instruction.class.opcode {
+                Op::Return if function == editor.entry() => write(editor),
+                Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation => write(editor),
+                _ => {}
+            }
+            editor.code.push(instruction);
+        });
+    }
+
     /// Moves the emitted code to the start of the entry point, where it dominates all the rest.
     pub fn prepend(&mut self) {
         let (code, function) = (std::mem::take(&mut self.code), self.entry());

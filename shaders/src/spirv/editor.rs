@@ -165,10 +165,14 @@ impl Editor {
         self.module.header.iter_mut().for_each(|header| header.set_version(major, minor));
     }
 
+    pub fn declares(&self, capability: Capability) -> bool {
+        self.module.capabilities.iter().any(|it| it.operands == [capability.into()])
+    }
+
     pub fn require(&mut self, capability: Capability) {
-        let instruction = Instruction::new(Op::Capability, None, None, vec![capability.into()]);
-        if !self.module.capabilities.contains(&instruction) {
-            self.module.capabilities.push(instruction);
+        if !self.declares(capability) {
+            let operands = vec![capability.into()];
+            self.module.capabilities.push(Instruction::new(Op::Capability, None, None, operands));
         }
     }
 

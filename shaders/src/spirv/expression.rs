@@ -142,6 +142,12 @@ impl Editor {
         }
     }
 
+    /// The two words of a 64-bit scalar, low word first.
+    pub fn halves(&mut self, id: Word) -> Value {
+        let pair = self.vector_type(UINT, 2);
+        Value { id: self.emit(Op::Bitcast, pair, ids(&[id])), element: UINT, lanes: 2 }
+    }
+
     pub fn splat(&mut self, value: Value, lanes: u32) -> Value {
         if value.lanes == lanes {
             return value;

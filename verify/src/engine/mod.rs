@@ -3,6 +3,7 @@
 mod prepare;
 mod twin;
 mod vertices;
+mod workarounds;
 
 pub use shaders::instrument::{
     CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Source, ThreadOrder, Watch,
@@ -110,8 +111,30 @@ pub struct Readback {
     pub vertices: Vec<Vertices>,
     /// What the probe logged.
     pub trace: Option<Trace>,
-    /// Whether a loop was cut off, by the limit or by the driver. The results then mean nothing.
-    pub cut_off: bool,
+    /// Why the results mean nothing, if they do not.
+    pub cut_off: Option<CutOff>,
+}
+
+/// What keeps a run from giving Direct3D's answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum CutOff {
+    #[error("a loop was cut off")]
+    LongLoop,
+    #[error("a denormal double arose")]
+    DenormalDouble,
+}
+
+impl CutOff {
+    /// Why that spoils a run.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::LongLoop => {
+                "it ran past the limit, or past the 65,535 turns that lavapipe 22 allows"
+            }
+            Self::DenormalDouble => "Direct3D keeps those, and lavapipe does not",
+        }
+    }
 }
 
 /// The log of a [`Probe`].

@@ -1,14 +1,16 @@
 //! Turns a request into a scene of instrumented modules with their buffers bound.
 
 use super::{
-    Engine, Error, Probe, Readback, Request, Trace,
+    CutOff, Engine, Error, Probe, Readback, Request, Trace,
     vertices::{Span, Vertices},
+    workarounds,
 };
 use d3d11::{
     Binding, BufferView, Bytes, Contents, Format, Module, Pass, Register, ResourceId, Scene, Stage,
 };
-use runtime::Workaround;
-use shaders::instrument::{CAPTURED, CONTROLS, CUT_OFF, Controls, Instrumented, Instruments, LOG};
+use shaders::instrument::{
+    CAPTURED, CONTROLS, CUT_OFF, Controls, DENORMAL, Instrumented, Instruments, LOG,
+};
 use std::sync::Arc;
 
 /// The most words of vertex outputs that one draw may store.
@@ -23,7 +25,8 @@ pub struct Prepared {
 
 /// What a buffer of the instruments holds.
 enum Extra {
-    CutOff,
+    /// Its last word is set if this happened.
+    Flag(CutOff),
     Vertices(usize, Span, Arc<Instrumented>),
     Log(Probe, Arc<Instrumented>),
 }
@@ -34,11 +37,11 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
         read: request.read.clone(),
         extras: Vec::new(),
     };
-    let needs = |workaround| engine.device.identity().workarounds.contains(&workaround);
-    let mut cut_off = None;
+    let (mut long_loop, mut denormal) = (None, None);
     for pass in 0..prepared.scene.passes.len() {
         for slot in 0..prepared.scene.passes[pass].stages().len() {
             let bound = &prepared.scene.passes[pass].stages()[slot];
+            let original = &request.scene.passes[pass].stages()[slot];
             let probe =
                 request.probe.filter(|probe| (probe.pass, probe.stage) == (pass, bound.stage));
             let is_vertex = bound.stage == Stage::Vertex;
@@ -47,8 +50,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
                 perturbation: request.perturbation.clone(),
                 capture,
                 watch: probe.map(|it| it.watch),
-                fetch: needs(Workaround::HelpersLoadZero) && bound.stage == Stage::Pixel,
-                hide_zeros: needs(Workaround::FoldsZeros),
+                ..workarounds::instruments(engine.device.identity(), original)
             };
             let instrumented = engine.instrument(&bound.shader, instruments)?;
             let span = match &request.scene.passes[pass] {
@@ -86,11 +88,15 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
                     ),
                 ));
             }
-            if uses(&instrumented.module, CUT_OFF) {
-                views.push((
-                    CUT_OFF,
-                    cut_off.get_or_insert_with(|| prepared.output(1, Extra::CutOff)).clone(),
-                ));
+            for (register, view, words, cause) in [
+                (CUT_OFF, &mut long_loop, 1, CutOff::LongLoop),
+                (DENORMAL, &mut denormal, 2, CutOff::DenormalDouble),
+            ] {
+                if uses(&instrumented.module, register) {
+                    let view =
+                        view.get_or_insert_with(|| prepared.output(words, Extra::Flag(cause)));
+                    views.push((register, view.clone()));
+                }
             }
             if uses(&instrumented.module, CONTROLS) {
                 views.push((CONTROLS, prepared.buffer(controls.into())));
@@ -130,11 +136,13 @@ impl Prepared {
 
     pub fn read_back(self, mut resources: Vec<Bytes>) -> Readback {
         let extras = resources.split_off(resources.len() - self.extras.len());
-        let mut readback =
-            Readback { resources, vertices: Vec::new(), trace: None, cut_off: false };
+        let mut readback = Readback { resources, vertices: Vec::new(), trace: None, cut_off: None };
         for (extra, bytes) in self.extras.into_iter().zip(extras) {
             match extra {
-                Extra::CutOff => readback.cut_off = bytes.words() != [0],
+                Extra::Flag(cause) if bytes.words().last() != Some(&0) => {
+                    readback.cut_off = Some(cause)
+                }
+                Extra::Flag(_) => {}
                 Extra::Vertices(pass, span, module) => {
                     readback.vertices.push(Vertices { pass, span, module, words: bytes })
                 }

@@ -1,7 +1,7 @@
 //! One verdict from many rulings.
 
 use super::{Finding, Ruling};
-use crate::Verdict;
+use crate::{Verdict, engine::CutOff};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -39,19 +39,21 @@ pub fn conclude<'a>(
     Conclusion { verdict, reasons, outputs }
 }
 
+/// What cut off one side alone, or both in most trials.
+fn cut_off(rulings: &[&Ruling]) -> Option<(CutOff, &'static str)> {
+    let causes = |sides| {
+        let all = rulings.iter().map(|ruling| ruling.cut_off);
+        all.filter(move |it| it.map(|cause| cause.is_some()) == sides).filter_map(|[a, b]| a.or(b))
+    };
+    let alone = |sides, whose| Some((causes(sides).next()?, whose));
+    let both = || Some((causes([true; 2]).nth(rulings.len() / 2)?, "both sides"));
+    alone([true, false], "the original").or_else(|| alone([false, true], "the port")).or_else(both)
+}
+
 /// What keeps an absence of differences from meaning "equal".
 fn objections(rulings: &[&Ruling], outputs: &[Finding], expect_empty: bool) -> Vec<String> {
-    let cut_off = |sides| rulings.iter().filter(|ruling| ruling.cut_off == sides).count();
-    let whose = match [[true, false], [false, true], [true, true]].map(cut_off) {
-        [(1..), ..] => Some("the original"),
-        [_, (1..), _] => Some("the port"),
-        [.., both] if both * 2 > rulings.len() => Some("both sides"),
-        _ => None,
-    };
-    if let Some(whose) = whose {
-        return vec![format!(
-            "a loop was cut off in {whose}: it ran past the limit, or past the 65,535 turns that lavapipe 22 allows"
-        )];
+    if let Some((cause, whose)) = cut_off(rulings) {
+        return vec![format!("{cause} in {whose}: {}", cause.explanation())];
     }
     if let Some(blind_spot) = rulings.iter().find_map(|ruling| ruling.blind_spot.clone()) {
         return vec![blind_spot];

@@ -1,7 +1,7 @@
 //! Runs a side and lays out what it wrote.
 
 use super::{Options, Plane};
-use crate::engine::{self, Engine, Readback, Request};
+use crate::engine::{self, CutOff, Engine, Readback, Request};
 use casefile::{Channels, Output, Records, Setup};
 use d3d11::{Bytes, Contents, Pass, Stage, Texture};
 use shaders::{Shader, SystemValue};
@@ -17,8 +17,8 @@ pub struct Observed {
     pub resources: Vec<Bytes>,
     /// Its outputs, compared or not; vertex outputs come first.
     pub planes: Vec<Plane>,
-    /// Whether a loop was cut off.
-    pub cut_off: bool,
+    /// Why the results mean nothing, if they do not.
+    pub cut_off: Option<CutOff>,
 }
 
 /// Runs each setup once.
@@ -89,7 +89,7 @@ impl Observed {
 
     /// Planes from elsewhere, such as a reference image, to hold against a side that ran.
     pub fn fixed(planes: Vec<Plane>) -> Self {
-        Self { setup: Arc::default(), resources: Vec::new(), planes, cut_off: false }
+        Self { setup: Arc::default(), resources: Vec::new(), planes, cut_off: None }
     }
 
     /// The shader of each stage of each pass.

@@ -1,6 +1,7 @@
 //! The comparison of one trial, plane by plane.
 
 use super::{Basis, Finding, Options, Origin, Plane, Trial, blind_spots::blind_spot};
+use crate::engine::CutOff;
 use casefile::Setup;
 use d3d11::Scalar;
 use diff::{Comparison, Tolerance, Tolerances};
@@ -15,8 +16,8 @@ pub struct Ruling {
     pub outputs: Vec<Compared>,
     /// Outputs that the port lacks, or has in another size.
     pub misfits: Vec<String>,
-    /// Whether a loop was cut off in the original, and in the port. Nothing is compared then.
-    pub cut_off: [bool; 2],
+    /// What cut off the original, and the port. Nothing is compared then.
+    pub cut_off: [Option<CutOff>; 2],
     /// Why an agreement does not settle the matter.
     pub(super) blind_spot: Option<String>,
     /// Whether all nudged runs were made, or none were needed.
@@ -90,9 +91,9 @@ impl Ruling {
         ruling
     }
 
-    /// Whether a loop was cut off in either side.
+    /// Whether either side was cut off.
     pub fn is_cut_off(&self) -> bool {
-        self.cut_off.contains(&true)
+        self.cut_off != [None; 2]
     }
 
     /// Whether the sides are confirmed to differ.

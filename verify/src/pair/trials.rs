@@ -215,7 +215,7 @@ impl<'a> Runner<'a> {
                 .collect();
             if judge::judge(self.engine, &pairs, &self.terms)?
                 .iter()
-                .any(|it| it.differs() || it.cut_off == [false, true])
+                .any(|it| it.differs() || matches!(it.cut_off, [None, Some(_)]))
             {
                 return Ok(true);
             }

@@ -62,8 +62,9 @@ pub fn cross_check(
             judge::observe(engine, [stager.setup(&inputs)], &judge::Options::default())?.remove(0);
         let words = expected.words.iter().zip(&expected.is_float).zip(expected.gaps(&nudged));
         for (((&expected, &is_float), moved), got) in words.zip(results(plan, &inputs, &observed)) {
-            if let Some(bits) =
-                expected.zip(got).filter(|_| moved.abs() <= STABLE_ULPS && !observed.cut_off)
+            if let Some(bits) = expected
+                .zip(got)
+                .filter(|_| moved.abs() <= STABLE_ULPS && observed.cut_off.is_none())
             {
                 let scalar = if is_float { Scalar::Float } else { Scalar::Uint };
                 let [a, b] =

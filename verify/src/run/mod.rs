@@ -10,7 +10,10 @@ mod vulkan;
 
 pub use report::*;
 
-use crate::{assignment, engine};
+use crate::{
+    assignment,
+    engine::{self, CutOff, Readback},
+};
 use d3d11::{ResourceId, Scene, Stage};
 use interpreter::Inputs;
 use shaders::Shader;
@@ -37,8 +40,8 @@ pub enum Error {
     #[error("{0}")]
     Focus(String),
     /// The run shows nothing, which is no fault of the user's.
-    #[error("a loop was cut off, by the limit on its turns or by the driver")]
-    CutOff,
+    #[error("{0}: {why}", why = .0.explanation())]
+    CutOff(CutOff),
 }
 
 impl From<shaders::Error> for Error {
@@ -48,10 +51,15 @@ impl From<shaders::Error> for Error {
 }
 
 impl Error {
-    /// Whether the shader ran, but too long to finish.
+    /// Whether the shader ran, but gave no answer that is Direct3D's.
     pub fn is_inconclusive(&self) -> bool {
-        matches!(self, Self::CutOff | Self::Interpreter(_, interpreter::Error::StepLimit { .. }))
+        matches!(self, Self::CutOff(_) | Self::Interpreter(_, interpreter::Error::StepLimit { .. }))
     }
+}
+
+/// What a run gave, unless it was cut off.
+fn finished(readback: Readback) -> Result<Readback, Error> {
+    readback.cut_off.map_or(Ok(readback), |cause| Err(Error::CutOff(cause)))
 }
 
 /// Which invocations to look at.

@@ -1,6 +1,6 @@
 //! A job on Vulkan.
 
-use super::{Error, Holes, Job, Output, Report, Row, Step, Trace, Word};
+use super::{Error, Holes, Job, Output, Report, Row, Step, Trace, Word, finished};
 use crate::engine::{self, Engine, Event, Place, Probe, Request, Site, SiteKind, Vertices, Watch};
 use d3d11::Stage;
 use shaders::{SystemValue, Varying};
@@ -19,14 +19,14 @@ impl Job {
         let traced =
             |&probe| Request { probe: Some(probe), ..Request::new(&self.scene, Vec::new()) };
         let requests: Vec<_> = [plain].into_iter().chain(probes.iter().map(traced)).collect();
-        let mut readbacks = engine.run(&requests)?.into_iter();
-        let plain = readbacks.next().filter(|it| !it.cut_off).ok_or(Error::CutOff)?;
+        let mut readbacks = engine.run(&requests)?;
+        let plain = finished(readbacks.remove(0))?;
 
         let device = Some(engine.device().identity().clone());
         let mut report = Report { engine: "vulkan", device, ..Report::default() };
         report.outputs.extend(plain.vertices.iter().filter_map(|vertices| self.vertex(vertices)));
         self.show(&mut report, &plain.resources, &Holes::new());
-        for (probe, log) in probes.iter().zip(readbacks.filter_map(|it| it.trace)) {
+        for (probe, log) in probes.iter().zip(readbacks.into_iter().filter_map(|it| it.trace)) {
             let title = self.title(probe.pass, probe.stage, probe.invocation);
             report
                 .traces

@@ -1,6 +1,6 @@
 //! Code that runs as a vertex, pixel or compute shader alike, and on either engine.
 
-use crate::engine::{self, Engine, Request};
+use crate::engine::{self, CutOff, Engine, Request};
 use d3d11::{
     Binding, Bound, BufferView, Bytes, Call, Clear, Contents, Cull, Draw, Format, Pass, Rasterizer,
     Register, RegisterClass, ResourceId, Scene, Stage, Target, TextureDesc, TextureView, Topology,
@@ -140,13 +140,13 @@ impl Kernel {
         self.bind(register, Binding::Texture(view));
     }
 
-    /// The bytes of its output after a run on Vulkan; `None` if a loop was cut off.
-    pub fn on_vulkan(&self, engine: &Engine) -> Result<Option<Bytes>, engine::Error> {
+    /// The bytes of its output after a run on Vulkan, and what cut that off.
+    pub fn on_vulkan(&self, engine: &Engine) -> Result<(Bytes, Option<CutOff>), engine::Error> {
         let shader = Arc::new(Shader::from_dxbc("kernel", self.dxbc.clone())?);
         let bound = Bound { stage: shader.stage(), shader, bindings: self.bindings.clone() };
         let scene = Scene { passes: vec![self.pass(bound)], ..self.scene.clone() };
         let mut readback = engine.run(&[Request::new(&scene, vec![self.output])])?.remove(0);
-        Ok(readback.resources.pop().filter(|_| !readback.cut_off))
+        Ok((readback.resources.remove(0), readback.cut_off))
     }
 
     fn pass(&self, bound: Bound<Arc<Shader>>) -> Pass<Arc<Shader>> {

@@ -12,7 +12,6 @@ use crate::{
 };
 use d3d11::{Bytes, Stage};
 use rayon::prelude::*;
-use runtime::Workaround;
 use serde::Serialize;
 use std::{array, collections::BTreeSet, fmt};
 use table::{Row, Sheet};
@@ -44,7 +43,7 @@ pub struct Deviation {
     pub found: Vec<String>,
 }
 
-/// A part of the table that a driver cannot run, or is known to miss.
+/// A part of the table that a driver cannot run, and on which a check says so.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Limit {
     /// What the part is about.
@@ -68,23 +67,12 @@ pub fn on_vulkan(engine: &Engine) -> Result<SelfTest, engine::Error> {
     let trials: Vec<_> = trials(&sheets).collect();
     let outputs: Vec<_> = trials.par_iter().map(|trial| trial.kernel().on_vulkan(engine)).collect();
     let mut test = SelfTest::default();
-    let flushes_doubles =
-        engine.device().identity().workarounds.contains(&Workaround::FlushesDoubles);
     for (trial, output) in trials.into_iter().zip(outputs) {
         match output {
-            Ok(Some(bytes)) => {
-                let earlier = test.deviations.len();
-                test.mark(trial, &bytes);
-                let is_known = flushes_doubles && trial.sheet.name == "denormal doubles";
-                if is_known && test.deviations.drain(earlier..).count() > 0 {
-                    test.note_limit(
-                        trial,
-                        "the driver flushes them to zero, on both sides of a check",
-                    );
-                }
+            Ok((bytes, None)) => test.mark(trial, &bytes),
+            Ok((_, Some(cause))) => {
+                test.note_limit(trial, &format!("{cause}, so such a check is inconclusive"));
             }
-            Ok(None) => test
-                .note_limit(trial, "the driver ends them early, so such a check is inconclusive"),
             Err(engine::Error::Runtime(runtime::Error::Unsupported(what))) => {
                 test.note_limit(
                     trial,

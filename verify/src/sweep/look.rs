@@ -1,5 +1,6 @@
 //! What one side did in one trial, in brief.
 
+use crate::engine::CutOff;
 use crate::judge::{Observed, Origin, Plane};
 use casefile::Channels;
 use d3d11::{Scalar, Texel};
@@ -11,7 +12,7 @@ pub struct Look {
     pub changed: Channels,
     /// Those that were changed to NaN.
     pub nan: Channels,
-    pub cut_off: bool,
+    pub cut_off: Option<CutOff>,
 }
 
 impl Look {

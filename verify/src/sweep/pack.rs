@@ -72,7 +72,7 @@ impl Sweeper<'_> {
             .iter()
             .map(|(one, streams)| vertex_pass(one, streams, count, transposed.then_some(&common)));
         let observed = judge::observe(self.engine, draws, &judge::Options::default())?;
-        if observed.iter().any(|it| it.cut_off) {
+        if observed.iter().any(|it| it.cut_off.is_some()) {
             return Ok(None);
         }
         let sides = parts.into_iter().zip(observed).map(|((mut template, streams), vertices)| {

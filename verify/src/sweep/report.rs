@@ -192,10 +192,13 @@ impl ClaimReport {
         } else if !complete {
             "the sweep was stopped before its end".into()
         } else if self.cut_off > 0 {
-            format!("a loop ran past its limit on one side in {} trial(s)", self.cut_off)
+            format!(
+                "a long loop or a denormal double cut off one side in {} trial(s)",
+                self.cut_off
+            )
         } else if self.unsettled > self.tried {
             format!(
-                "{} trials could not be judged: loops were cut off, or rounding decides most of the picture",
+                "{} trials could not be judged: long loops or denormal doubles cut them off, or rounding decides most of the picture",
                 self.unsettled
             )
         } else if self.tried == 0 && is_whole {

@@ -39,7 +39,7 @@ enum Sight {
     Holds,
     Suspect,
     Unsettled,
-    /// A loop was cut off on one side only.
+    /// One side alone was cut off.
     CutOff,
     Broken,
 }
@@ -209,7 +209,7 @@ impl Sweeper<'_> {
 }
 
 fn equality(looks: [Look; 2], is_suspect: bool, channels: Channels) -> Sight {
-    match looks.map(|look| (look.cut_off, look.changes(channels))) {
+    match looks.map(|look| (look.cut_off.is_some(), look.changes(channels))) {
         [(true, _), (true, _)] => Sight::Unsettled,
         [(true, _), _] | [_, (true, _)] => Sight::CutOff,
         _ if is_suspect => Sight::Suspect,
@@ -220,7 +220,7 @@ fn equality(looks: [Look; 2], is_suspect: bool, channels: Channels) -> Sight {
 
 fn sight(property: &Property, look: Look, [inside, outside]: Mix) -> Sight {
     let has_domain = property.inside.is_some();
-    if look.cut_off {
+    if look.cut_off.is_some() {
         Sight::CutOff
     } else if has_domain && !outside {
         Sight::Idle

@@ -309,7 +309,7 @@ pub(super) fn breaches(property: &Property, look: Look) -> Channels {
 
 fn inspect(property: &Property, look: Look) -> RunReport {
     let (verdict, reason) = match (breaches(property, look), property.kind) {
-        _ if look.cut_off => (Verdict::Inconclusive, Some("a loop was cut off".into())),
+        _ if let Some(cause) = look.cut_off => (Verdict::Inconclusive, Some(cause.to_string())),
         (Channels::NONE, _) => (Verdict::Equal, None),
         (channels, kind) => {
             let what = match kind {

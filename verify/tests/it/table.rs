@@ -18,7 +18,7 @@ fn lifted_code_meets_the_table() {
     let has = |workaround| ENGINE.device().identity().workarounds.contains(&workaround);
     let is_expected = |limit: &selftest::Limit| match limit.subject {
         "long loops" => has(Workaround::LoopsStopEarly),
-        other => other == "denormal doubles",
+        other => other.starts_with("denormal doubles") && has(Workaround::FlushesDoubles),
     };
     assert!(test.limits.iter().all(is_expected), "{test}");
 }

@@ -4,28 +4,35 @@ use crate::lift::writer::{Arg, Id, UINT, Writer, vector};
 use spirv::{GlslStd450Op as Glsl, Op, SelectionControl};
 
 /// The driver's result where it is seen to be fused, and else Boldo and Melquiond's emulation.
-/// That needs the product and its error to be in range, so beyond 1e±290 the driver's stands.
+/// That needs the product and its error to be in range, so it works on scaled operands.
 pub fn multiply_add(w: &Writer, [a, b, c]: [Id; 3]) -> Id {
     let (d, ty) = (Doubles(w), w.double());
-    let fma = |c| w.exact(w.glsl3(Glsl::Fma, ty, [a, b, c]));
-    let size = |x| w.glsl(Glsl::FAbs, ty, x);
-    // A branch, as lavapipe 22.3 walks every path through an expression that bounds a loop.
+    let fma = |operands| w.exact(w.glsl3(Glsl::Fma, ty, operands));
     let [header, emulation, end] = [w.id(), w.id(), w.id()];
     w.branch(header);
     w.label(header);
-    let (native, (product, error)) = (fma(c), d.product(a, b));
-    let loses_error = w.test(Op::FOrdEqual, fma(w.unary(Op::FNegate, ty, product)), 0f64);
+    let (native, roots) = (fma([a, b, c]), [a, b].map(|factor| d.root_of_scale(factor)));
+    let (a, b) = (d.twice(Op::FMul, a, roots[0]), d.twice(Op::FMul, b, roots[1]));
+    let (product, error) = d.product(a, b);
+    let loses_error = w.test(Op::FOrdEqual, fma([a, b, w.unary(Op::FNegate, ty, product)]), 0f64);
     let is_unfused = w.test(Op::LogicalAnd, loses_error, w.test(Op::FOrdNotEqual, error, 0f64));
-    let in_range = w.test(Op::FOrdGreaterThan, size(product), 1e-290);
-    let needed = w.test(Op::LogicalAnd, is_unfused, in_range);
+    // Alone, the product may overflow or underflow even where it is exact.
+    let root = d.op(Op::FMul, roots[0], roots[1]);
+    let is_scaled = w.test(Op::FOrdNotEqual, root, 1f64);
+    let may_stray = w.test(Op::LogicalAnd, is_scaled, w.test(Op::FOrdNotEqual, product, 0f64));
+    let needed = w.test(Op::LogicalOr, is_unfused, may_stray);
     w.emit(Op::SelectionMerge, &[end.0, SelectionControl::DONT_FLATTEN.bits()]);
     w.emit(Op::BranchConditional, &[needed.0, emulation.0, end.0]);
 
     w.label(emulation);
-    let (sum, low) = d.sum(c, product);
-    let emulated = d.op(Op::FAdd, sum, d.sum_rounded_to_odd(low, error));
-    let is_finite = w.test(Op::FOrdLessThan, size(emulated), f64::INFINITY);
-    let emulated = w.select(ty, is_finite, emulated, native);
+    let (sum, low) = d.sum(d.addend(c, root), product);
+    let scaled = d.op(Op::FAdd, sum, d.sum_rounded_to_odd(low, error));
+    let emulated = d.twice(Op::FDiv, scaled, root);
+    // An addend that overflows on this scale dwarfs the product, and a denormal was rounded twice.
+    let is_finite = w.test(Op::FOrdLessThan, d.size(scaled), f64::INFINITY);
+    let is_normal = w.test(Op::FOrdGreaterThanEqual, d.size(emulated), f64::MIN_POSITIVE);
+    let rounded_once = w.test(Op::LogicalOr, is_normal, w.test(Op::FOrdEqual, emulated, 0f64));
+    let emulated = w.select(ty, w.test(Op::LogicalAnd, is_finite, rounded_once), emulated, native);
     w.branch(end);
     w.label(end);
     w.result(Op::Phi, ty, &[emulated.0, emulation.0, native.0, header.0])
@@ -37,6 +44,33 @@ struct Doubles<'a>(&'a Writer);
 impl Doubles<'_> {
     fn op(&self, op: Op, a: impl Arg, b: impl Arg) -> Id {
         self.0.exact(self.0.binary(op, self.0.double(), a, b))
+    }
+
+    fn size(&self, x: Id) -> Id {
+        self.0.glsl(Glsl::FAbs, self.0.double(), x)
+    }
+
+    /// Applies a factor twice, as its square may be out of range.
+    fn twice(&self, op: Op, x: Id, root: Id) -> Id {
+        self.op(op, self.op(op, x, root), root)
+    }
+
+    /// The power of two whose square brings `x` within 2^±374.
+    fn root_of_scale(&self, x: Id) -> Id {
+        let (w, ty, size) = (self.0, self.0.double(), self.size(x));
+        let is_large = w.test(Op::FOrdGreaterThan, size, 2f64.powi(350));
+        let is_small = w.test(Op::FOrdLessThan, size, 2f64.powi(-350));
+        w.select(ty, is_large, 2f64.powi(-350), w.select(ty, is_small, 2f64.powi(350), 1f64))
+    }
+
+    /// The addend on the product's scale. One that would vanish there must still break a tie.
+    fn addend(&self, c: Id, root: Id) -> Id {
+        let (w, ty, least) = (self.0, self.0.double(), 2f64.powi(-900));
+        let scaled = self.twice(Op::FMul, c, root);
+        let sign = w.select(ty, w.test(Op::FOrdLessThan, c, 0f64), -least, least);
+        let is_tiny = w.test(Op::FOrdLessThan, self.size(scaled), least);
+        let vanishes = w.test(Op::LogicalAnd, is_tiny, w.test(Op::FOrdNotEqual, c, 0f64));
+        w.select(ty, vanishes, sign, scaled)
     }
 
     /// Knuth's.

@@ -156,7 +156,7 @@ impl<'a> Inquiry<'a> {
     /// Takes in one run of a round.
     pub fn weigh(&mut self, again: Trial, round: &Round) {
         let is_extreme = matches!(round, Round::Extremes);
-        let is_void = again.original.cut_off || again.port.cut_off;
+        let is_void = again.original.cut_off.or(again.port.cut_off).is_some();
         let texels = self.ruling.outputs.iter().map(|compared| {
             // A side that cannot run again, such as a reference image, stays as it is.
             let sides = [(again.original, &compared.original), (again.port, &compared.port)];

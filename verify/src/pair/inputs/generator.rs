@@ -186,6 +186,7 @@ impl<'a> Generator<'a> {
         let Self { rng, floats, .. } = self;
         let float = |rng: &mut Rng| mood.float(rng, floats);
         let is_wild = ints == IntMood::Edgy;
+        let fills_doubles = matches!(mood, Mood::Unit | Mood::Signed | Mood::Wide);
         let bits = match kind {
             Kind::Mixed if ints == IntMood::Small => ints.int(rng, &self.ints),
             Kind::Unknown | Kind::Float | Kind::Mixed => float(rng).to_bits(),
@@ -206,11 +207,13 @@ impl<'a> Generator<'a> {
                     [(); 2].map(|()| f16::from_f32(float(rng).clamp(-65504.0, 65504.0)).to_bits());
                 u32::from(high) << 16 | u32::from(low)
             }
-            Kind::DoubleLow if matches!(mood, Mood::Unit | Mood::Signed | Mood::Wide) => {
-                rng.random()
-            }
+            Kind::DoubleLow if fills_doubles => rng.random(),
             Kind::DoubleLow => 0,
-            Kind::DoubleHigh => (f64::from(float(rng)).to_bits() >> 32) as u32,
+            Kind::DoubleHigh => {
+                // A zero would be a denormal with its low word.
+                let value = Some(float(rng)).filter(|&it| it != 0.0 || !fills_doubles);
+                (f64::from(value.unwrap_or(1.0)).to_bits() >> 32) as u32
+            }
             // Large terms make large draws, so most are small.
             Kind::Below(bound) => {
                 let most = [1, 2, 4, 16, bound, if bound < 32 { bound } else { 2 }]

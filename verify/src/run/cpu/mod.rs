@@ -7,7 +7,7 @@ mod pixels;
 mod stand_ins;
 mod vertices;
 
-use super::{Error, Holes, Job, Report};
+use super::{Error, Holes, Job, Report, finished};
 use crate::engine::{self, Engine, Request};
 use d3d11::{Bound, Bytes, Contents, Pass, Resource, ResourceId, Scene, Stage, Texture};
 use invocations::Invocations;
@@ -107,7 +107,7 @@ impl<'a> Cpu<'a> {
                 self.engine.get_or_init(|| Engine::new(device))
             }
         };
-        let readback = engine.run(&[Request::new(scene, read.to_vec())])?.pop();
-        Ok(readback.filter(|it| !it.cut_off).ok_or(Error::CutOff)?.resources)
+        let readback = engine.run(&[Request::new(scene, read.to_vec())])?.remove(0);
+        Ok(finished(readback)?.resources)
     }
 }

@@ -1,13 +1,15 @@
 //! Lifted code against the interpreter.
 //!
-//! `DXPARITY_PROGRAMS` sets how many random programs run, and `DXPARITY_SEED` which ones.
-//! `DXPARITY_SHRINK_SECONDS` limits the time that is spent on each failure.
+//! `DXPARITY_PROGRAMS` sets how many random programs run, `DXPARITY_SEED` which ones, and
+//! `DXPARITY_FIRST` the number of the first. `DXPARITY_SHRINK_SECONDS` limits the time that is
+//! spent on each failure.
 
 mod generate;
 mod inputs;
 mod program;
 mod referee;
 mod sampling;
+mod stores;
 mod tolerance;
 
 use crate::ENGINE;
@@ -84,7 +86,8 @@ fn random_programs_agree() {
             referee::compare(program, &Inputs::random(program.seed))
         })
     };
-    conclude((0..setting("DXPARITY_PROGRAMS", 12)).into_par_iter().map(one).collect());
+    let first = setting("DXPARITY_FIRST", 0);
+    conclude((first..first + setting("DXPARITY_PROGRAMS", 12)).into_par_iter().map(one).collect());
 }
 
 /// The planted fault is an engine that takes `xor` for `or`.
@@ -100,7 +103,7 @@ fn a_fault_is_found_and_shrinks_to_its_instruction() {
         let (right, mut wrong) = (program.kernel(&inputs), program.kernel(&inputs));
         let instructions = wrong.dxbc.program.instructions.iter_mut();
         instructions.filter(|it| it.opcode == Opcode::Xor).for_each(|it| it.opcode = Opcode::Or);
-        referee::judge(&right, &wrong.on_cpu(|_, _| {}).unwrap(), program.log_words())
+        referee::judge(&right, &wrong.on_cpu(|_, _| {}).unwrap(), program.log_words(), false)
     });
     let failure = failure.unwrap_err();
     let (_, listing) = failure.split_once("compute shader").unwrap();

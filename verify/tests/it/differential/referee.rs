@@ -8,7 +8,7 @@
 use super::{inputs::Inputs, program::Program, tolerance};
 use crate::ENGINE;
 use d3d11::Bytes;
-use dxparity_verify::selftest::Kernel;
+use dxparity_verify::{engine::CutOff, selftest::Kernel};
 use interpreter::{Reason, Step, Undefined, Value};
 use std::iter::Sum;
 use translator::{Family, Instruction, Opcode, ValueType};
@@ -36,12 +36,15 @@ impl Sum for Tally {
 
 pub fn compare(program: &Program, inputs: &Inputs) -> Result<Tally, String> {
     let kernel = program.kernel(inputs);
-    let log = kernel.on_vulkan(&ENGINE).map_err(|error| error.to_string())?;
-    judge(&kernel, &log.ok_or("a loop was cut off")?, program.log_words())
+    match kernel.on_vulkan(&ENGINE).map_err(|error| error.to_string())? {
+        (_, Some(cause @ CutOff::LongLoop)) => Err(cause.to_string()),
+        (log, cut_off) => judge(&kernel, &log, program.log_words(), cut_off.is_some()),
+    }
 }
 
-/// `log` has `words` words for each invocation.
-pub fn judge(kernel: &Kernel, log: &Bytes, words: usize) -> Result<Tally, String> {
+/// `log` has `words` words for each invocation. Denormal doubles are left open only in a run that
+/// `owned_up` to them.
+pub fn judge(kernel: &Kernel, log: &Bytes, words: usize, owned_up: bool) -> Result<Tally, String> {
     // What is left of each log; nothing once the invocation's path is open.
     let mut unread: Vec<_> = log.words().chunks(words).map(Some).collect();
     let (mut tally, mut failure) = (Tally::default(), None);
@@ -67,7 +70,7 @@ pub fn judge(kernel: &Kernel, log: &Bytes, words: usize) -> Result<Tally, String
                  results {results:08x?}\n  logged  {found:08x?}"
             ));
         }
-        leave_choices_open(instruction, step);
+        leave_choices_open(instruction, step, owned_up && has_denormal_double(instruction, step));
     };
     kernel.on_cpu(observe).map_err(|error| error.to_string())?;
     let went_on = unread.iter().position(|rest| rest.is_some_and(|it| it[0] != Kernel::UNTOUCHED));
@@ -102,11 +105,10 @@ fn adopt(step: &mut Step, entries: &[u32]) -> bool {
     })
 }
 
-fn leave_choices_open(instruction: &Instruction, step: &mut Step) {
+fn leave_choices_open(instruction: &Instruction, step: &mut Step, is_void: bool) {
     let open = Some(Undefined::new(Reason::DriverChoice, step.instruction));
-    let is_beyond = is_beyond_lavapipe(instruction, step);
     let depends: [bool; 4] =
-        std::array::from_fn(|lane| is_beyond || depends_on_choice(instruction, step, lane));
+        std::array::from_fn(|lane| is_void || depends_on_choice(instruction, step, lane));
     let is_modified = instruction.sources().any(|(_, it)| it.negate || it.absolute);
     let computes = step.opcode.family() != Family::Move
         && !matches!(step.opcode, Opcode::Dmov | Opcode::Dmovc);
@@ -172,18 +174,13 @@ fn depends_on_choice(instruction: &Instruction, step: &Step, lane: usize) -> boo
     is_tie || reads_nan_bits
 }
 
-/// lavapipe flushes denormal doubles, and version 22.3 fuses `dfma` only from 1e-290 to 1e290.
-fn is_beyond_lavapipe(instruction: &Instruction, step: &Step) -> bool {
+fn has_denormal_double(instruction: &Instruction, step: &Step) -> bool {
     let sources = instruction.sources().zip(step.sources());
     let operands = sources.chain(instruction.destinations().zip(step.results()));
     let operands = operands.filter(|((value_type, _), _)| *value_type == ValueType::Double);
     let mut doubles =
         operands.flat_map(|(_, it)| it.mask.lanes().map(|lane| double(it.vector.bits, lane)));
-    let range =
-        if step.opcode == Opcode::Dfma { 1e-145..=1e145 } else { f64::MIN_POSITIVE..=f64::MAX };
-    step.opcode.family() == Family::Double
-        && ENGINE.device().identity().workarounds.contains(&runtime::Workaround::FlushesDoubles)
-        && doubles.any(|x| x != 0.0 && x.is_finite() && !range.contains(&x.abs()))
+    doubles.any(f64::is_subnormal)
 }
 
 /// A driver may flush before it rounds, or after.

@@ -109,7 +109,7 @@ fn compare(lookup: &Lookup) -> Result<Tally, String> {
     kernel.bind("s0", Binding::Sampler(*sampler));
 
     let expected = kernel.on_cpu(|_, _| {}).map_err(|error| error.to_string())?;
-    let found = kernel.on_vulkan(&ENGINE).map_err(|error| error.to_string())?.expect("no loops");
+    let (found, _) = kernel.on_vulkan(&ENGINE).map_err(|error| error.to_string())?;
     let [expected, found] =
         [&expected, &found].map(|bytes| bytemuck::cast_slice::<_, [f32; 4]>(bytes.words()));
     for ((expected, found), place) in expected.iter().zip(found).zip(&places) {

@@ -1,0 +1,40 @@
+//! The instruments that make up for a device's departures from Direct3D.
+
+use d3d11::{Binding, Bound, Format, RegisterClass, Scalar, Stage};
+use runtime::{Identity, Workaround};
+use shaders::{
+    Shader,
+    instrument::{DenormalFault, Hidden, Instruments},
+};
+use std::sync::Arc;
+
+/// What one stage needs in every run on this device.
+pub fn instruments(device: &Identity, bound: &Bound<Arc<Shader>>) -> Instruments {
+    let needs = |workaround| device.workarounds.contains(&workaround);
+    let flushes = bound.stage != Stage::Compute || needs(Workaround::FlushesDoublesInCompute);
+    let fault = if flushes { DenormalFault::Flushed } else { DenormalFault::Unfused };
+    let views = bound.bindings.iter().filter(|(slot, _)| slot.class == RegisterClass::Unordered);
+    Instruments {
+        fetch: needs(Workaround::HelpersLoadZero) && bound.stage == Stage::Pixel,
+        hidden: Hidden {
+            zeros: needs(Workaround::FoldsZeros),
+            // A port's language promises no more than the driver gives.
+            choices: needs(Workaround::FoldsZeros) && bound.shader.dxbc().is_some(),
+            constants: needs(Workaround::StallsOnConstants),
+        },
+        denormal_fault: needs(Workaround::FlushesDoubles).then_some(fault),
+        narrow: views.filter_map(|(&slot, view)| Some((slot, narrow_format(view)?))).collect(),
+        ..Instruments::default()
+    }
+}
+
+/// The format of a view whose floats have fewer than 32 bits.
+fn narrow_format(binding: &Binding) -> Option<Format> {
+    let format = match binding {
+        Binding::Buffer(view) => view.format?,
+        Binding::Texture(view) => view.format,
+        Binding::Sampler(_) => return None,
+    };
+    let is_narrow = format.block_bytes() < 4 * format.channel_count();
+    (format.scalar() == Scalar::Float && is_narrow).then_some(format)
+}
