@@ -256,7 +256,7 @@ fn one_value_for_which_a_port_never_ends_is_inconclusive() {
         [ports.endless]
         vs.replace = [["let corner =", "var turns = 0.0; while level == 0.5 && turns >= 0.0 { turns += level; } let corner = min(turns, 0.0) +"]]"#,
     );
-    quads.sweep("--port endless").exits(3).says("past its limit on one side in 1 trial");
+    quads.sweep("--port endless").exits(3).says("cut off one side in 1 trial");
 }
 
 #[test]
