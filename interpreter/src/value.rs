@@ -156,11 +156,11 @@ pub enum Reason {
     CubeArraySize,
     #[strum(to_string = "the cycle counter")]
     CycleCounter,
+    // The interpreter never gives the rest. They are for observers that exclude a result.
     #[strum(to_string = "an integer input that is read as a NaN or a denormal")]
     UnmeantFloat,
     #[strum(to_string = "an index outside an array of constants")]
     ConstantIndex,
-    /// As the two before it, never given by the interpreter itself, but by observers that exclude a result.
     #[strum(to_string = "a choice that Direct3D leaves to the driver")]
     DriverChoice,
 }

@@ -21,7 +21,7 @@ use verify::{
   dxparity run corpus/dust --port clamped --set opacity=1 --vertex 0
 
 A shader runs alone with zero in everything that is not set.
-Exit codes: 0 it ran, 2 error, 3 a loop did not end.")]
+Exit codes: 0 it ran, 2 error, 3 a loop did not end, or the device cannot give Direct3D's answer.")]
 pub struct Args {
     /// A shader in any language, or a case file or its folder
     #[arg(value_name = "SHADER|CASE")]
@@ -83,7 +83,7 @@ impl Args {
             EngineKind::Vulkan => job.on_vulkan(&Engine::new(self.device.open()?)),
         };
         match result {
-            Ok(report) => console.report(Verdict::Equal, &report, &report),
+            Ok(report) => console.report(report.verdict(), &report, &report),
             Err(error) if error.is_inconclusive() => {
                 let body = serde_json::json!({ "reason": error.to_string() });
                 console.report(

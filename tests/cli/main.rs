@@ -3,6 +3,7 @@
 mod bench;
 mod case_examples;
 mod cases;
+mod departures;
 mod diff;
 mod docs;
 mod explain;

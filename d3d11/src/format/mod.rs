@@ -88,6 +88,11 @@ impl Format {
         self.stored_channels().into_iter().filter(|&stored| stored).count()
     }
 
+    /// Whether a shader reads floats from it, which it holds in fewer than 32 bits each.
+    pub fn is_narrow(self) -> bool {
+        self.scalar() == Scalar::Float && self.block_bytes() < 4 * self.channel_count()
+    }
+
     /// Where R, G, B or A (0 to 3) lies in an element, if it has bits of its own there.
     pub fn channel(self, index: usize) -> Option<Channel> {
         *self.layout().channels.get(index)?

@@ -10,16 +10,6 @@ use translator::Opcode;
 /// Direct3D's limit, which also stops recursion.
 const MAX_CALL_DEPTH: usize = 32;
 
-impl Lane {
-    /// Returns from a subroutine, or ends.
-    pub fn leave(&mut self) {
-        match self.calls.pop() {
-            Some(call) => self.next = call + 1,
-            None => self.ended = true,
-        }
-    }
-}
-
 impl Run<'_> {
     /// Gives the number of the next instruction.
     pub fn flow(&mut self, op: &Op, lane: &mut Lane) -> Result<u32, Error> {

@@ -1,10 +1,13 @@
 //! Running invocations.
 
 mod access;
+mod atomic;
 mod flow;
 mod interface;
 mod lane;
 mod query;
+mod reader;
+mod region;
 mod run;
 mod sampling;
 

@@ -1,9 +1,6 @@
 //! Scheduling the lanes of a quad or group, and running one instruction.
 
-use super::{
-    ClassInstance,
-    lane::{Lane, Reader},
-};
+use super::{ClassInstance, lane::Lane, reader::Reader};
 use crate::{
     Error, Observer, Reason, Step, Undefined, Value, Vector, alu,
     code::{Code, Op, takes_gradients},

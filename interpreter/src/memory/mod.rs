@@ -9,7 +9,7 @@ pub use store::{Store, Written, word_at};
 use crate::{
     Error,
     code::{Declarations, Range, RangeKind},
-    texture::{Image, Layout, Window, bytes_of},
+    texture::{Image, Layout, Window},
 };
 use d3d11::{
     Binding, BufferView, Bytes, Contents, Format, Register, RegisterClass, Resource, ResourceId,
@@ -140,11 +140,7 @@ impl Memory {
         resources: &[Resource],
     ) -> Result<View, Problem> {
         let contents = contents(resources, view.resource)?;
-        let desc = match contents {
-            Contents::Texture(texture) => texture.desc,
-            Contents::Cleared(desc, _) => *desc,
-            Contents::Buffer(_) => return Err("is a texture view of a buffer"),
-        };
+        let desc = contents.desc().ok_or("is a texture view of a buffer")?;
         let within = |span: &ops::Range<u32>, count| !span.is_empty() && span.end <= count;
         if !within(&view.mips, desc.mips) || !within(&view.layers, desc.layers) {
             return Err("has mips or layers that its texture lacks");
@@ -178,7 +174,7 @@ impl Memory {
         let known = self.written.iter().position(|&written| written == id);
         1 + known.unwrap_or_else(|| {
             let mut store = Store::default();
-            store.reset(bytes_of(contents).iter().copied());
+            store.reset(contents.bytes().iter().copied());
             self.stores.push(store);
             self.written.push(id);
             self.written.len() - 1

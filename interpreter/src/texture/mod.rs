@@ -5,7 +5,7 @@ mod sample;
 
 pub use sample::{Level, Lookup};
 
-use d3d11::{Bytes, Contents, Encoding, Format, Shape, Texel, Texture, TextureDesc, TextureView};
+use d3d11::{Contents, Encoding, Format, Shape, Texel, Texture, TextureDesc, TextureView};
 use std::{array, sync::OnceLock};
 
 /// How the components of a coordinate address a texture of some shape.
@@ -153,7 +153,7 @@ impl Image {
             let row = TextureDesc::flat(desc.format, size[0], size[1]);
             format.decode_image(&Texture::cleared(row, clear).bytes, size)
         } else {
-            format.decode_image(&bytes_of(&self.contents)[offset..], size)
+            format.decode_image(&self.contents.bytes()[offset..], size)
         };
         if format.has_stencil() {
             texels.iter_mut().for_each(|texel| texel[1] = 0);
@@ -182,14 +182,5 @@ impl Image {
         let mut element = [0; 16];
         format.encode([reference.to_bits(); 4], &mut element);
         f32::from_bits(format.decode(&element)[0])
-    }
-}
-
-/// The stored bytes of any resource.
-pub fn bytes_of(contents: &Contents) -> Bytes {
-    match contents {
-        Contents::Buffer(bytes) => bytes.clone(),
-        Contents::Texture(texture) => texture.bytes.clone(),
-        &Contents::Cleared(desc, clear) => Texture::cleared(desc, clear).bytes,
     }
 }

@@ -33,6 +33,12 @@ impl Interface {
         self.resources.iter().find(|resource| resource.covers(register))
     }
 
+    /// Where an output starts in the one array that holds all clip distances, or all cull distances.
+    pub fn distances_before(&self, output: &Varying) -> u32 {
+        let earlier = self.outputs.iter().take_while(|it| it.semantic != output.semantic);
+        earlier.filter(|it| it.system == output.system).map(Varying::width).sum()
+    }
+
     /// The resource that goes by a name.
     pub fn resource_named(&self, name: &str) -> Option<&Resource> {
         self.resources.iter().find(|resource| resource.names.iter().any(|own| own == name))

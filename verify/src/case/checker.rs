@@ -109,6 +109,10 @@ impl Checker<'_> {
             && let Some(reason) = judge::hidden_difference(self.engine, &[trial], &terms)?
         {
             (conclusion.verdict, conclusion.reasons) = (Verdict::Different, vec![reason]);
+        } else if ruling.differs()
+            && let Some(reason) = judge::doubt_of_blending(self.engine, trial, &ruling)?
+        {
+            (conclusion.verdict, conclusion.reasons) = (Verdict::Inconclusive, vec![reason]);
         }
         Ok((ruling, conclusion))
     }

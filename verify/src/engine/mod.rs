@@ -1,10 +1,13 @@
 //! Runs scenes of loaded shaders on Vulkan, with the instruments that a check needs.
 
+mod overdraw;
 mod prepare;
 mod twin;
 mod vertices;
 mod workarounds;
 
+pub use overdraw::Overdraw;
+pub(crate) use overdraw::blends_finely;
 pub use shaders::instrument::{
     CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Source, ThreadOrder, Watch,
 };

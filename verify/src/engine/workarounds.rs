@@ -1,6 +1,6 @@
 //! The instruments that make up for a device's departures from Direct3D.
 
-use d3d11::{Binding, Bound, Format, RegisterClass, Scalar, Stage};
+use d3d11::{Binding, Bound, Format, RegisterClass, Stage};
 use runtime::{Identity, Workaround};
 use shaders::{
     Shader,
@@ -31,10 +31,9 @@ pub fn instruments(device: &Identity, bound: &Bound<Arc<Shader>>) -> Instruments
 /// The format of a view whose floats have fewer than 32 bits.
 fn narrow_format(binding: &Binding) -> Option<Format> {
     let format = match binding {
-        Binding::Buffer(view) => view.format?,
-        Binding::Texture(view) => view.format,
-        Binding::Sampler(_) => return None,
+        Binding::Buffer(view) => view.format,
+        Binding::Texture(view) => Some(view.format),
+        Binding::Sampler(_) => None,
     };
-    let is_narrow = format.block_bytes() < 4 * format.channel_count();
-    (format.scalar() == Scalar::Float && is_narrow).then_some(format)
+    format.filter(|format| format.is_narrow())
 }

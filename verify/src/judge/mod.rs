@@ -4,6 +4,7 @@
 //! and measures the tolerance where none is stated. [`conclude`] draws one verdict from any number
 //! of such rulings.
 
+mod blending;
 mod blind_spots;
 mod conclusion;
 mod finding;
@@ -13,6 +14,7 @@ mod observe;
 mod plane;
 mod ruling;
 
+pub use blending::doubt_of_blending;
 pub use conclusion::{Conclusion, conclude};
 pub use finding::{Basis, Finding};
 pub use latitude::hidden_difference;

@@ -12,8 +12,11 @@ use crate::{
     engine::Engine,
     judge::{self, Observed, Origin},
 };
-use d3d11::{Scalar, Stage};
-use shaders::Shader;
+use d3d11::{Scalar, Semantic, Stage};
+use interpreter::{Observer, Step, Value};
+use rustc_hash::FxHashSet;
+use translator::Family;
+use shaders::{Shader, SystemValue, Varying};
 use std::sync::Arc;
 
 /// Direct3D allows `sincos` nearly this much.
@@ -50,8 +53,9 @@ pub fn cross_check(
     for mood in [Mood::Unit, Mood::Signed, Mood::Positive].into_iter().cycle().take(trials) {
         let inputs = generator.in_mood(mood);
         let inputs = inputs.with_each(plan, &texels, |knob, _| inputs.get(knob));
+        let mut floats = Floats::default();
         let Some((expected, nudged)) =
-            model.probe(&inputs, &mut ()).zip(model.probe(&inputs, &mut Nudger(1)))
+            model.probe(&inputs, &mut floats).zip(model.probe(&inputs, &mut Nudger(1)))
         else {
             continue;
         };
@@ -66,6 +70,8 @@ pub fn cross_check(
                 .zip(got)
                 .filter(|_| moved.abs() <= STABLE_ULPS && observed.cut_off.is_none())
             {
+                // An integer output may hold the bits of a float, which is no more exact there.
+                let is_float = is_float || floats.0.contains(&bits.0);
                 let scalar = if is_float { Scalar::Float } else { Scalar::Uint };
                 let [a, b] =
                     <[u32; 2]>::from(bits).map(|bits| diff::Value { scalar, bits }.number());
@@ -80,6 +86,19 @@ pub fn cross_check(
     Ok(agreement)
 }
 
+/// The bits of each normal result of float arithmetic.
+#[derive(Default)]
+struct Floats(FxHashSet<u32>);
+
+impl Observer for Floats {
+    fn observe(&mut self, step: &mut Step) {
+        for Value { vector, mask } in step.results().iter().filter(|_| step.opcode.family() == Family::Float) {
+            let results = mask.lanes().map(|lane| vector.floats()[lane]);
+            self.0.extend(results.filter(|it| it.is_normal()).map(f32::to_bits));
+        }
+    }
+}
+
 /// What the device gave, in the order of the model's first results.
 fn results(plan: &Plan, inputs: &Inputs, observed: &Observed) -> Vec<Option<u32>> {
     if plan.stage == Stage::Compute {
@@ -90,24 +109,27 @@ fn results(plan: &Plan, inputs: &Inputs, observed: &Observed) -> Vec<Option<u32>
             })
             .collect();
     }
-    let outputs = plan.guide().interface().outputs.iter().filter_map(|it| Some((it, it.location?)));
-    let lanes = |(output, location): (&shaders::Varying, u32)| {
-        let plane = observed.planes.iter().find(|plane| match &plane.origin {
-            Origin::Vertex { semantic, .. } => *semantic == output.semantic,
-            _ => plane.name == format!("o{location}"),
-        });
-        let [x, y] = if plan.stage == Stage::Pixel {
-            scene::origin(inputs)
-        } else {
-            [0, plan.instances - 1]
-        };
-        let texel =
-            plane.map(|it| (it.texels()[(y * it.width + x * plan.samples) as usize], it.channels));
-        [0, 1, 2, 3].map(|lane| {
-            texel
-                .filter(|(_, channels)| channels.contains(lane) && plan.samples == 1)
-                .map(|(it, _)| it[lane])
-        })
+    let interface = plan.guide().interface();
+    let [x, y] = match plan.stage {
+        Stage::Pixel => scene::origin(inputs),
+        _ => [0, plan.instances - 1],
     };
-    outputs.flat_map(lanes).collect()
+    let word = |output: &Varying, lane: u32| {
+        let (mut semantic, mut channel) = (output.semantic.clone(), lane);
+        // Distances lie four to a plane, whichever outputs they belong to.
+        if matches!(output.system, Some(SystemValue::ClipDistance | SystemValue::CullDistance)) {
+            let nth = interface.distances_before(output) + lane;
+            (semantic, channel) = (Semantic::new(output.semantic.name(), nth / 4), nth % 4);
+        }
+        let target = format!("o{}", output.location?);
+        let plane = observed.planes.iter().find(|plane| match &plane.origin {
+            Origin::Vertex { semantic: own, .. } => *own == semantic,
+            _ => plane.name == target,
+        })?;
+        let is_held = lane < output.width() && plane.channels.contains(channel as usize);
+        let texel = plane.texels().get((y * plane.width + x) as usize)?;
+        (is_held && plan.samples == 1).then_some(texel[channel as usize])
+    };
+    let outputs = interface.outputs.iter().filter(|output| output.location.is_some());
+    outputs.flat_map(|output| (0..4).map(move |lane| word(output, lane))).collect()
 }

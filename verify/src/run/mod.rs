@@ -3,6 +3,7 @@
 mod case;
 mod cpu;
 mod lone;
+mod outputs;
 mod report;
 mod streams;
 mod text;
@@ -12,10 +13,11 @@ pub use report::*;
 
 use crate::{
     assignment,
-    engine::{self, CutOff, Readback},
+    engine::{self, CutOff, Engine, Readback},
 };
 use d3d11::{ResourceId, Scene, Stage};
 use interpreter::Inputs;
+use outputs::Holes;
 use shaders::Shader;
 use std::sync::Arc;
 
@@ -107,6 +109,13 @@ impl Job {
     /// Whether every shader is bytecode, as the CPU engine needs.
     pub fn is_bytecode(&self) -> bool {
         self.scene.stages().all(|bound| bound.shader.dxbc().is_some())
+    }
+
+    /// Names the device in a report, and says where its blending cannot be Direct3D's.
+    fn credit(&self, engine: &Engine, report: &mut Report) -> Result<(), Error> {
+        report.device = Some(engine.device().identity().clone());
+        report.reason = engine.overdraw(&self.scene, self.focus.pixel)?.map(|it| it.to_string());
+        Ok(())
     }
 
     /// What a trace or a list of outputs calls an invocation.

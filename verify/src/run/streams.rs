@@ -1,8 +1,7 @@
 //! Vertex data that is made here, with four words for each attribute.
 
 use d3d11::{Bound, Contents, Draw, Format, InputElement, Scalar, Scene, Semantic, Stage, Stream};
-use shaders::feeder;
-use shaders::{Shader, Varying};
+use shaders::{Shader, Varying, feeder};
 use std::{collections::BTreeMap, sync::Arc};
 
 /// Gives a draw one stream, whose `records` follow each other unless `repeats`.

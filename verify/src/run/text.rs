@@ -24,7 +24,8 @@ impl Display for Report {
         if let Some(first) = &self.first_non_finite {
             write!(f, "\nfirst NaN or infinity, in {first}")?;
         }
-        self.hazards.iter().try_for_each(|hazard| writeln!(f, "\nhazard: {hazard}"))
+        self.hazards.iter().try_for_each(|hazard| writeln!(f, "\nhazard: {hazard}"))?;
+        self.reason.iter().try_for_each(|reason| writeln!(f, "\ninconclusive: {reason}"))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Error, Holes, Job, Output, Report, Row, Step, Trace, Word, finished};
 use crate::engine::{self, Engine, Event, Place, Probe, Request, Site, SiteKind, Vertices, Watch};
 use d3d11::Stage;
-use shaders::{SystemValue, Varying};
+use shaders::{Interface, SystemValue, Varying};
 use translator::Mask;
 
 /// The most invocations that are traced on one pixel, and the words of log for each.
@@ -22,8 +22,8 @@ impl Job {
         let mut readbacks = engine.run(&requests)?;
         let plain = finished(readbacks.remove(0))?;
 
-        let device = Some(engine.device().identity().clone());
-        let mut report = Report { engine: "vulkan", device, ..Report::default() };
+        let mut report = Report { engine: "vulkan", ..Report::default() };
+        self.credit(engine, &mut report)?;
         report.outputs.extend(plain.vertices.iter().filter_map(|vertices| self.vertex(vertices)));
         self.show(&mut report, &plain.resources, &Holes::new());
         for (probe, log) in probes.iter().zip(readbacks.into_iter().filter_map(|it| it.trace)) {
@@ -59,25 +59,23 @@ impl Job {
         if nth >= vertices.count() || instance >= vertices.instances() {
             return None;
         }
-        let outputs = &self.scene.passes[vertices.pass].stages()[0].shader.interface().outputs;
-        let row = |(position, output): (usize, &Varying)| {
+        let interface = self.scene.passes[vertices.pass].stages()[0].shader.interface();
+        let row = |output: &Varying| {
             let word = |place| {
                 let mut words = vertices.layout().iter().zip(vertices.record(nth, instance));
                 let (_, &bits) = words.find(|(word, _)| (word.place, word.component) == place)?;
                 Some(Word::new(output.scalar, bits, None))
             };
-            let words = places(output, &outputs[..position]).into_iter().filter_map(word).collect();
+            let words = places(output, interface).into_iter().filter_map(word).collect();
             Row { name: output.semantic.to_string(), words }
         };
-        let rows = outputs.iter().enumerate().map(row).collect();
+        let rows = interface.outputs.iter().map(row).collect();
         Some(Output { name: self.title(vertices.pass, Stage::Vertex, at), changed: None, rows })
     }
 }
 
-/// Where each component of an output is captured. Distances are packed after the `earlier` ones.
-fn places(output: &Varying, earlier: &[Varying]) -> Vec<(Place, u32)> {
-    let packed: u32 =
-        earlier.iter().filter(|it| it.system == output.system).map(Varying::width).sum();
+/// Where each component of an output is captured.
+fn places(output: &Varying, interface: &Interface) -> Vec<(Place, u32)> {
     let place = |(lane, nth): (usize, u32)| match output.system {
         Some(SystemValue::Position) => (Place::Position, lane as u32),
         Some(SystemValue::ClipDistance) => (Place::Clip(nth / 4), nth % 4),
@@ -86,7 +84,7 @@ fn places(output: &Varying, earlier: &[Varying]) -> Vec<(Place, u32)> {
         Some(SystemValue::ViewportArrayIndex) => (Place::Viewport, 0),
         _ => (Place::Location(output.location.unwrap_or_default()), lane as u32),
     };
-    Mask(output.mask).lanes().zip(packed..).map(place).collect()
+    Mask(output.mask).lanes().zip(interface.distances_before(output)..).map(place).collect()
 }
 
 fn trace(title: &str, log: &engine::Trace, events: &[Event]) -> Trace {

@@ -45,7 +45,7 @@ impl Job {
             .enumerate()
             .try_for_each(|(number, pass)| cpu.pass(number, pass))?;
         let Cpu { engine, resources, holes, mut report, .. } = cpu;
-        report.device = engine.get().map(|engine| engine.device().identity().clone());
+        engine.get().map_or(Ok(()), |engine| self.credit(engine, &mut report))?;
         let after: Vec<_> =
             self.wanted().iter().map(|id| resources[id.0].contents.bytes()).collect();
         self.show(&mut report, &after, &holes);
@@ -56,7 +56,10 @@ impl Job {
 impl<'a> Cpu<'a> {
     fn pass(&mut self, number: usize, pass: &'a Pass<Arc<Shader>>) -> Result<(), Error> {
         match pass {
-            Pass::Copy { from, to } => self.replace(*to, self.resources[from.0].contents.bytes()),
+            Pass::Copy { from, to } => {
+                self.replace(*to, self.resources[from.0].contents.bytes());
+                self.holes.insert(*to, self.holes.get(from).cloned().unwrap_or_default());
+            }
             Pass::Dispatch { compute, groups } => {
                 let mut threads = self.start(number, compute)?;
                 threads.dispatch(*groups)?;

@@ -4,8 +4,7 @@ use super::{Cpu, fragments::Shaded};
 use crate::run::{Error, Output, Row, Word, streams};
 use d3d11::{Bound, Call, Contents, Draw, Format, Indices, Scalar, Scene, Semantic, Stage};
 use interpreter::{Outputs, REGISTERS, Vector};
-use shaders::feeder;
-use shaders::{Shader, SystemValue, Varying};
+use shaders::{Shader, SystemValue, Varying, feeder};
 use std::sync::Arc;
 use translator::Mask;
 

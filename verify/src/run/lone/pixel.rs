@@ -7,8 +7,7 @@ use d3d11::{
     Stencil, StencilFace, StencilOp, Target, TextureDesc, TextureView, Viewport,
 };
 use interpreter::Inputs;
-use shaders::feeder;
-use shaders::{Shader, SystemValue, Varying};
+use shaders::{Shader, SystemValue, Varying, feeder};
 use std::sync::Arc;
 use translator::{Declaration, Family, Interpolation, Mask};
 
