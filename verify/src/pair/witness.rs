@@ -15,9 +15,9 @@ use crate::{
 use d3d11::{Scalar, Semantic, Stage};
 use interpreter::{Observer, Step, Value};
 use rustc_hash::FxHashSet;
-use translator::Family;
 use shaders::{Shader, SystemValue, Varying};
 use std::sync::Arc;
+use translator::Family;
 
 /// Direct3D allows `sincos` nearly this much.
 const TOLERANCE: f64 = 1e-3;
@@ -92,7 +92,9 @@ struct Floats(FxHashSet<u32>);
 
 impl Observer for Floats {
     fn observe(&mut self, step: &mut Step) {
-        for Value { vector, mask } in step.results().iter().filter(|_| step.opcode.family() == Family::Float) {
+        for Value { vector, mask } in
+            step.results().iter().filter(|_| step.opcode.family() == Family::Float)
+        {
             let results = mask.lanes().map(|lane| vector.floats()[lane]);
             self.0.extend(results.filter(|it| it.is_normal()).map(f32::to_bits));
         }
