@@ -48,6 +48,20 @@ impl Folder {
         folder
     }
 
+    /// The quads at some `levels`, coloured by one expression in the original and by another in the
+    /// port `same`. `changes` replace text of the case and the shader.
+    fn painted([original, port]: [&str; 2], levels: &str, changes: &[[&str; 2]]) -> Self {
+        let changed =
+            |text: String| changes.iter().fold(text, |it, [old, new]| it.replace(old, new));
+        let same = format!("[ports.same]\nps.replace = [[{original:?}, {port:?}]]");
+        let case = CASE.replace("[ports.same]", &same);
+        let folder =
+            Self::with(&changed(format!("{case}[sweeps.levels]\nvary.'quads.LEVEL' = {levels}")));
+        let shader = changed(SHADER.replace("sqrt(in.level + 0.5)", original));
+        fs::write(folder.0.path().join("quad.wgsl"), shader).unwrap();
+        folder
+    }
+
     /// A case of the corpus, at a size that a debug build draws quickly.
     fn corpus(name: &str, more: &str) -> Self {
         let case =
@@ -257,6 +271,108 @@ fn one_value_for_which_a_port_never_ends_is_inconclusive() {
         vs.replace = [["let corner =", "var turns = 0.0; while level == 0.5 && turns >= 0.0 { turns += level; } let corner = min(turns, 0.0) +"]]"#,
     );
     quads.sweep("--port endless").exits(3).says("cut off one side in 1 trial");
+}
+
+/// The bits of the first setting at which the port `same` fails.
+fn fails_at(quads: &Folder, options: &str) -> Value {
+    let report = quads.sweep(&format!("--trials 4 --json {options}")).exits(1).json();
+    failure(&report, "same", "equal")["settings"][0]["bits"].clone()
+}
+
+#[test]
+fn the_screen_lets_no_integer_or_rare_slip_of_a_few_ulp_pass() {
+    let late_step = ["(in.level)", "(in.level + f32(in.level > 0.5))"];
+    let integers = [
+        ["vec4<f32> {", "vec4<u32> {"],
+        ["return vec4(1.0", "return vec4<u32>(vec4(1.0"],
+        ["0.0, 0.0, 0.0)", "0.0, 0.0, 0.0))"],
+        ["blend =", "# blend ="],
+        ["textures.scene.size", "textures.scene.format = 'R32_UINT'\ntextures.scene.size"],
+    ];
+    assert_eq!(
+        fails_at(&Folder::painted(late_step, "[0, 0.5, 0.75]", &integers), ""),
+        "0x3F400000"
+    );
+    let six_digits =
+        ["select(0.0, 64.0 / 3.0, in.level > 0.5)", "select(0.0, 64.0 * 0.333333, in.level > 0.5)"];
+    assert_eq!(fails_at(&Folder::painted(six_digits, "[0, 0.5, 0.75]", &[]), ""), "0x3F400000");
+}
+
+#[test]
+fn an_interval_is_tried_at_the_constants_of_both_sides() {
+    let flat = [["@location(0) level: f32 }", "@location(0) @interpolate(flat) level: f32 }"]];
+    let quads = Folder::painted(
+        ["f32(in.level > 0.3)", "f32(in.level >= 0.3)"],
+        "{ min = 0, max = 0.5 }",
+        &flat,
+    );
+    assert_eq!(fails_at(&quads, ""), "0x3E99999A");
+}
+
+#[test]
+fn small_targets_neither_hide_a_fault_nor_raise_one() {
+    let cropped =
+        Folder::painted(["(in.level)", "(in.level * f32(in.position.x < 5.0))"], "[0.5]", &[]);
+    assert_eq!(fails_at(&cropped, "--size 4"), "0x3F000000");
+    let placed =
+        Folder::painted(["(in.level)", "(in.level * f32(in.position.x > 2.0))"], "[0.5]", &[]);
+    placed.sweep("--size 4").exits(0);
+    let shrinking = [["vec4(corner,", "vec4(corner * level * 4.0,"]];
+    let speck = Folder::painted(
+        ["(in.level)", "(in.level + f32(in.level < 0.1))"],
+        "[0.09, 0.25]",
+        &shrinking,
+    );
+    assert_eq!(fails_at(&speck, "--size 4"), "0x3DB851EC");
+
+    let sized =
+        [["scene.size = [8, 8]", "scene = { size = '[8 * gain, 8]', pattern = 'gradient' }"]];
+    Folder::painted(["(in.level)"; 2], "[0]", &sized).sweep("--size 4 --vary gain=0.5,2").exits(0);
+}
+
+#[test]
+fn every_domain_on_the_command_line_is_swept() {
+    let both = ["(in.level)", "(in.level + f32(in.level > 0.5 && gain.x > 1.5))"];
+    let quads = Folder::painted(both, "[0]\n[sweeps.other]\nvary.gain = [1]", &[]);
+    quads.sweep("--only other --vary quads.LEVEL=0.75").exits(0).says("quads.LEVEL");
+    quads.sweep("--together --trials 32 --vary quads.LEVEL=0,0.75 --vary gain=1,2").exits(1);
+}
+
+#[test]
+fn a_port_that_is_absent_or_undone_by_the_sweep_is_not_equal() {
+    let sweep = "vary.gain = [1, 2]\nproperties = { same = 'equal', finite = 'no_nan' }";
+    let with_port = |port| {
+        let quads = Folder::quads(sweep);
+        let case = CASE.replace("[ports.same]", &format!("[ports.same]\n{port}"));
+        fs::write(quads.0.path().join("case.toml"), format!("{case}[sweeps.gains]\n{sweep}"))
+            .unwrap();
+        quads.sweep("")
+    };
+    with_port("on_request = true").exits(3);
+    with_port("values.gain = 2").exits(2).says("`gain` cannot be varied while a port changes it");
+}
+
+#[test]
+fn a_race_that_the_driver_hides_is_inconclusive_in_every_trial() {
+    let folder = Folder::with(
+        r#"version = 1
+        constants.step.step = "[step, 0, 0, 0]"
+        values.step = 1
+        buffers.total = { format = "R32_UINT", data = [0] }
+        [original]
+        cs = "add.wgsl"
+        bind = { step = "step", total = "total" }
+        dispatch = [1]
+        [ports.plain]
+        cs.replace = [["atomic<u32>", "u32"], ["atomicAdd(&total,", "total += ("]]
+        [sweeps.steps]
+        vary.step = [1, 2, 3]"#,
+    );
+    let shader = "@group(0) @binding(0) var<uniform> step: vec4<f32>;
+        @group(0) @binding(1) var<storage, read_write> total: atomic<u32>;
+        @compute @workgroup_size(1) fn cs() { atomicAdd(&total, u32(step.x)); }";
+    fs::write(folder.0.path().join("add.wgsl"), shader).unwrap();
+    folder.sweep("").exits(3).says("3 trials could not be judged").says("atomics");
 }
 
 #[test]

@@ -230,6 +230,14 @@ impl Case {
                 )));
             }
         }
+        for (name, _) in all.values.keys() {
+            let [own, theirs] = [&plan, &original].map(|it| it.resources.values.find(name));
+            if let Some((own, _)) = own.zip(theirs).filter(|(a, b)| a.origin != b.origin) {
+                return Err(own.error(format!(
+                    "`{name}` cannot be varied while a port changes it; give the port a value of its own that uses it"
+                )));
+            }
+        }
         Ok(Scope::new(&self.store, plan, Arc::new(all)))
     }
 }

@@ -20,6 +20,7 @@ pub use finding::{Basis, Finding};
 pub use latitude::hidden_difference;
 pub use observe::{Observed, observe};
 pub use plane::{Origin, Plane};
+pub(crate) use ruling::FLOOR_ULPS;
 pub use ruling::{Compared, Ruling};
 
 use crate::engine::{self, Engine};

@@ -19,7 +19,7 @@ pub struct Ruling {
     /// What cut off the original, and the port. Nothing is compared then.
     pub cut_off: [Option<CutOff>; 2],
     /// Why an agreement does not settle the matter.
-    pub(super) blind_spot: Option<String>,
+    pub(crate) blind_spot: Option<String>,
     /// Whether all nudged runs were made, or none were needed.
     pub(super) is_final: bool,
 }
@@ -243,9 +243,11 @@ fn left_out(plane: &Plane) -> [bool; 4] {
 /// A small lane of a vector is a sum of terms as large as the others, so its error is in their ULP.
 fn ulps_of_magnitude(plane: &Plane, ulps: u32) -> Vec<[f32; 4]> {
     let bound = |texel: &[u32; 4]| {
-        let sizes = texel.iter().map(|&word| f32::from_bits(word).abs());
-        let largest = sizes.filter(|size| size.is_finite()).fold(0.0, f32::max);
-        [(largest - largest.next_down()) * ulps as f32; 4]
+        // Magnitudes are ordered as their bits are, which compare without a branch.
+        let sizes = texel.map(|word| f32::from_bits(word).abs().to_bits());
+        let finite = sizes.map(|size| if size < f32::INFINITY.to_bits() { size } else { 0 });
+        let largest = finite.into_iter().fold(1, u32::max);
+        [(f32::from_bits(largest) - f32::from_bits(largest - 1)) * ulps as f32; 4]
     };
     plane.texels().iter().map(bound).collect()
 }

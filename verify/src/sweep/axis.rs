@@ -2,6 +2,7 @@
 
 use casefile::{Component, Domain, Encoding};
 use rand::{Rng, RngExt};
+use std::collections::BTreeSet;
 
 /// The values of a domain in a fixed order. A value is its bits; its place is its index.
 #[derive(Clone, Debug)]
@@ -10,6 +11,10 @@ pub struct Axis {
     values: Values,
     /// The ends of the domain, and the format's special values within it.
     landmarks: Vec<u64>,
+    /// The values at and beside the shaders' constants, where a comparison may turn.
+    thresholds: Vec<u64>,
+    /// The first value and the last, as numbers.
+    ends: [f64; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -24,7 +29,7 @@ enum Values {
     },
 }
 
-/// One random value in this many is a landmark.
+/// One random value in this many is a landmark, and as many of the others are a threshold.
 const LANDMARK_ODDS: u32 = 8;
 
 impl Axis {
@@ -44,10 +49,26 @@ impl Axis {
                 Values::Ranks { low: ends[0].min(ends[1]), high: ends[0].max(ends[1]), log }
             }
         };
-        let mut axis = Self { component, values, landmarks: Vec::new() };
+        let (landmarks, thresholds, ends) = Default::default();
+        let mut axis = Self { component, values, landmarks, thresholds, ends };
+        let ends = [axis.nth(0), axis.nth(axis.last())];
         let inside = specials(component).into_iter().filter(|&bits| axis.place(bits).is_some());
-        axis.landmarks = inside.chain([axis.nth(0), axis.nth(axis.last())]).collect();
+        axis.landmarks = inside.chain(ends).collect();
+        axis.ends = ends.map(|bits| component.decode(bits));
         axis
+    }
+
+    /// Aims an interval's samples at these words too, each read as a float and as an integer.
+    pub fn with_thresholds(mut self, constants: &BTreeSet<u32>) -> Self {
+        let readings = constants.iter().filter(|_| self.is_interval()).flat_map(|&word| {
+            let float = Some(f32::from_bits(word)).filter(|float| float.is_normal());
+            [float.map(f64::from), Some(word.cast_signed().into())].into_iter().flatten()
+        });
+        let signed = readings.flat_map(|value| [value, -value]);
+        let places = signed.filter_map(|value| self.place(self.component.encode(value)?));
+        let near = places.flat_map(|place| place.saturating_sub(1)..=self.last().min(place + 1));
+        self.thresholds = BTreeSet::from_iter(near).into_iter().map(|it| self.nth(it)).collect();
+        self
     }
 
     /// The place of the last value.
@@ -86,6 +107,8 @@ impl Axis {
     pub fn random(&self, rng: &mut impl Rng) -> u64 {
         if rng.random_ratio(1, LANDMARK_ODDS) {
             self.landmarks[rng.random_range(0..self.landmarks.len())]
+        } else if !self.thresholds.is_empty() && rng.random_ratio(1, LANDMARK_ODDS) {
+            self.thresholds[rng.random_range(0..self.thresholds.len())]
         } else if self.is_interval() {
             self.nth(self.place_at(rng.random()))
         } else {
@@ -93,11 +116,11 @@ impl Axis {
         }
     }
 
-    /// The places of the landmarks and of `count` evenly spread values, in order.
+    /// The places of the landmarks, the thresholds and `count` evenly spread values, in order.
     pub fn probes(&self, count: u32) -> Vec<u64> {
         let spread = (1..=count).map(|step| self.place_at(f64::from(step) / f64::from(count + 1)));
-        let landmarks = self.landmarks.iter().filter_map(|&bits| self.place(bits));
-        let mut places: Vec<_> = spread.chain(landmarks).collect();
+        let aimed = self.landmarks.iter().chain(&self.thresholds);
+        let mut places: Vec<_> = spread.chain(aimed.filter_map(|&bits| self.place(bits))).collect();
         places.sort_unstable();
         places.dedup();
         places
@@ -105,7 +128,7 @@ impl Axis {
 
     /// The place that lies this part of the way along an interval, on its own scale.
     fn place_at(&self, part: f64) -> u64 {
-        let [min, max] = [0, self.last()].map(|place| self.component.decode(self.nth(place)));
+        let [min, max] = self.ends;
         let value = match self.values {
             Values::Ranks { log: true, .. } => min * (max / min).powf(part),
             _ => min * (1.0 - part) + max * part,

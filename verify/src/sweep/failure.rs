@@ -2,10 +2,11 @@
 
 use super::{
     Effort, Error, Failure, Monitor, SavedCase, Sweeper,
+    examine::{Scale, is_broken},
     shrink::Shrinker,
-    sweeper::{Claim, Scale},
+    sweeper::Claim,
 };
-use crate::{Verdict, engine::Engine, report::RunReport};
+use crate::{engine::Engine, report::RunReport};
 use casefile::{Case, Expect, Overrides, Property, PropertyKind, Side};
 use proptest::test_runner::{Config, TestCaseError, TestRunner};
 use std::{
@@ -14,10 +15,6 @@ use std::{
 };
 
 const MAX_SHRINK_STEPS: u32 = 400;
-
-fn is_broken(report: &RunReport) -> bool {
-    report.conclusion.verdict == Verdict::Different
-}
 
 impl Sweeper<'_> {
     /// Shrinks a trial that broke a claim, and confirms it by draws of its own.

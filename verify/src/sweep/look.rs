@@ -13,6 +13,8 @@ pub struct Look {
     /// Those that were changed to NaN.
     pub nan: Channels,
     pub cut_off: Option<CutOff>,
+    /// Whether it was drawn, rather than settled by its vertices.
+    pub is_rasterised: bool,
 }
 
 impl Look {
@@ -24,6 +26,7 @@ impl Look {
                 observed.planes.iter().filter(|it| is_position(it)).flat_map(Plane::texels);
             return Self { changed: Self::drawn(!positions.all(has_nan)).changed, ..look };
         }
+        look.is_rasterised = true;
         for plane in observed.planes.iter().filter(|it| !matches!(it.origin, Origin::Vertex { .. }))
         {
             let texels = plane.texels().iter().copied();

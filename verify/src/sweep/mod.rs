@@ -7,6 +7,7 @@
 //! is judged as `check` would judge it. A failure is then shrunk, and confirmed at full size.
 
 mod axis;
+mod examine;
 mod failure;
 mod look;
 mod map;
@@ -49,7 +50,7 @@ pub const DEFAULT_TRIALS: u64 = 2048;
 pub struct Options {
     /// The ports to sweep.
     pub ports: Ports,
-    /// The sweeps to make, by name; all if there are none.
+    /// The case's sweeps to make, by name; all if there are none.
     pub only: Vec<String>,
     /// Domains as `NAME=DOMAIN`. One replaces the domain of a variable that the case sweeps; the
     /// others make one more sweep, named `vary`.
@@ -206,6 +207,12 @@ fn sweeps(case: &Case, options: &Options) -> Result<(Vec<Sweep>, Vec<Sweep>), Er
         Some(name) => vec![case.run(name)?],
         None => sweeps.iter().map(|sweep| sweep.run).take(1).chain(0..case.runs.len()).collect(),
     };
+    let has_added = (!options.vary.is_empty()).then_some(ADDED);
+    let names: Vec<_> = sweeps.iter().map(|it| it.name.as_str()).chain(has_added).collect();
+    if let Some(unknown) = options.only.iter().find(|name| !names.contains(&name.as_str())) {
+        return Err(Error::UnknownSweep(unknown.clone(), names.join(", ")));
+    }
+    sweeps.retain(|sweep| options.only.is_empty() || options.only.contains(&sweep.name));
     let mut variables = Vec::new();
     for text in &options.vary {
         for variable in case.vary(runs[0], text)? {
@@ -214,34 +221,24 @@ fn sweeps(case: &Case, options: &Options) -> Result<(Vec<Sweep>, Vec<Sweep>), Er
                 .flat_map(|it| &mut it.variables)
                 .filter(|it| it.name == variable.name);
             let replaced = known.map(|known| known.domain = variable.domain.clone()).count();
-            if replaced == 0 || options.run.is_some() {
+            if replaced == 0 || options.run.is_some() || options.together {
                 variables.retain(|earlier: &casefile::Variable| earlier.name != variable.name);
                 variables.push(variable);
             }
         }
     }
-    let names =
-        sweeps.iter().map(|it| it.name.as_str()).chain((!variables.is_empty()).then_some(ADDED));
-    let names: Vec<_> = names.collect();
-    if let Some(unknown) = options.only.iter().find(|name| !names.contains(&name.as_str())) {
-        return Err(Error::UnknownSweep(unknown.clone(), names.join(", ")));
-    }
-    let is_wanted =
-        |name: &str| options.only.is_empty() || options.only.iter().any(|it| it == name);
-    sweeps.retain(|sweep| is_wanted(&sweep.name));
     let (kind, channels) = (PropertyKind::Equal, Channels::ALL);
     let equal =
         Property { name: kind.to_string(), kind, sides: Sides::All, channels, inside: None };
-    let added =
-        runs.into_iter().filter(|_| !variables.is_empty() && is_wanted(ADDED)).map(|run| Sweep {
-            name: ADDED.into(),
-            run,
-            variables: variables.clone(),
-            together: options.together,
-            records: None,
-            shuffle: false,
-            properties: vec![equal.clone()],
-        });
+    let added = runs.into_iter().filter(|_| !variables.is_empty()).map(|run| Sweep {
+        name: ADDED.into(),
+        run,
+        variables: variables.clone(),
+        together: options.together,
+        records: None,
+        shuffle: false,
+        properties: vec![equal.clone()],
+    });
     Ok((sweeps, added.collect()))
 }
 

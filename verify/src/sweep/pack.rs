@@ -5,11 +5,11 @@
 
 use super::{
     Effort, Error, Sweeper,
+    examine::Scale,
     look::{has_nan, is_position},
     reduce::drop_pixels,
-    screen::loosen,
+    screen::{Gap, comparison, differing, first_gap, loosen},
     space::{Point, Source},
-    sweeper::Scale,
 };
 use crate::{
     engine::Span,
@@ -103,18 +103,22 @@ impl Sweeper<'_> {
 const MAX_VERTICES: u64 = 1 << 18;
 
 impl Packed {
-    /// The trials in which a port's vertex outputs are not this side's.
-    pub fn suspects(&self, port: &Self) -> Vec<bool> {
+    /// For each trial, how far a port's vertex outputs are from this side's.
+    pub fn gaps(&self, port: &Self) -> Vec<Gap> {
         let trial = Trial { original: &self.vertices, port: &port.vertices };
         let ruling = Ruling::uncounted(&trial, &judge::Options::default());
-        let mut suspects = vec![!ruling.misfits.is_empty(); self.survives.len()];
-        for output in &ruling.outputs {
-            let width = output.original.width as usize;
-            output.comparison().over_tolerance().for_each(|(texel, _)| {
-                suspects[if self.transposed { texel % width } else { texel / width }] = true;
-            });
+        let mut gaps = vec![first_gap(&ruling); self.survives.len()];
+        for output in differing(&ruling) {
+            let (comparison, width) = (comparison(output), output.original.width as usize);
+            // Counting is much quicker than finding, and there is seldom anything to find.
+            if !comparison.statistics().is_within_tolerance() {
+                for (texel, _) in comparison.over_tolerance() {
+                    gaps[if self.transposed { texel % width } else { texel / width }] =
+                        Gap::Suspect;
+                }
+            }
         }
-        suspects
+        gaps
     }
 
     fn find_survivors(&mut self) {

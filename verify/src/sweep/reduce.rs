@@ -47,7 +47,11 @@ impl Scaler {
         Some(scaler)
     }
 
+    /// A trial that changes the size of its targets keeps that size.
     pub fn scale(&self, setup: &mut Setup) {
+        if target_size(setup) != Some(self.from) {
+            return;
+        }
         for id in targets(setup) {
             match &mut setup.scene.resources[id.0].contents {
                 Contents::Cleared(desc, _) => desc.size[..2].copy_from_slice(&self.to),

@@ -15,6 +15,9 @@ use std::{
     path::PathBuf,
 };
 
+/// What reports call the original.
+pub(super) const ORIGINAL: &str = "original";
+
 /// The result of `dxparity sweep`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SweepReport {
@@ -78,6 +81,8 @@ pub struct ClaimReport {
     pub unsettled: u64,
     /// Those of them in which a loop was cut off on one side only. One makes the claim inconclusive.
     pub cut_off: u64,
+    /// Why one of the others could not be judged.
+    pub doubt: Option<String>,
     /// The simplest failure that was found.
     pub failure: Option<Failure>,
 }
@@ -181,6 +186,7 @@ impl ClaimReport {
             tried: 0,
             unsettled: 0,
             cut_off: 0,
+            doubt: None,
             failure: None,
         }
     }
@@ -197,10 +203,11 @@ impl ClaimReport {
                 self.cut_off
             )
         } else if self.unsettled > self.tried {
-            format!(
-                "{} trials could not be judged: long loops or denormal doubles cut them off, or rounding decides most of the picture",
-                self.unsettled
-            )
+            let why = self
+                .doubt
+                .as_deref()
+                .unwrap_or("long loops or denormal doubles cut off both sides");
+            format!("{} trials could not be judged: {why}", self.unsettled)
         } else if self.tried == 0 && is_whole {
             "no trial put it to the test".into()
         } else {
@@ -210,11 +217,17 @@ impl ClaimReport {
 }
 
 impl SweepReport {
-    /// The gravest verdict of the original and the right ports; inconclusive if nothing was claimed.
+    /// The gravest verdict of the original and the right ports. It is at best inconclusive if
+    /// nothing was claimed, or if ports were skipped and no right one is left.
     pub fn verdict(&self) -> Verdict {
         let claims =
             self.sweeps.iter().flat_map(|sweep| &sweep.claims).filter(|claim| !claim.wrong);
-        claims.map(|claim| claim.verdict).max().unwrap_or(Verdict::Inconclusive)
+        let is_bereft = !self.skipped.is_empty() && claims.clone().all(|it| it.side == ORIGINAL);
+        let verdicts = claims.map(|claim| claim.verdict);
+        verdicts
+            .chain(is_bereft.then_some(Verdict::Inconclusive))
+            .max()
+            .unwrap_or(Verdict::Inconclusive)
     }
 
     /// Every failure.

@@ -2,15 +2,18 @@
 
 use super::{
     Error, Sweeper,
+    examine::{Scale, restricted},
     look::Look,
     space::Source,
-    sweeper::{Claim, Scale, restricted},
+    sweeper::Claim,
 };
-use crate::judge::{self, Observed, Ruling, Trial};
+use crate::judge::{self, Compared, Observed, Ruling, Trial};
 use casefile::{Setup, Side, Tolerance};
+use d3d11::Scalar;
+use diff::Comparison;
 use std::ops::Range;
 
-/// What a value may be off by without being measured, where the case states no tolerance. Two
+/// What a float may be off by without being measured, where the case states no tolerance. Two
 /// constants that a listing prints alike can be as close as eight times this.
 const SCREEN_ULPS: u32 = 16;
 /// The bytes of targets in flight, which should stay in the processor's cache.
@@ -21,7 +24,23 @@ pub struct Screened {
     /// For each side.
     pub looks: Vec<Vec<Look>>,
     /// For each claim of equality.
-    pub suspects: Vec<Vec<bool>>,
+    pub gaps: Vec<Vec<Gap>>,
+}
+
+/// How far apart the screen finds two sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gap {
+    /// They pass. Where only the screen's tolerance lets them, they are this many ULP apart.
+    Passing(u32),
+    Suspect,
+}
+
+impl Gap {
+    pub const NONE: Self = Self::Passing(0);
+
+    pub fn suspect_if(is_suspect: bool) -> Self {
+        if is_suspect { Self::Suspect } else { Self::NONE }
+    }
 }
 
 /// States the screen's tolerance wherever the case states none, so that nothing is measured.
@@ -44,17 +63,17 @@ impl Sweeper<'_> {
         let count = source.count();
         let place = |claim: &Claim| sides.iter().position(|&side| side == claim.side).unwrap_or(0);
         let mut looks = vec![vec![Look::default(); count]; sides.len()];
-        let mut suspects = vec![vec![false; count]; equalities.len()];
+        let mut gaps = vec![vec![Gap::NONE; count]; equalities.len()];
         let packed = if self.packs { self.pack(source, sides)? } else { None };
         if let Some(packed) = &packed {
             for (looks, side) in looks.iter_mut().zip(packed) {
                 *looks = side.survives.iter().map(|&survives| Look::drawn(survives)).collect();
             }
-            for (suspects, claim) in suspects.iter_mut().zip(equalities) {
-                *suspects = packed[0].suspects(&packed[place(claim)]);
+            for (gaps, claim) in gaps.iter_mut().zip(equalities) {
+                *gaps = packed[0].gaps(&packed[place(claim)]);
             }
             if self.effort == super::Effort::Vertices {
-                return Ok(Screened { looks, suspects });
+                return Ok(Screened { looks, gaps });
             }
         }
         let setup = |side: usize, trial| match &packed {
@@ -74,22 +93,17 @@ impl Sweeper<'_> {
                 for (looks, side) in looks.iter_mut().zip(sides) {
                     looks[trial] = side.as_ref().map(Look::of).unwrap_or_default();
                 }
-                for (suspects, claim) in suspects.iter_mut().zip(equalities) {
+                for (gaps, claim) in gaps.iter_mut().zip(equalities) {
                     let (port, channels) = (place(claim), claim.property.channels);
-                    suspects[trial] = suspects[trial]
-                        || match (&sides[0], &sides[port]) {
-                            (Some(original), Some(port)) => {
-                                disagree(&restricted(original, channels), port)
-                            }
-                            _ => {
-                                looks[0][trial].changes(channels)
-                                    || looks[port][trial].changes(channels)
-                            }
-                        };
+                    let draws = |side: usize| looks[side][trial].changes(channels);
+                    gaps[trial] = gaps[trial].max(match (&sides[0], &sides[port]) {
+                        (Some(original), Some(port)) => gap(&restricted(original, channels), port),
+                        _ => Gap::suspect_if(draws(0) || draws(port)),
+                    });
                 }
             }
         }
-        Ok(Screened { looks, suspects })
+        Ok(Screened { looks, gaps })
     }
 
     /// Moves `group` on to the next trials, and runs each side of each that has a setup.
@@ -125,11 +139,46 @@ impl Sweeper<'_> {
     }
 }
 
-fn disagree(original: &Observed, port: &Observed) -> bool {
+fn gap(original: &Observed, port: &Observed) -> Gap {
     let ruling = Ruling::uncounted(&Trial { original, port }, &judge::Options::default());
-    let mut differing = ruling.outputs.iter().filter(|it| it.original.texels() != it.port.texels());
-    !ruling.misfits.is_empty()
-        || differing.any(|it| !it.comparison().statistics().is_within_tolerance())
+    let of_output = |output: &Compared| {
+        let comparison = comparison(output);
+        let statistics = comparison.statistics();
+        let channels = [
+            (comparison.tolerances.rgb, &statistics.rgb),
+            (comparison.tolerances.alpha, &statistics.alpha),
+        ];
+        let screened =
+            channels.into_iter().filter(|&(it, _)| !output.finding.vertex && is_screen(it));
+        let ulps = screened.map(|(_, channel)| channel.max_ulps).max().unwrap_or(0);
+        Gap::Passing(ulps).max(Gap::suspect_if(!statistics.is_within_tolerance()))
+    };
+    differing(&ruling).map(of_output).fold(first_gap(&ruling), Gap::max)
+}
+
+/// What a ruling shows before any sample is compared.
+pub fn first_gap(ruling: &Ruling) -> Gap {
+    Gap::suspect_if(!ruling.misfits.is_empty() || ruling.blind_spot.is_some())
+}
+
+/// The outputs that are not the same to the bit.
+pub fn differing(ruling: &Ruling) -> impl Iterator<Item = &Compared> {
+    ruling.outputs.iter().filter(|it| it.original.texels() != it.port.texels())
+}
+
+/// The terms of an output of a loosened setup. Integers are not rounded, and so get no leeway.
+pub fn comparison(output: &Compared) -> Comparison<'_> {
+    let mut comparison = output.comparison();
+    for tolerance in [&mut comparison.tolerances.rgb, &mut comparison.tolerances.alpha] {
+        if output.original.scalar != Scalar::Float && is_screen(*tolerance) {
+            *tolerance = diff::Tolerance::EXACT;
+        }
+    }
+    comparison
+}
+
+fn is_screen(tolerance: diff::Tolerance) -> bool {
+    tolerance == diff::Tolerance { ulps: SCREEN_ULPS, ..diff::Tolerance::EXACT }
 }
 
 fn output_bytes(setup: &Setup) -> usize {

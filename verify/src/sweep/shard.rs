@@ -130,6 +130,7 @@ impl SweepReport {
                 claim.tried += part.tried;
                 claim.unsettled += part.unsettled;
                 claim.cut_off += part.cut_off;
+                claim.doubt = claim.doubt.take().or(part.doubt);
                 let failures = claim.failure.take().into_iter().chain(part.failure);
                 claim.failure =
                     failures.min_by_key(|it| (!it.confirmed, it.records.values().sum::<usize>()));

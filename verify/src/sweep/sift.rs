@@ -2,14 +2,19 @@
 
 use super::{
     Error, Sweeper,
+    examine::{Scale, breaches, is_broken},
     look::Look,
     map::{Mark, State},
+    screen::Gap,
     space::{Point, Source},
-    sweeper::{Claim, Scale, breaches},
+    sweeper::Claim,
 };
-use crate::Verdict;
+use crate::{Verdict, judge::FLOOR_ULPS, report::RunReport};
 use casefile::{Channels, Overrides, Property, PropertyKind, Side};
 use std::ops::RangeInclusive;
+
+/// If no more trials of a batch than this pass only by the screen's tolerance, all are measured.
+const FEW: usize = 8;
 
 /// What a batch showed of one claim.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +25,8 @@ pub struct Tally {
     pub unsettled: u64,
     /// Those of them in which just one side ran away.
     pub cut_off: u64,
+    /// Why the first of them that was examined could not be judged.
+    pub doubt: Option<String>,
     /// The first that broke it.
     pub breach: Option<Overrides>,
 }
@@ -42,6 +49,15 @@ enum Sight {
     /// One side alone was cut off.
     CutOff,
     Broken,
+}
+
+/// One claim over the trials of a batch.
+struct Hearing<'a> {
+    sweeper: &'a Sweeper<'a>,
+    claim: &'a Claim,
+    source: &'a Source,
+    sights: Vec<Sight>,
+    doubt: Option<String>,
 }
 
 /// Whether a trial has records inside a property's domain, and outside it.
@@ -74,54 +90,37 @@ impl Sweeper<'_> {
             .map(|&side| looks(Side::Original).iter().zip(looks(side)).map(mark).collect());
         let mut marks: Vec<Vec<_>> = marks.collect();
 
-        let (mut suspects, mut tallies) = (screened.suspects.iter(), Vec::new());
+        let (mut gaps, mut tallies) = (screened.gaps.iter(), Vec::new());
         let mut mixes = (None, Vec::new());
         for claim in claims {
             let (property, own) = (&claim.property, looks(claim.side));
-            let mut marks =
-                mapped.iter().position(|&side| side == claim.side).map(|at| &mut marks[at]);
-            let mut sights: Vec<_> = if is_equality(claim) {
-                let trials = looks(Side::Original)
-                    .iter()
-                    .zip(own)
-                    .zip(suspects.next().into_iter().flatten());
-                trials
-                    .map(|((&a, &b), &suspect)| equality([a, b], suspect, property.channels))
-                    .collect()
-            } else {
-                marks = None;
+            let hearing = |sights| Hearing { sweeper: self, claim, source, sights, doubt: None };
+            let Some(gaps) = is_equality(claim).then(|| gaps.next()).flatten() else {
                 if mixes.0 != Some(&property.name) {
                     mixes = (Some(&property.name), self.mixes(source, property)?);
                 }
-                own.iter().zip(&mixes.1).map(|(&look, &mix)| sight(property, look, mix)).collect()
+                let trials = own.iter().zip(&mixes.1);
+                let mut hearing =
+                    hearing(trials.map(|(&look, &mix)| sight(property, look, mix)).collect());
+                hearing.settle_first()?;
+                tallies.push(hearing.tally());
+                continue;
             };
-            // The screen is lenient and takes short cuts, so one trial that it cleared is checked too.
-            if let Some(audited) =
-                sights.iter_mut().find(|it| **it == Sight::Holds).filter(|_| is_equality(claim))
-            {
-                *audited = Sight::Suspect;
-            }
-            match marks {
-                Some(marks) => {
-                    self.settle_all(claim, source, &mut sights)?;
-                    marks
-                        .iter_mut()
-                        .zip(&sights)
-                        .for_each(|(mark, &it)| mark.differs |= it == Sight::Broken);
+            let trials = looks(Side::Original).iter().zip(own).zip(gaps);
+            let sights = trials.map(|((&a, &b), &gap)| equality([a, b], gap, property.channels));
+            let mut hearing = hearing(sights.collect());
+            hearing.audit_passes(gaps)?;
+            hearing.audit_blanks(looks(Side::Original), own)?;
+            match mapped.iter().position(|&side| side == claim.side) {
+                Some(at) => {
+                    hearing.settle_all()?;
+                    for (mark, &sight) in marks[at].iter_mut().zip(&hearing.sights) {
+                        mark.differs |= sight == Sight::Broken;
+                    }
                 }
-                None => self.settle_first(claim, source, &mut sights)?,
+                None => hearing.settle_first()?,
             }
-            let count =
-                |wanted: &[Sight]| sights.iter().filter(|it| wanted.contains(it)).count() as u64;
-            tallies.push(Tally {
-                tried: count(&[Sight::Holds, Sight::Broken]),
-                unsettled: count(&[Sight::Unsettled, Sight::CutOff]),
-                cut_off: count(&[Sight::CutOff]),
-                breach: sights
-                    .iter()
-                    .position(|&it| it == Sight::Broken)
-                    .map(|it| self.space.trial(source, it)),
-            });
+            tallies.push(hearing.tally());
         }
         Ok(Sifted { tallies, marks })
     }
@@ -144,36 +143,71 @@ impl Sweeper<'_> {
         }
         Ok(mixes)
     }
+}
 
-    fn settle(
-        &self,
-        claim: &Claim,
-        source: &Source,
-        trial: usize,
-        sight: &mut Sight,
-    ) -> Result<bool, Error> {
-        if *sight == Sight::Suspect {
-            *sight = match self
-                .examine(claim, &self.space.trial(source, trial), Scale::Swept)?
-                .conclusion
-                .verdict
-            {
-                Verdict::Equal => Sight::Holds,
-                Verdict::Different => Sight::Broken,
-                Verdict::Inconclusive | Verdict::Error => Sight::Unsettled,
-            };
-        }
-        Ok(*sight == Sight::Broken)
+impl Hearing<'_> {
+    fn trials(&self, sight: Sight) -> impl DoubleEndedIterator<Item = usize> + Clone {
+        (0..self.sights.len()).filter(move |&trial| self.sights[trial] == sight)
     }
 
-    fn settle_first(
-        &self,
-        claim: &Claim,
-        source: &Source,
-        sights: &mut [Sight],
-    ) -> Result<(), Error> {
-        for (trial, sight) in sights.iter_mut().enumerate() {
-            if self.settle(claim, source, trial, sight)? {
+    /// The screen is lenient and takes short cuts, so the trial that came nearest to failing it is
+    /// examined too. If that one fails, or few came near, so are all that came near.
+    fn audit_passes(&mut self, gaps: &[Gap]) -> Result<(), Error> {
+        let passes = self.trials(Sight::Holds);
+        let is_near = |&trial: &usize| gaps[trial] > Gap::Passing(FLOOR_ULPS);
+        let near: Vec<_> = passes.clone().filter(is_near).collect();
+        let Some(nearest) = passes.rev().max_by_key(|&trial| gaps[trial]) else { return Ok(()) };
+        self.sights[nearest] = Sight::Suspect;
+        if self.settle(nearest)? || near.len() <= FEW {
+            for trial in near.into_iter().filter(|&trial| trial != nearest) {
+                self.sights[trial] = Sight::Suspect;
+            }
+        }
+        Ok(())
+    }
+
+    /// What covers no pixel of a small target may cover some of the case's own, so the first and
+    /// the last such trial are examined there. On a line, those lie next to the trials that draw.
+    fn audit_blanks(&mut self, original: &[Look], port: &[Look]) -> Result<(), Error> {
+        if self.sweeper.scaler.is_none() || self.claim.is_wrong {
+            return Ok(());
+        }
+        let was_drawn = |&trial: &usize| original[trial].is_rasterised || port[trial].is_rasterised;
+        let ends = {
+            let mut blanks = self.trials(Sight::Idle).filter(was_drawn);
+            [blanks.next(), blanks.next_back()]
+        };
+        for trial in ends.into_iter().flatten() {
+            if is_broken(&self.examine(trial, Scale::Own)?) {
+                self.sights[trial] = Sight::Broken;
+            }
+        }
+        Ok(())
+    }
+
+    fn examine(&self, trial: usize, scale: Scale) -> Result<RunReport, Error> {
+        self.sweeper.examine(self.claim, &self.sweeper.space.trial(self.source, trial), scale)
+    }
+
+    /// Whether a trial breaks the claim. A suspect is examined first.
+    fn settle(&mut self, trial: usize) -> Result<bool, Error> {
+        if self.sights[trial] == Sight::Suspect {
+            let conclusion = self.examine(trial, Scale::Swept)?.conclusion;
+            self.sights[trial] = match conclusion.verdict {
+                Verdict::Equal => Sight::Holds,
+                Verdict::Different => Sight::Broken,
+                Verdict::Inconclusive | Verdict::Error => {
+                    self.doubt = self.doubt.take().or(conclusion.reasons.into_iter().next());
+                    Sight::Unsettled
+                }
+            };
+        }
+        Ok(self.sights[trial] == Sight::Broken)
+    }
+
+    fn settle_first(&mut self) -> Result<(), Error> {
+        for trial in 0..self.sights.len() {
+            if self.settle(trial)? {
                 break;
             }
         }
@@ -182,37 +216,42 @@ impl Sweeper<'_> {
 
     /// Confirming a difference takes dozens of draws, so a run of suspects whose ends both differ
     /// is taken to differ throughout. None is cleared untested.
-    fn settle_all(
-        &self,
-        claim: &Claim,
-        source: &Source,
-        sights: &mut [Sight],
-    ) -> Result<(), Error> {
+    fn settle_all(&mut self) -> Result<(), Error> {
         let mut runs: Vec<RangeInclusive<usize>> = Vec::new();
         let mut start = 0;
-        for run in sights.chunk_by(|a, b| a == b) {
+        for run in self.sights.chunk_by(|a, b| a == b) {
             runs.extend((run[0] == Sight::Suspect).then(|| start..=start + run.len() - 1));
             start += run.len();
         }
         while let Some(run) = runs.pop() {
             let (first, last) = (*run.start(), *run.end());
-            if self.settle(claim, source, first, &mut sights[first])?
-                & self.settle(claim, source, last, &mut sights[last])?
-            {
-                sights[run].fill(Sight::Broken);
+            if self.settle(first)? & self.settle(last)? {
+                self.sights[run].fill(Sight::Broken);
             } else if last - first > 1 {
                 runs.extend([first..=first.midpoint(last), first.midpoint(last)..=last]);
             }
         }
         Ok(())
     }
+
+    fn tally(&self) -> Tally {
+        let count = |sight| self.trials(sight).count() as u64;
+        let breach = self.trials(Sight::Broken).next();
+        Tally {
+            tried: count(Sight::Holds) + count(Sight::Broken),
+            unsettled: count(Sight::Unsettled) + count(Sight::CutOff),
+            cut_off: count(Sight::CutOff),
+            doubt: self.doubt.clone(),
+            breach: breach.map(|trial| self.sweeper.space.trial(self.source, trial)),
+        }
+    }
 }
 
-fn equality(looks: [Look; 2], is_suspect: bool, channels: Channels) -> Sight {
+fn equality(looks: [Look; 2], gap: Gap, channels: Channels) -> Sight {
     match looks.map(|look| (look.cut_off.is_some(), look.changes(channels))) {
         [(true, _), (true, _)] => Sight::Unsettled,
         [(true, _), _] | [_, (true, _)] => Sight::CutOff,
-        _ if is_suspect => Sight::Suspect,
+        _ if gap == Gap::Suspect => Sight::Suspect,
         [(_, false), (_, false)] => Sight::Idle,
         _ => Sight::Holds,
     }

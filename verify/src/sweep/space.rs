@@ -5,7 +5,10 @@ use casefile::{Case, Overrides, Place, Side, Sweep};
 use d3d11::Bytes;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use std::ops::{Range, RangeInclusive};
+use std::{
+    collections::BTreeSet,
+    ops::{Range, RangeInclusive},
+};
 
 /// One trial: the records of each [`Store`].
 pub type Point = Vec<Vec<u8>>;
@@ -58,7 +61,8 @@ impl Source {
 }
 
 impl Space {
-    pub fn new(case: &Case, sweep: &Sweep) -> Result<Self, Error> {
+    /// `constants` are the words in the code of all sides.
+    pub fn new(case: &Case, sweep: &Sweep, constants: &BTreeSet<u32>) -> Result<Self, Error> {
         let Sweep { together, shuffle, run, .. } = *sweep;
         let (stores, dimensions, base) = Default::default();
         let mut space =
@@ -87,10 +91,9 @@ impl Space {
                 space.stores.push(Store { name: name.clone(), component, stride });
                 space.base.push(bytes);
             }
-            let (name, axis) =
-                (variable.name.clone(), Axis::new(variable.component, &variable.domain));
+            let axis = Axis::new(variable.component, &variable.domain).with_thresholds(constants);
             let store = known.unwrap_or(space.stores.len() - 1);
-            space.dimensions.push(Dimension { name, axis, store, record });
+            space.dimensions.push(Dimension { name: variable.name.clone(), axis, store, record });
         }
         Ok(space)
     }

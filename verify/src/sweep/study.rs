@@ -182,6 +182,7 @@ impl<'a> Study<'a> {
             report.tried += tally.tried;
             report.unsettled += tally.unsettled;
             report.cut_off += tally.cut_off;
+            report.doubt = report.doubt.take().or(tally.doubt);
             if let Some(trial) = tally.breach.filter(|_| open.contains(&index)) {
                 report.failure =
                     Some(self.sweeper.pursue(claim, trial, search.folder, search.monitor)?);
