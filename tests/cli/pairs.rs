@@ -266,6 +266,47 @@ fn a_port_without_its_barrier_is_not_equal() {
 }
 
 #[test]
+fn a_race_that_only_other_threads_lose_hides_nothing() {
+    let code = |step: &str| {
+        format!(
+            "ld_structured r0.y, l(0), l(0), u0.xxxx; if_z vThreadIDInGroupFlattened; iadd r0.y, r0.y, l({step}); store_structured u0.x, l(0), l(0), r0.y; store_structured u0.x, l(1), l(0), l(7); endif"
+        )
+    };
+    check_assembly(COMPUTE, &code("1"), &code("1"), &[]).exits(0);
+    check_assembly(COMPUTE, &code("1"), &code("2"), &[]).exits(1);
+}
+
+#[test]
+fn a_write_that_is_never_defined_is_not_vouched_for_by_its_neighbours() {
+    let code = "ishl r0.y, vThreadID.x, l(1); store_structured u0.x, r0.y, l(0), r0.x; store_structured g0.x, l(0), l(0), vThreadID.x; ld_structured r0.x, l(0), l(0), g0.xxxx; iadd r0.y, r0.y, l(1); store_structured u0.x, r0.y, l(0), r0.x";
+    check_assembly(COMPUTE, code, code, &[])
+        .exits(3)
+        .says("instruction 6")
+        .says("race (instruction 4)");
+}
+
+#[test]
+fn a_nan_that_only_the_port_makes_is_not_put_down_to_rounding() {
+    let normalised =
+        "dp3 r0.x, cb0[0].xyzx, cb0[0].xyzx; rsq r0.x, r0.x; mul r0.xy, r0.xxxx, cb0[0].xzxx";
+    let guarded = format!(
+        "{normalised}; mad r0.y, r0.y, l(-8.0), l(8.0); sqrt r0.y, r0.y; max r0.y, r0.y, l(0.001); div o0.x, r0.x, r0.y"
+    );
+    let pins = ["--set", "cb0[0]=0,0,3,0"];
+    check_glsl(&guarded, "normalize(a.xyz).x / sqrt(8.0 - 8.0 * normalize(a.xyz).z)", &pins)
+        .exits(1)
+        .says("NaN");
+}
+
+#[test]
+fn a_threshold_that_is_right_to_six_digits_is_found() {
+    let original =
+        "mul r0.x, v1.x, cb0[0].x; lt r0.x, r0.x, l(0.49803922); movc o0.x, r0.x, v1.y, cb0[0].y";
+    check_glsl(original, "uv.x * a.x < 127.0 / 255.0 ? uv.y : a.y", &[]).exits(0);
+    check_glsl(original, "uv.x * a.x < 0.498039 ? uv.y : a.y", &[]).exits(1);
+}
+
+#[test]
 fn appended_records_may_come_in_any_order() {
     let append = |value: &str| {
         format!("{value}; imm_atomic_alloc r0.y, u0; store_structured u0.x, r0.y, l(0), r0.x")

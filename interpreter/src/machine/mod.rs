@@ -81,6 +81,21 @@ impl Interpreter {
         self.memory.bind(&self.code.declared, resources, bindings)
     }
 
+    /// Binds the same again, for a replay of the runs since the last binding. A read is then also
+    /// undefined if a write that comes later could have come first.
+    pub fn rewind(
+        &mut self,
+        resources: &[Resource],
+        bindings: &BTreeMap<Register, Binding>,
+    ) -> Result<(), Error> {
+        let earlier = std::mem::take(&mut self.memory.stores);
+        self.bind(resources, bindings)?;
+        for (store, earlier) in self.memory.stores.iter_mut().zip(earlier) {
+            store.overtaking = earlier.overtaking;
+        }
+        Ok(())
+    }
+
     /// Runs a vertex shader once.
     pub fn vertex(
         &mut self,
@@ -153,7 +168,8 @@ impl Interpreter {
     }
 
     /// How the runs since binding depend on the order of their invocations. After a
-    /// [`ReadWrite`](crate::HazardKind::ReadWrite) hazard, more may be undefined than is marked so.
+    /// [`ReadWrite`](crate::HazardKind::ReadWrite) hazard, only a [replay](Self::rewind) marks all
+    /// that is undefined.
     pub fn hazards(&self) -> BTreeSet<Hazard> {
         self.memory.stores.iter().flat_map(|store| &store.hazards).copied().collect()
     }

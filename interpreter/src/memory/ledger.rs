@@ -51,7 +51,7 @@ impl Access {
     const SEVERAL_GROUPS: u64 = u64::MAX;
     const SEVERAL_LANES: u32 = u32::MAX;
 
-    fn unordered_with(self, later: Self) -> bool {
+    pub fn unordered_with(self, later: Self) -> bool {
         self.group != later.group || self.epoch == later.epoch && self.lane != later.lane
     }
 
@@ -126,6 +126,11 @@ impl Cell {
             | self.atomics.races(access, HazardKind::ReadWrite, hazards);
         self.reads.record(access);
         raced.then(|| access.undefined(Reason::Race)).or(self.undefined)
+    }
+
+    /// Whether a write could have come before a read that has been made.
+    pub fn is_overtaken_by(&self, write: Access) -> bool {
+        self.reads.0.is_some_and(|read| read.unordered_with(write))
     }
 
     /// Invocations may all write the same value, so only a write that `changes` the word can race.

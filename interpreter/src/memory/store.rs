@@ -1,7 +1,7 @@
 //! Writable memory: a UAV's resource, a counter, or a group's shared memory.
 
 use super::ledger::{Access, Atomic, Cell, Hazard};
-use crate::{Undefined, Vector};
+use crate::{Reason, Undefined, Vector};
 use d3d11::{Format, ResourceId};
 use rustc_hash::FxHashMap;
 use std::{collections::BTreeSet, ops::Range};
@@ -14,6 +14,8 @@ pub struct Store {
     /// Why all of it is undefined, whatever is written later.
     pub ruined: Option<Undefined>,
     pub hazards: BTreeSet<Hazard>,
+    /// The writes that could have come before an earlier read, by [`Self::key`]. A replay starts with them.
+    pub overtaking: FxHashMap<(u64, usize), Vec<Access>>,
     /// By byte offset. Sparse, since a run may touch little of a large resource.
     cells: FxHashMap<usize, Cell>,
 }
@@ -72,7 +74,27 @@ impl Store {
     fn read(&mut self, at: usize, len: usize, access: Access) -> Option<Undefined> {
         let (cell, hazards) = self.cell(at, len);
         let undefined = cell.read(access, hazards);
-        self.ruined.or(undefined)
+        let mut writes = self.overtaking.get(&self.key(at, access)).into_iter().flatten();
+        let is_raced = writes.any(|&write| access.unordered_with(write));
+        self.ruined.or(undefined).or(is_raced.then(|| access.undefined(Reason::Race)))
+    }
+
+    /// Each group has shared memory of its own, and only that starts out undefined.
+    fn key(&self, at: usize, access: Access) -> (u64, usize) {
+        (self.initially.map_or(0, |_| access.group), at)
+    }
+
+    /// The cell that is about to be written.
+    fn target(
+        &mut self,
+        at: usize,
+        len: usize,
+        write: Access,
+    ) -> (&mut Cell, &mut BTreeSet<Hazard>) {
+        if self.cell(at, len).0.is_overtaken_by(write) {
+            self.overtaking.entry(self.key(at, write)).or_default().push(write);
+        }
+        self.cell(at, len)
     }
 
     /// Writes a word, or an element that is smaller.
@@ -80,7 +102,7 @@ impl Store {
         let place = &mut self.bytes[at..at + bytes.len()];
         let changes = place != bytes;
         place.copy_from_slice(bytes);
-        let (cell, hazards) = self.cell(at, bytes.len());
+        let (cell, hazards) = self.target(at, bytes.len(), access);
         cell.write(access, undefined, changes, hazards);
     }
 
@@ -117,7 +139,7 @@ impl Store {
     ) -> (u32, Option<Undefined>) {
         let old = word_at(&self.bytes, at);
         self.bytes[at..at + 4].copy_from_slice(&function(old).to_le_bytes());
-        let (cell, hazards) = self.cell(at, 4);
+        let (cell, hazards) = self.target(at, 4, access);
         let undefined = cell.update(access, atomic, operand, returned, hazards);
         (old, self.ruined.or(undefined))
     }

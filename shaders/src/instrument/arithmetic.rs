@@ -25,6 +25,8 @@ pub enum Rounding {
     Power,
     /// Within this many ULP of the result.
     Forward(u32),
+    /// The same, but often exact, as for a vector along an axis.
+    Root(u32),
     /// Also as if the operands were off by an ULP: several steps that can cancel, or a function
     /// whose error is absolute.
     Backward(u32),
@@ -61,17 +63,13 @@ pub fn rounding(editor: &Editor, instruction: &Instruction) -> Option<Rounding> 
             | Glsl::UnpackSnorm4x8
             | Glsl::UnpackUnorm2x16
             | Glsl::UnpackSnorm2x16 => Rounding::Forward(1),
-            Glsl::Sqrt | Glsl::InverseSqrt => Rounding::Forward(2),
+            Glsl::Sqrt | Glsl::InverseSqrt => Rounding::Root(2),
+            Glsl::Length | Glsl::Distance | Glsl::Normalize => Rounding::Root(3),
             Glsl::Exp2 => Rounding::Forward(3),
             Glsl::FMix | Glsl::Cross | Glsl::Reflect | Glsl::FaceForward | Glsl::Determinant => {
                 Rounding::Backward(1)
             }
-            Glsl::SmoothStep
-            | Glsl::Length
-            | Glsl::Distance
-            | Glsl::Normalize
-            | Glsl::Refract
-            | Glsl::MatrixInverse => Rounding::Backward(2),
+            Glsl::SmoothStep | Glsl::Refract | Glsl::MatrixInverse => Rounding::Backward(2),
             Glsl::Exp
             | Glsl::Log
             | Glsl::Log2

@@ -104,7 +104,7 @@ impl Nudger<'_> {
             }
             (Rounding::Product, &[a, b]) => self.product(result, a, b),
             (Rounding::Quotient, &[a, b]) => {
-                let exact = self.is_power_of_two(b);
+                let exact = self.ends_in_zeros(b, 23);
                 self.step(result, &[a, b], 2, Some(exact))
             }
             (Rounding::Fraction, &[x]) => {
@@ -134,6 +134,11 @@ impl Nudger<'_> {
             }
             (Rounding::Forward(ulps) | Rounding::Backward(ulps), _) => {
                 self.step(result, &[result], ulps, None)
+            }
+            // A rounded result has so few digits only once in 4,096 times.
+            (Rounding::Root(ulps), _) => {
+                let exact = self.ends_in_zeros(result, 12);
+                self.step(result, &[result], ulps, Some(exact))
             }
             (Rounding::Polynomial, _) => {
                 let up = self.goes_up(&[result]);
@@ -232,9 +237,9 @@ impl Nudger<'_> {
         self.step(product, &[a, b], 1, Some(exact))
     }
 
-    fn is_power_of_two(&mut self, value: Value) -> Value {
+    fn ends_in_zeros(&mut self, value: Value, count: u32) -> Value {
         let bits = self.editor.cast(value, UINT);
-        let fraction = self.editor.binary_with(Op::ShiftLeftLogical, bits, 9);
+        let fraction = self.editor.binary_with(Op::ShiftLeftLogical, bits, 32 - count);
         self.editor.test_with(Op::IEqual, fraction, 0)
     }
 

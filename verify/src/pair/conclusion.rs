@@ -2,7 +2,7 @@
 
 use super::{
     Error,
-    model::Reached,
+    model::{Definedness, Reached},
     search::{self, Whereabouts},
     series::Series,
     trials::Tried,
@@ -35,6 +35,7 @@ pub fn conclude(main: &mut Series, stretched: &[Series]) -> Result<Conclusion, E
     }
     let mut objections = unshown::objections(&main.runner.plan.sides);
     objections.extend(unwritten(main, &conclusion));
+    objections.extend(never_defined(main, stretched));
     objections.extend(port_faults(main, stretched).into_iter().map(|why| {
         format!("the port agrees on this driver, but Direct3D leaves its results undefined: they depend on {why}")
     }));
@@ -48,7 +49,7 @@ pub fn conclude(main: &mut Series, stretched: &[Series]) -> Result<Conclusion, E
 /// Why the trials say nothing of some output.
 fn unwritten(main: &Series, conclusion: &Conclusion) -> Vec<String> {
     let undefined = &main.runner.lapses.undefined;
-    let mut unwritten = conclusion.outputs.iter().filter(|it| it.written == [0; 4]);
+    let unwritten = conclusion.outputs.iter().filter(|it| it.written == [0; 4]);
     if main.tried.is_empty() {
         vec!["the original did not end on any generated input; bound its loops with --set, or write a case".into()]
     } else if undefined.iter().any(|&it| it != Reason::Unwritten) {
@@ -61,12 +62,23 @@ fn unwritten(main: &Series, conclusion: &Conclusion) -> Vec<String> {
             .collect()
     } else if conclusion.verdict == Verdict::Inconclusive
         && undefined.is_empty()
-        && unwritten.by_ref().count() == conclusion.outputs.len()
+        && unwritten.count() == conclusion.outputs.len()
     {
         vec!["if it writes only at large coordinates or on rare inputs, state those with --set, or in a case".into()]
     } else {
         Vec::new()
     }
+}
+
+/// Names the original's first write that no trial could judge. Others may well be sound.
+fn never_defined(main: &Series, stretched: &[Series]) -> Option<String> {
+    let mut all = Definedness::default();
+    let screens = std::iter::once(main).chain(stretched).flat_map(|it| &it.runner.screens[0]);
+    screens.for_each(|screen| all.merge(&screen.reached.results));
+    let (number, why) = all.never_defined().next()?;
+    Some(format!(
+        "what instruction {number} of the original writes is never defined: it depends on {why}; a case compares it on this driver all the same"
+    ))
 }
 
 /// Why the port's results were undefined where the original's were not.

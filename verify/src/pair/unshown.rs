@@ -22,11 +22,11 @@ fn steering(sides: &[Arc<Shader>; 2]) -> impl Iterator<Item = String> {
     use SystemValue::*;
     [ClipDistance, CullDistance, RenderTargetArrayIndex, ViewportArrayIndex].into_iter().filter_map(
         |system| {
-            let [theirs, ours] = sides.each_ref().map(|side| {
+            let [theirs, mut ours] = sides.each_ref().map(|side| {
                 side.interface().outputs.iter().filter(move |it| it.system == Some(system))
             });
             let [wanted, own] = [theirs, ours.clone()].map(|it| it.map(Varying::width).sum::<u32>());
-            let name = ours.last().filter(|_| own > wanted)?.semantic.name();
+            let name = ours.next_back().filter(|_| own > wanted)?.semantic.name();
             Some(format!(
                 "the port has {own} of {name} where the original has {wanted}, so it may draw other pixels; a case can show it"
             ))

@@ -97,6 +97,9 @@ impl<'a> Generator<'a> {
             let step = if self.rng.random() { 1 } else { -1 };
             let bits = if choice == 7 {
                 inputs.get(knob).wrapping_add_signed(step)
+            } else if kind.is_float() && self.rng.random_bool(0.1) {
+                // A float that is converted to an integer sets its high bits only up here.
+                self.rng.random_range(14f32..32.0).exp2().to_bits()
             } else {
                 self.word(kind, moods)
             };

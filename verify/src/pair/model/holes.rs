@@ -1,6 +1,6 @@
 //! Maps what is undefined in a trial onto the planes that the judge compares.
 
-use super::Invocation;
+use super::{Definedness, Invocation};
 use crate::{
     judge::{Observed, Origin, Plane},
     pair::{inputs::Inputs, scene},
@@ -16,6 +16,7 @@ pub struct Screened {
     pub reasons: BTreeSet<Reason>,
     /// The instructions that its longest invocation ran, at most.
     pub steps: u64,
+    pub(super) results: Definedness,
     pub(super) invocations: Vec<(Invocation, Outputs)>,
     pub(super) memory: Vec<(ResourceId, Range<usize>)>,
     /// Whether results depend on order in a way that cannot be narrowed down.

@@ -2,11 +2,13 @@
 //!
 //! No verdict rests on these results: they only choose inputs, and leave samples out.
 
+mod definedness;
 mod feed;
 mod holes;
 mod nudge;
 mod screen;
 
+pub use definedness::Definedness;
 pub use holes::Screened;
 pub use nudge::Nudger;
 pub use screen::{Reached, Screen};
@@ -35,6 +37,16 @@ pub struct Model<'a> {
     outputs: Vec<(Option<usize>, Mask, Scalar)>,
     /// The instructions run so far: the measure of a search's cost.
     pub steps: u64,
+}
+
+/// What runs of a trial.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    /// The one invocation that a search watches.
+    Watched,
+    Whole,
+    /// The whole once more, knowing which reads race with later writes.
+    Replay,
 }
 
 /// One vertex or pixel of a trial.
@@ -109,8 +121,10 @@ impl<'a> Model<'a> {
         let bindings = Bindings::new(self.plan, inputs);
         let mut results = Results::default();
         let mut first = None;
-        self.run(inputs, &bindings, false, observer, &mut |_, outputs| first = Some(*outputs))
-            .ok()?;
+        self.run(inputs, &bindings, Extent::Watched, observer, &mut |_, outputs| {
+            first = Some(*outputs)
+        })
+        .ok()?;
         if let Some(outputs) = first {
             self.push_outputs(&outputs, &mut results);
         }
@@ -118,12 +132,11 @@ impl<'a> Model<'a> {
         Some(results)
     }
 
-    /// Runs every invocation of a trial, or only the one that a search watches.
     fn run(
         &mut self,
         inputs: &Inputs,
         bindings: &Bindings,
-        is_whole: bool,
+        extent: Extent,
         observer: &mut dyn Observer,
         finished: &mut dyn FnMut(Invocation, &Outputs),
     ) -> Result<(), Error> {
@@ -134,7 +147,11 @@ impl<'a> Model<'a> {
             *steps += 1;
             observer.observe(step);
         };
-        interpreter.bind(&bindings.resources, &bindings.slots)?;
+        match extent {
+            Extent::Replay => interpreter.rewind(&bindings.resources, &bindings.slots)?,
+            _ => interpreter.bind(&bindings.resources, &bindings.slots)?,
+        }
+        let is_whole = extent != Extent::Watched;
         match plan.stage {
             Stage::Pixel => {
                 let quads = if is_whole { SIDE / 2 } else { 1 };

@@ -4,7 +4,7 @@
 //! generator did not mean: an integer read as a NaN or a denormal, or an index outside an array
 //! whose bounds a port's language keeps in its own way.
 
-use super::{Model, Screened};
+use super::{Definedness, Extent, Model, Screened};
 use crate::pair::{
     inputs::Inputs,
     plan::{Plan, Role},
@@ -35,6 +35,7 @@ pub struct Reached {
     pub ran: Vec<bool>,
     /// The ways that each conditional instruction has gone.
     pub branches: BTreeSet<(u32, Branch)>,
+    pub results: Definedness,
 }
 
 impl<'a> Screen<'a> {
@@ -47,6 +48,7 @@ impl<'a> Screen<'a> {
             reached: Reached {
                 ran: vec![false; dxbc.program.instructions.len()],
                 branches: BTreeSet::new(),
+                results: Definedness::default(),
             },
         })
     }
@@ -54,33 +56,29 @@ impl<'a> Screen<'a> {
     /// `None` if the trial does not end. With `is_special`, NaN and denormal inputs are meant.
     pub fn screen(&mut self, inputs: &Inputs, is_special: bool) -> Option<Screened> {
         let bindings = Bindings::new(self.model.plan, inputs);
-        let mut screened = self.pass(inputs, &bindings, is_special, &mut ())?;
+        let mut screened = self.pass(inputs, &bindings, Extent::Whole, is_special, &mut ())?;
         let hazards = self.model.interpreter.hazards();
         let of_kind =
             |kind| hazards.iter().filter(move |it| it.kind == kind).flat_map(|it| it.instructions);
 
         // An invocation that came first here could have seen what a later one wrote.
-        let unordered: BTreeSet<_> =
-            of_kind(HazardKind::ReadWrite).chain(of_kind(HazardKind::AtomicResult)).collect();
-        if !unordered.is_empty() {
-            screened = self.pass(inputs, &bindings, is_special, &mut |step: &mut Step| {
+        let unordered: BTreeSet<_> = of_kind(HazardKind::AtomicResult).collect();
+        if !unordered.is_empty() || of_kind(HazardKind::ReadWrite).next().is_some() {
+            let distrust = &mut |step: &mut Step| {
                 if unordered.contains(&step.instruction) {
-                    poison(
-                        step,
-                        if step.opcode.family() == Family::Atomic {
-                            Reason::AtomicOrder
-                        } else {
-                            Reason::Race
-                        },
-                    );
+                    poison(step, Reason::AtomicOrder);
                 }
-            })?;
+            };
+            screened = self.pass(inputs, &bindings, Extent::Replay, is_special, distrust)?;
         }
         if of_kind(HazardKind::Counter).next().is_some()
             && self.depends_on_tickets(inputs, &bindings)?
         {
             screened.is_ruined = true;
             screened.reasons.insert(Reason::AtomicOrder);
+        }
+        if !is_special {
+            self.reached.results.merge(&screened.results);
         }
         Some(screened)
     }
@@ -89,11 +87,13 @@ impl<'a> Screen<'a> {
         &mut self,
         inputs: &Inputs,
         bindings: &Bindings,
+        extent: Extent,
         is_special: bool,
         more: &mut dyn Observer,
     ) -> Option<Screened> {
-        let Self { model, dxbc, arrays, reached: Reached { ran, branches } } = self;
+        let Self { model, dxbc, arrays, reached: Reached { ran, branches, .. } } = self;
         let (mut screened, before) = (Screened::default(), model.steps);
+        let mut results = Definedness::default();
         let mut has_overflowed = is_special;
         // Only an index into the immediate constant buffer has to be looked up afterwards.
         let (mut temps, needs_temps) =
@@ -135,13 +135,14 @@ impl<'a> Screen<'a> {
                     }
                 }
                 more.observe(step);
+                results.observe(instruction, step);
             };
         model
-            .run(inputs, bindings, true, observer, &mut |at, outputs| {
+            .run(inputs, bindings, extent, observer, &mut |at, outputs| {
                 screened.invocations.push((at, *outputs))
             })
             .ok()?;
-        screened.steps = model.steps - before;
+        (screened.steps, screened.results) = (model.steps - before, results);
 
         for (_, outputs) in
             screened.invocations.iter().filter(|(_, it)| !it.discarded || it.derailed.is_some())
@@ -174,7 +175,7 @@ impl<'a> Screen<'a> {
             is_ticket.then(|| code[step.instruction as usize].operands[1].index(0))
         };
         let mut sorted = |observer: &mut dyn Observer| {
-            self.model.run(inputs, bindings, true, observer, &mut |_, _| {}).ok()?;
+            self.model.run(inputs, bindings, Extent::Whole, observer, &mut |_, _| {}).ok()?;
             let records = self.model.interpreter.written().map(|written| {
                 let name = &bindings.resources[written.resource.0].name;
                 let counted = plan.sources.iter().find(|it| {

@@ -3,6 +3,7 @@
 //! Random inputs come first. `steer` then solves for each comparison of either side, and `rivals`
 //! looks for inputs that tell the original from the port, and from every small fault of its own.
 
+mod arena;
 mod bytecode;
 mod device;
 mod rivals;
@@ -45,11 +46,13 @@ pub struct Entry {
     pub inputs: Inputs,
     /// Whether it is to run on the device.
     pub is_kept: bool,
+    /// Whether the port is likely to differ on it, so that it runs however few others can.
+    pub is_urgent: bool,
 }
 
 impl Pool {
     fn add(&mut self, inputs: Inputs, is_kept: bool) {
-        self.entries.push(Entry { inputs, is_kept });
+        self.entries.push(Entry { inputs, is_kept, is_urgent: false });
     }
 }
 
@@ -93,12 +96,11 @@ pub fn search(
     }
     if let Some(dxbc) = plan.guide().dxbc() {
         let port = plan.sides[0].dxbc().and(plan.sides[1].dxbc()).filter(|_| !is_same);
-        found.inputs =
-            rivals::distinguish(plan, dxbc, port, generator, &mut pool, budget(dxbc, RIVAL_STEPS))?;
+        rivals::distinguish(plan, dxbc, port, generator, &mut pool, budget(dxbc, RIVAL_STEPS))?;
     }
-    found.inputs.extend(
-        pool.entries.into_iter().skip(tried.len()).filter(|it| it.is_kept).map(|it| it.inputs),
-    );
+    let mut added = pool.entries.split_off(tried.len());
+    added.sort_by_key(|it| !it.is_urgent);
+    found.inputs = added.into_iter().filter(|it| it.is_kept).map(|it| it.inputs).collect();
     Ok(found)
 }
 

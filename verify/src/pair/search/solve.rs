@@ -42,6 +42,12 @@ impl Axis {
         }
     }
 
+    /// Settings between one threshold and another that a six-digit literal puts next to it.
+    pub fn grazing(self, bits: u32) -> impl Iterator<Item = u32> {
+        let floats = [-10, -3, 3, 10].map(|ulps| bits.wrapping_add_signed(ulps));
+        floats.into_iter().filter(move |&it| self.0.is_float() && self.0.admits(it))
+    }
+
     /// The settings just to either side of one, and then those well to either side.
     pub fn around(self, bits: u32) -> [[Option<u32>; 2]; 2] {
         let value = self.value(bits);

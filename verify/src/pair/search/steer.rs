@@ -244,6 +244,13 @@ impl Steering<'_, '_> {
                 && there(1).zip(there(2)).is_some_and(|(a, b)| {
                     a.outcome() != b.outcome() && self.watcher.is_telling(&turned[1], &a, false)
                 });
+            // Rivals take these up, if the sides have constants that nearly match.
+            let grazing = Axis(self.plan.kind(knob)).grazing(meeting);
+            for bits in grazing.filter(|_| flanks && seen.test == Test::Order) {
+                let turned = inputs.with(self.plan, knob, bits);
+                let sighting = self.sight(&turned)?;
+                self.add(turned, sighting, false);
+            }
             for (nth, (inputs, sighting)) in turned.into_iter().zip(sightings).enumerate() {
                 self.add(
                     inputs,
