@@ -47,6 +47,13 @@ fn a_report_that_is_cut_short_leaves_the_earlier_one_whole() {
 }
 
 #[test]
+fn a_huge_image_is_refused_unread() {
+    let text =
+        r#"printf 'DDS ' > a.dds; truncate -s 30G a.dds; ulimit -d 100000; "$0" diff a.dds a.dds"#;
+    script(&TempDir::new().unwrap(), text).exits(2).says("a.dds is larger than the limit of 2 GiB");
+}
+
+#[test]
 fn running_out_of_memory_is_an_error_like_any_other() {
     let folder = TempDir::new().unwrap();
     let png = images::write_png(1024, &vec![[0; 3]; 1 << 20]);

@@ -12,10 +12,15 @@ use std::{
 /// A multiple of every block's height, and a band that fits the cache at usual widths.
 const BAND_ROWS: u32 = 4;
 
+/// Of a file that is read whole: the largest texture, and room for its headers.
+const MOST_BYTES: u64 = TextureDesc::MAX_BYTES as u64 + (1 << 20);
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot read {0}: {1}")]
     Read(PathBuf, io::Error),
+    #[error("{0} is larger than the limit of {limit} GiB", limit = MOST_BYTES >> 30)]
+    TooLarge(PathBuf),
     #[error("{0}: {1}")]
     Image(PathBuf, ImageError),
     #[error(
@@ -46,9 +51,12 @@ impl Image {
             Some(FileKind::Exr) if path.is_file() => {
                 ExrFile::open(file).map(|exr| Source::Exr(Box::new(exr)))
             }
+            Some(_) if path.metadata().is_ok_and(|file| file.len() > MOST_BYTES) => {
+                return Err(Error::TooLarge(path.to_owned()));
+            }
             Some(_) => {
                 let mut bytes = Vec::new();
-                file.read_to_end(&mut bytes).map_err(unread)?;
+                file.take(MOST_BYTES).read_to_end(&mut bytes).map_err(unread)?;
                 images::read(&bytes).map(Source::Whole)
             }
         };

@@ -34,8 +34,7 @@ impl Picture {
             let start = middle.saturating_sub(length / 2).min(size - length);
             start..start + length
         });
-        let row = |y| columns.clone().map(move |x| y as usize * plane.width as usize + x as usize);
-        let planes = planes(compared, &rows.clone().flat_map(row).collect::<Vec<_>>());
+        let planes = planes(compared, &columns, &rows);
         Self {
             name: finding.name.clone(),
             is_vertex: finding.vertex,
@@ -59,13 +58,13 @@ impl Picture {
 /// | 16-31 | The port's words, XOR the original's |
 /// | 32 | A bit for each channel over tolerance; above them, one for each that is excluded |
 /// | 33 | A bit for each channel that is unstable; above them, one for each side that changed the pixel |
-fn planes(compared: &Compared, pixels: &[usize]) -> Vec<u8> {
+fn planes(compared: &Compared, columns: &Range<u32>, rows: &Range<u32>) -> Vec<u8> {
+    const PLANES: usize = 34;
     let comparison = compared.comparison();
     let mut unstable = vec![0; comparison.original.len()];
     compared.set_apart.iter().for_each(|&(pixel, channel)| unstable[pixel] |= 1 << channel);
-    let mut records = vec![[0; 34]; pixels.len()];
     let mut previous = [0; 4];
-    for (record, &pixel) in records.iter_mut().zip(pixels) {
+    let mut record = |pixel: usize| {
         let (original, port) = (comparison.original[pixel], comparison.port[pixel]);
         let step = [0, 1, 2, 3].map(|at| original[at].wrapping_sub(previous[at]).to_le_bytes());
         let change = [0, 1, 2, 3].map(|at| (original[at] ^ port[at]).to_le_bytes());
@@ -73,12 +72,22 @@ fn planes(compared: &Compared, pixels: &[usize]) -> Vec<u8> {
         let over = bits([0, 1, 2, 3].map(|channel| !comparison.allows(pixel, channel)));
         let excluded = bits([0, 1, 2, 3].map(|channel| comparison.is_excluded(pixel, channel)));
         let masks = [over | excluded << 4, unstable[pixel] | bits(comparison.changed(pixel)) << 4];
+        let mut record = [0; PLANES];
         record[..16].copy_from_slice(step.as_flattened());
         record[16..32].copy_from_slice(change.as_flattened());
         record[32..].copy_from_slice(&masks);
+        record
+    };
+    let area = rows.len() * columns.len();
+    let mut planes = vec![0; PLANES * area];
+    for (row, y) in rows.clone().enumerate() {
+        let start = y as usize * comparison.width as usize;
+        let records: Vec<_> = columns.clone().map(|x| record(start + x as usize)).collect();
+        for plane in 0..PLANES {
+            let bytes = &mut planes[plane * area + row * records.len()..];
+            bytes.iter_mut().zip(&records).for_each(|(byte, record)| *byte = record[plane]);
+        }
     }
-    let mut planes = Vec::with_capacity(records.as_flattened().len());
-    (0..34).for_each(|plane| planes.extend(records.iter().map(|record| record[plane])));
     planes
 }
 

@@ -232,6 +232,8 @@ fn write<T: IntoSample>(width: usize, texels: &[Texel], sample: fn(u32) -> T) ->
     let (size, channels) = ((width, texels.len() / width), SpecificChannels::rgba(pixel));
     let image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels);
     let mut file = Cursor::new(Vec::new());
-    image.write().non_parallel().to_buffered(&mut file).expect("the texels are whole rows");
+    // The crate starts threads of its own for each file, which only a large one repays.
+    let writer = if texels.len() > 1 << 20 { image.write() } else { image.write().non_parallel() };
+    writer.to_buffered(&mut file).expect("the texels are whole rows");
     file.into_inner()
 }

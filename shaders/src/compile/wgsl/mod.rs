@@ -15,7 +15,8 @@ use naga::{
 };
 use std::{fmt::Display, thread};
 
-/// naga recurses over expressions, and a long sum is a deep one. Untouched stack costs nothing.
+/// naga recurses over expressions, and a long sum is a deep one. Untouched stack costs only
+/// address space.
 const STACK_BYTES: usize = 1 << 30;
 
 /// Keeps the deepest expression that a file can hold within [`STACK_BYTES`].
@@ -25,9 +26,16 @@ pub(super) fn compile(text: &str, source: &Source) -> Result<Output<Vec<u32>>, C
     if text.len() > MAX_SOURCE_BYTES {
         return Err(Cause::Unsupported("a WGSL file of over 1 MiB".into()));
     }
+    // Imports are yet to be read, so they get the whole stack unless address space is capped.
+    let for_text = (STACK_BYTES / 16 + text.len() * 2048).min(STACK_BYTES);
+    let wanted = if compose::is_needed(text) { STACK_BYTES } else { for_text };
     thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(STACK_BYTES);
-        let compiler = thread.spawn_scoped(scope, || translate(text, source)).map_err(refused)?;
+        let spawn = |bytes| {
+            thread::Builder::new().stack_size(bytes).spawn_scoped(scope, || translate(text, source))
+        };
+        let compiler = spawn(wanted).or_else(|_| spawn(for_text));
+        let compiler =
+            compiler.map_err(|error| refused(format!("no memory to run in: {error}")))?;
         compiler.join().map_err(|_| refused("the compiler crashed"))?
     })
 }
