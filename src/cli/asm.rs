@@ -10,6 +10,12 @@ use std::path::PathBuf;
 use translator::Doubt;
 use verify::Verdict;
 
+/// Slight doubts share a line.
+const NOTES: [(Doubt, &str); 2] = [
+    (Doubt::Zero, "0.000000 was taken as zero, but may be an epsilon under 5e-7"),
+    (Doubt::Round, "round six-decimal literals were taken at face value"),
+];
+
 /// Assemble a listing from `disasm`, FXC or 3Dmigoto into a container
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -34,14 +40,16 @@ impl Args {
         Writer::protecting([&self.file]).write(&self.out, &assembly.bytes)?;
 
         let mut stderr = io::BufWriter::new(io::stderr().lock());
-        let (round, doubtful): (Vec<_>, Vec<_>) =
-            assembly.warnings.iter().partition(|warning| warning.doubt == Doubt::Round);
-        for warning in doubtful {
+        for warning in assembly.warnings.iter().filter(|it| !it.doubt.is_slight()) {
             writeln!(stderr, "warning: {name}: {warning}").ok();
         }
-        if !round.is_empty() {
-            let count = round.len();
-            writeln!(stderr, "note: {name}: round six-decimal literals were taken at face value ({count}; --json lists them)").ok();
+        for (doubt, note) in NOTES {
+            let doubted = assembly.warnings.iter().filter(|it| it.doubt == doubt);
+            let mut lines: Vec<_> = doubted.map(|it| it.line.to_string()).collect();
+            lines.dedup();
+            if !lines.is_empty() {
+                writeln!(stderr, "note: {name}: {note}, on line {}", lines.join(", ")).ok();
+            }
         }
 
         let warnings = assembly.warnings.iter().map(|warning| {
@@ -49,7 +57,7 @@ impl Args {
                 "line": warning.line,
                 "literal": warning.text,
                 "bits": warning.taken.hex(),
-                "round": warning.doubt == Doubt::Round,
+                "round": warning.doubt.is_slight(),
                 "message": warning.to_string(),
             })
         });

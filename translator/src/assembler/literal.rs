@@ -25,10 +25,19 @@ pub enum Doubt {
     /// As `Rounded`, but it is a number such as 0.500000 that a float holds exactly, and so is
     /// very likely right.
     Round,
+    /// It is 0.000000, as FXC prints both zero and any epsilon under 5e-7.
+    Zero,
     /// A NaN, whose payload FXC does not print.
     Payload,
     /// An integer where a float is read, so that `l(2)` is 2.8e-45.
     Integer,
+}
+
+impl Doubt {
+    /// Whether the literal is more likely right than not.
+    pub fn is_slight(self) -> bool {
+        matches!(self, Self::Round | Self::Zero)
+    }
 }
 
 impl fmt::Display for Warning {
@@ -36,6 +45,7 @@ impl fmt::Display for Warning {
         let Self { line, text, taken, doubt } = self;
         let reason = match doubt {
             Doubt::Rounded | Doubt::Round => "other values print with the same six decimals",
+            Doubt::Zero => "any number under 5e-7 prints the same",
             Doubt::Payload => "the listing does not show this NaN's payload",
             Doubt::Integer => "a literal without a point is an integer's bits, not a float",
         };
@@ -80,8 +90,11 @@ fn rounding(text: &str, value: f64, neighbours: [f64; 2]) -> Option<Doubt> {
     let has_six = decimals.len() == 6 && decimals.bytes().all(|digit| digit.is_ascii_digit());
     let is_shared =
         || neighbours.iter().any(|other| format!("{other:.6}") == format!("{value:.6}"));
-    let is_exact = (value * 64.0).fract() == 0.0;
-    (has_six && is_shared()).then_some(if is_exact { Doubt::Round } else { Doubt::Rounded })
+    (has_six && is_shared()).then_some(match value * 64.0 {
+        0.0 => Doubt::Zero,
+        steps if steps.fract() == 0.0 => Doubt::Round,
+        _ => Doubt::Rounded,
+    })
 }
 
 impl<'a> Parser<'a> {

@@ -58,9 +58,20 @@ pub fn assemble_with_warnings(text: &str) -> Result<Assembly, AssembleError> {
     }
 
     infer::temps(&mut program).map_err(|(number, problem)| problem.on(lines[number], text))?;
+    let mut warnings = parser.warnings;
+    warnings.retain(|warning| !is_filler(warning, &program, &lines));
     let signatures = infer::signatures(&program, tables);
     let bytes = Dxbc::new(program, signatures).to_bytes();
-    Ok(Assembly { bytes, warnings: parser.warnings, lines })
+    Ok(Assembly { bytes, warnings, lines })
+}
+
+/// Whether a doubted zero only fills out a vector.
+fn is_filler(warning: &Warning, program: &Program, lines: &[usize]) -> bool {
+    let is_unused = |number: usize| {
+        let mut used = program.constants_of(&program.instructions[number]);
+        used.all(|constant| constant.literal.hex() != warning.taken.hex())
+    };
+    warning.doubt == Doubt::Zero && lines.binary_search(&warning.line).is_ok_and(is_unused)
 }
 
 /// Checks that an instruction can be encoded, and that blocks close in the order that they open.

@@ -72,6 +72,8 @@ fn a_literal_that_may_have_lost_bits_is_pointed_out() {
     };
     assert_eq!(doubt("0.000031"), Some((3, Doubt::Rounded)));
     assert_eq!(doubt("0.500000"), Some((3, Doubt::Round)));
+    assert_eq!(doubt("0.000000"), Some((3, Doubt::Zero)));
+    assert_eq!(doubt("1.0, 0.000000, 0.000000, 0.000000"), None);
     assert_eq!(doubt("-1.#IND00"), Some((3, Doubt::Payload)));
     assert_eq!(doubt("2"), Some((3, Doubt::Integer)));
     for exact in ["255.123459", "0.0000305185094", "0x38000100", "0.31", "1.#INF00", "0"] {
