@@ -21,7 +21,8 @@ pub struct Hidden {
     /// `max(x, 0)`, and in release 22.3 `x * 0` for 0, which loses NaNs, infinities and signs.
     pub zeros: bool,
     /// Choices between two constants, by a selection or by a branch. Beside 1.0 it takes −0 or a
-    /// small integer for 0, and release 26 drops the absolute value of a NaN or an infinity.
+    /// small integer for 0, and release 26 drops the absolute value of a NaN or an infinity. Also
+    /// what a branch tests, from which release 26 learns that a value is zero.
     pub choices: bool,
     /// What is read from constant buffers. Release 22.3 follows every path from a branch back to
     /// them, which takes for ever after a few dozen instructions.
@@ -56,6 +57,9 @@ impl Hider {
             let covered = self.veil.cover(editor, operands[position]);
             instruction.operands[first + position] = Operand::IdRef(covered);
         }
+        if self.hidden.choices && matches!(op, Op::BranchConditional | Op::Switch) {
+            instruction.operands[0] = Operand::IdRef(self.cover_test(editor, op, operands[0]));
+        }
         if self.is_unknown(editor, &instruction, &operands) {
             self.unknown.extend(instruction.result_id);
         }
@@ -71,6 +75,18 @@ impl Hider {
         } else {
             editor.code.push(instruction);
         }
+    }
+
+    fn cover_test(&mut self, editor: &mut Editor, op: Op, test: Word) -> Word {
+        let merge =
+            editor.code.pop_if(|it| matches!(it.class.opcode, Op::SelectionMerge | Op::LoopMerge));
+        let mut covered = self.veil.cover(editor, test);
+        // Covered once, a selector is still the value that this block stores.
+        if op == Op::Switch {
+            covered = self.veil.cover(editor, covered);
+        }
+        editor.code.extend(merge);
+        covered
     }
 
     /// The positions of the operands to cover.

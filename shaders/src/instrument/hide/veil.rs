@@ -56,6 +56,11 @@ impl Veil {
         let bits = match (editor.lanes(ty), editor.ty(ty)) {
             (Some(_), _) => editor.cast(editor.value(id)?, UINT),
             (_, Type::Number { bits: 64, .. }) => editor.halves(id),
+            (_, Type::Bool) => {
+                let zero = self.zero(editor);
+                let never = editor.test_with(Op::INotEqual, zero, 0);
+                return Some(editor.binary(Op::LogicalNotEqual, editor.value(id)?, never).id);
+            }
             _ => {
                 let types = editor.parts(ty).filter(|parts| parts.len() <= MAX_PARTS)?;
                 let part = |(index, ty)| {

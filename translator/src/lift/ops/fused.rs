@@ -1,41 +1,29 @@
-//! `dfma`. Direct3D rounds it once, but Vulkan's `Fma` may round twice, as it does on lavapipe 22.3.
+//! `dfma`. Direct3D rounds it once, but Vulkan's `Fma` may round twice: lavapipe 22.3 always does,
+//! and release 26 where both factors are constants.
 
 use crate::lift::writer::{Arg, Id, UINT, Writer, vector};
-use spirv::{GlslStd450Op as Glsl, Op, SelectionControl};
+use spirv::{GlslStd450Op as Glsl, Op};
 
-/// The driver's result where it is seen to be fused, and else Boldo and Melquiond's emulation.
-/// That needs the product and its error to be in range, so it works on scaled operands.
+/// Boldo and Melquiond's emulation, on operands that are scaled to keep the product and its error
+/// in range.
 pub fn multiply_add(w: &Writer, [a, b, c]: [Id; 3]) -> Id {
     let (d, ty) = (Doubles(w), w.double());
-    let fma = |operands| w.exact(w.glsl3(Glsl::Fma, ty, operands));
-    let [header, emulation, end] = [w.id(), w.id(), w.id()];
-    w.branch(header);
-    w.label(header);
-    let (native, roots) = (fma([a, b, c]), [a, b].map(|factor| d.root_of_scale(factor)));
-    let (a, b) = (d.twice(Op::FMul, a, roots[0]), d.twice(Op::FMul, b, roots[1]));
-    let (product, error) = d.product(a, b);
-    let loses_error = w.test(Op::FOrdEqual, fma([a, b, w.unary(Op::FNegate, ty, product)]), 0f64);
-    let is_unfused = w.test(Op::LogicalAnd, loses_error, w.test(Op::FOrdNotEqual, error, 0f64));
-    // Alone, the product may overflow or underflow even where it is exact.
+    let roots = [a, b].map(|factor| d.root_of_scale(factor));
     let root = d.op(Op::FMul, roots[0], roots[1]);
-    let is_scaled = w.test(Op::FOrdNotEqual, root, 1f64);
-    let may_stray = w.test(Op::LogicalAnd, is_scaled, w.test(Op::FOrdNotEqual, product, 0f64));
-    let needed = w.test(Op::LogicalOr, is_unfused, may_stray);
-    w.emit(Op::SelectionMerge, &[end.0, SelectionControl::DONT_FLATTEN.bits()]);
-    w.emit(Op::BranchConditional, &[needed.0, emulation.0, end.0]);
-
-    w.label(emulation);
+    let (product, error) =
+        d.product(d.twice(Op::FMul, a, roots[0]), d.twice(Op::FMul, b, roots[1]));
     let (sum, low) = d.sum(d.addend(c, root), product);
     let scaled = d.op(Op::FAdd, sum, d.sum_rounded_to_odd(low, error));
     let emulated = d.twice(Op::FDiv, scaled, root);
-    // An addend that overflows on this scale dwarfs the product, and a denormal was rounded twice.
+
+    // The driver's result stands where a factor is zero or not finite, or the addend dwarfs the
+    // product, and where it is a denormal, which scaling back would round a second time.
     let is_finite = w.test(Op::FOrdLessThan, d.size(scaled), f64::INFINITY);
+    let applies = w.test(Op::LogicalAnd, is_finite, w.test(Op::FOrdNotEqual, product, 0f64));
     let is_normal = w.test(Op::FOrdGreaterThanEqual, d.size(emulated), f64::MIN_POSITIVE);
     let rounded_once = w.test(Op::LogicalOr, is_normal, w.test(Op::FOrdEqual, emulated, 0f64));
-    let emulated = w.select(ty, w.test(Op::LogicalAnd, is_finite, rounded_once), emulated, native);
-    w.branch(end);
-    w.label(end);
-    w.result(Op::Phi, ty, &[emulated.0, emulation.0, native.0, header.0])
+    let native = w.exact(w.glsl3(Glsl::Fma, ty, [a, b, c]));
+    w.select(ty, w.test(Op::LogicalAnd, applies, rounded_once), emulated, native)
 }
 
 /// Arithmetic that gives each rounded result together with its exact error.
