@@ -154,6 +154,8 @@ pub enum Reason {
     LodBias,
     #[strum(to_string = "the layer count of a cube array")]
     CubeArraySize,
+    #[strum(to_string = "a direction into a cube that is zero or NaN")]
+    CubeDirection,
     #[strum(to_string = "the cycle counter")]
     CycleCounter,
     // The interpreter never gives the rest. They are for observers that exclude a result.

@@ -307,6 +307,45 @@ fn a_threshold_that_is_right_to_six_digits_is_found() {
 }
 
 #[test]
+fn a_sum_that_cancels_exactly_on_one_side_is_not_blamed_for_its_nan() {
+    let ratio = "div r0.x, r0.x, r0.x; mul o0.x, r0.x, l(0)";
+    let absorbed = format!("add r0.x, cb0[0].x, l(0.5); add r0.x, r0.x, l(-0.5); {ratio}");
+    check_assembly(PIXEL, &format!("mov r0.x, cb0[0].x; {ratio}"), &absorbed, &[]).exits(0);
+}
+
+#[test]
+fn a_cube_that_is_read_in_no_direction_is_left_out() {
+    let code = |sign: &str| {
+        format!(
+            "dcl_resource_texturecube (float,float,float,float) t0; dcl_sampler s0, mode_default; sqrt r0.xyz, cb0[0].xyzx; {sign}; sample_l o0.x, r0.xyzx, t0.xxxx, s0, l(0)"
+        )
+    };
+    check_assembly(PIXEL, &code("nop"), &code("mov r0.xyz, |r0.xyzx|"), &[]).exits(0).says("cube");
+}
+
+#[test]
+fn another_sampler_is_not_equal_where_only_one_texel_value_matters() {
+    let code = |sampler: &str| {
+        format!(
+            "dcl_resource_texture2d (float,float,float,float) t0; dcl_sampler {sampler}, mode_default; sample r0.x, v1.xyxx, t0.xxxx, {sampler}; eq r0.x, r0.x, l(0.3); and o0.x, r0.x, l(1.0)"
+        )
+    };
+    assert_ne!(check_assembly(PIXEL, &code("s0"), &code("s1"), &[]).code, 0);
+}
+
+#[test]
+fn branches_on_many_constant_buffers_do_not_crash_the_driver() {
+    let each = |slot| {
+        format!(
+            "dcl_constantbuffer cb{slot}[9], immediateIndexed; ige r0.y, cb{slot}[1].x, cb{slot}[8].y; if_nz r0.y; sincos r0.x, null, r0.x; mad r0.x, r0.x, cb{slot}[0].x, v1.y; endif"
+        )
+    };
+    let code =
+        format!("mov r0.x, v1.x; {}; mov o0.x, r0.x", Vec::from_iter((1..9).map(each)).join("; "));
+    check_assembly(PIXEL, &code, &code, &[]).exits(0);
+}
+
+#[test]
 fn appended_records_may_come_in_any_order() {
     let append = |value: &str| {
         format!("{value}; imm_atomic_alloc r0.y, u0; store_structured u0.x, r0.y, l(0), r0.x")

@@ -3,7 +3,8 @@
 
 use d3d11::RegisterClass;
 use shaders::{Shader, SystemValue, Varying};
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
+use translator::{Instruction, Program, Role};
 
 /// Each way in which the sides' code differs that could matter in another scene.
 pub fn objections(sides: &[Arc<Shader>; 2]) -> Vec<String> {
@@ -14,7 +15,31 @@ pub fn objections(sides: &[Arc<Shader>; 2]) -> Vec<String> {
     let count = (original.counts_samples && !port.counts_samples).then(|| {
         "only the original asks a texture for its number of samples, and they agree for 4; a case can try another number".into()
     });
-    [early_tests(sides), promise, count].into_iter().flatten().chain(steering(sides)).collect()
+    [early_tests(sides), promise, count, other_sampler(sides)]
+        .into_iter()
+        .flatten()
+        .chain(steering(sides))
+        .collect()
+}
+
+/// A wrong sampler shows only where texels differ, and a search makes them alike to reach a threshold.
+fn other_sampler(sides: &[Arc<Shader>; 2]) -> Option<String> {
+    let [theirs, ours] = [sides[0].dxbc()?, sides[1].dxbc()?].map(|it| couples(&it.program));
+    let is_sampled = |texture| theirs.iter().any(|it| it[0] == texture);
+    let [texture, sampler] = ours.difference(&theirs).find(|it| is_sampled(it[0]))?;
+    Some(format!("the port reads t{texture} through s{sampler}, which the original never does"))
+}
+
+/// The slots of each texture and sampler that are used together.
+fn couples(program: &Program) -> BTreeSet<[u32; 2]> {
+    let couple = |instruction: &Instruction| {
+        let slot = |wanted| {
+            let (_, operand) = instruction.roles().find(|&(role, _)| role == wanted)?;
+            Some(operand.index(usize::from(program.model.has_ranges())))
+        };
+        Some([slot(Role::Resource)?, slot(Role::Sampler)?])
+    };
+    program.instructions.iter().filter_map(couple).collect()
 }
 
 /// The outputs that hide or move primitives, of which the port writes more than the original.

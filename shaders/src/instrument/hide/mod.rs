@@ -25,7 +25,8 @@ pub struct Hidden {
     /// what a branch tests, from which release 26 learns that a value is zero.
     pub choices: bool,
     /// What is read from constant buffers. Release 22.3 follows every path from a branch back to
-    /// them, which takes for ever after a few dozen instructions.
+    /// them, which takes for ever after a few dozen instructions, and overruns a table from the
+    /// fourth buffer on.
     pub constants: bool,
 }
 

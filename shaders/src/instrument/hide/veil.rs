@@ -72,8 +72,10 @@ impl Veil {
             }
         };
         // An `or` would leave all ones in sight, and a second `xor` would undo the first.
+        // The zero comes first, so that a search for constants ends before it meets one.
         let zero = self.zero(editor);
-        let sum = editor.binary(Op::IAdd, bits, zero).id;
+        let zero = editor.splat(zero, bits.lanes);
+        let sum = editor.binary(Op::IAdd, zero, bits).id;
         let is_typed = editor.type_of(sum) == Some(ty);
         Some(if is_typed { sum } else { editor.emit(Op::Bitcast, ty, ids(&[sum])) })
     }

@@ -78,18 +78,6 @@ fn difference(original: Value, port: u32) -> f64 {
     }
 }
 
-/// Whether one side first gave NaN, and the other a number that it `now` still gives. Rounding may
-/// decide over such a NaN, but the other side is safe from it.
-fn is_lone_nan(scalar: d3d11::Scalar, first: [Option<u32>; 2], now: [Option<u32>; 2]) -> bool {
-    let numbers = |sides: [Option<u32>; 2]| {
-        sides.map(|it| it.map_or(f64::NAN, |bits| Value { scalar, bits }.number()))
-    };
-    let (first, now) = (numbers(first), numbers(now));
-    let holds =
-        |side: usize| (now[side] - first[side]).abs() <= WIDEST_STABLE_BOUND * first[side].abs();
-    (0..2).any(|side| first[1 - side].is_nan() && holds(side))
-}
-
 pub fn suspects(ruling: &Ruling) -> Vec<Suspect> {
     let mut suspects = Vec::new();
     for (output, compared) in (0..).zip(&ruling.outputs) {
@@ -183,11 +171,8 @@ impl<'a> Inquiry<'a> {
             let sample = |side: &[d3d11::Texel]| {
                 Some(side.get(suspect.pixel as usize)?[usize::from(suspect.channel)])
             };
-            let compared = &self.ruling.outputs[suspect.output as usize];
-            let first = [&compared.original, &compared.port].map(|plane| sample(plane.texels()));
             let moved = match both.map(sample) {
                 _ if is_void => 0.0,
-                now if !is_extreme && is_lone_nan(scalar, first, now) => 0.0,
                 [Some(bits), Some(port)] => match difference(Value { scalar, bits }, port) {
                     same if same == suspect.difference => 0.0,
                     other => (other - suspect.difference).abs(),

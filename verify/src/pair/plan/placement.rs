@@ -5,6 +5,7 @@ use d3d11::Stage;
 use shaders::{ResourceKind, SystemValue, Varying};
 use std::collections::BTreeSet;
 use strum::VariantArray;
+use translator::{Declaration, Family, Operand, OperandKind};
 
 /// The length of a stretch, unless a threshold asks for more.
 const USUAL_LENGTH: u32 = 301;
@@ -85,6 +86,14 @@ impl Plan {
 
     pub(super) fn add_placement(&mut self) {
         let is_small = self.threads().iter().product::<u32>() < 32;
+        let knows_group =
+            |it: &Operand| matches!(it.kind, OperandKind::ThreadId | OperandKind::ThreadGroupId);
+        let is_blind = self.sides[0].dxbc().is_some_and(|dxbc| {
+            !dxbc.program.instructions.iter().any(|it| it.opcode.family() == Family::Atomic)
+                && !dxbc.program.declarations().any(
+                    |it| matches!(it, Declaration::Input(input) if knows_group(&input.operand)),
+                )
+        });
         let only_if = |is_seen: bool, bound| if is_seen { bound } else { 1 };
         // Each vertex before the first takes room in the buffer, if there is one.
         let has_buffer =
@@ -99,6 +108,8 @@ impl Plan {
                 only_if(self.has(SystemValue::VertexId), if has_buffer { 1024 } else { 1 << 23 })
             }
             Place::BaseVertex | Place::BaseInstance => 16,
+            // Groups that cannot tell themselves apart would only race.
+            Place::MoreGroupsX | Place::MoreGroupsY | Place::MoreGroupsZ if is_blind => 1,
             Place::MoreGroupsX if is_small => 8,
             Place::MoreGroupsX => 3,
             Place::MoreGroupsY | Place::MoreGroupsZ => 2 + u32::from(is_small),

@@ -8,7 +8,6 @@ mod bytecode;
 mod device;
 mod rivals;
 mod sites;
-mod solve;
 mod steer;
 mod substitutes;
 mod watcher;

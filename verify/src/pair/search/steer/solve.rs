@@ -1,7 +1,6 @@
 //! Turns one knob until the operands of a comparison meet.
 
-use super::watcher::Seen;
-use crate::pair::{Error, plan::Kind};
+use crate::pair::{Error, plan::Kind, search::watcher::Seen};
 use d3d11::Scalar;
 use std::cmp::Ordering;
 
@@ -40,12 +39,6 @@ impl Axis {
         } else {
             a.midpoint(b)
         }
-    }
-
-    /// Settings between one threshold and another that a six-digit literal puts next to it.
-    pub fn grazing(self, bits: u32) -> impl Iterator<Item = u32> {
-        let floats = [-10, -3, 3, 10].map(|ulps| bits.wrapping_add_signed(ulps));
-        floats.into_iter().filter(move |&it| self.0.is_float() && self.0.admits(it))
     }
 
     /// The settings just to either side of one, and then those well to either side.
@@ -160,7 +153,8 @@ fn grafts(axis: Axis, start: u32, seen: &Seen) -> Vec<u32> {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::watcher::Test, *};
+    use super::*;
+    use crate::pair::search::watcher::Test;
 
     fn solve(
         kind: Kind,
