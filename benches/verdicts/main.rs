@@ -9,6 +9,7 @@
 //! `slips` makes N faults in the source of each WGSL and GLSL port.
 
 mod mutants;
+mod pen;
 mod sets;
 mod slips;
 

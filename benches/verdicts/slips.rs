@@ -1,27 +1,11 @@
 //! Makes slips of the pen in the source of WGSL and GLSL ports, and counts those that are caught.
 //! Unlike a mutant of the bytecode, the search knows neither these faults nor the port's code.
 
+use crate::pen;
 use crate::sets::{self, Pair};
 use dxparity::verify::{Verdict, engine::Engine, pair};
-use rand::{SeedableRng, seq::SliceRandom};
 use shaders::{Source, read_text};
 use std::{collections::BTreeMap, fs};
-
-const OPERATORS: [[&str; 2]; 6] =
-    [["+", "-"], ["*", "/"], ["+=", "-="], ["&&", "||"], ["<<", ">>"], ["&", "|"]];
-const COMPARISONS: [[&str; 2]; 3] = [["<", "<="], [">", ">="], ["==", "!="]];
-/// An empty name drops the call.
-const FUNCTIONS: [[&str; 2]; 9] = [
-    ["min", "max"],
-    ["sin", "cos"],
-    ["floor", "trunc"],
-    ["round", "ceil"],
-    ["exp", "exp2"],
-    ["abs", ""],
-    ["saturate", ""],
-    ["normalize", ""],
-    ["fract", ""],
-];
 
 pub fn measure(engine: &Engine, pairs: &[Pair], count: usize, options: &pair::Options) {
     let folder = tempfile::tempdir().expect("a temporary folder");
@@ -29,73 +13,21 @@ pub fn measure(engine: &Engine, pairs: &[Pair], count: usize, options: &pair::Op
     for pair @ Pair { name, sides } in pairs.iter().filter(|it| it.sides[1].dxbc().is_none()) {
         let [original, port] = sides.each_ref().map(|side| side.files()[0].clone());
         let text = read_text(&port).expect("the port is text");
-        let words = words(&text);
-        let mut slips: Vec<_> =
-            (0..words.len()).filter_map(|at| Some((at, slip(&words, at)?))).collect();
-        slips.shuffle(&mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(
-            options.seed ^ sets::key(pair),
-        ));
-        let checked = slips.into_iter().filter_map(|(at, (kind, word))| {
-            let (before, after, path) =
-                (words[..at].concat(), words[at + 1..].concat(), folder.path().join(name));
-            fs::write(&path, format!("{before}{word}{after}")).expect("the folder can be written");
+        let checked = pen::slips(&text, options.seed ^ sets::key(pair)).filter_map(|slip| {
+            let path = folder.path().join(name);
+            fs::write(&path, &slip.text).expect("the folder can be written");
             // A slip that does not compile or bind is no test.
             let sides = pair::load(&[&original, &path].map(Source::new)).ok()?;
             let verdict =
                 pair::check(engine, &[sides], options).map_or(Verdict::Error, |it| it.verdict);
             if verdict != Verdict::Different {
-                let (left, right) = (before.rsplit('\n').next()?, after.split('\n').next()?);
-                println!("{name}: {verdict}: {}«{} → {word}»{right}", left.trim_start(), words[at]);
+                println!("{name}:{}: {verdict}: {}", slip.line, slip.marked);
             }
-            Some((kind, verdict))
+            Some((slip.kind, verdict))
         });
         for (kind, verdict) in checked.take(count) {
             *tallies.entry(kind).or_default().entry(verdict).or_default() += 1;
         }
     }
     tallies.iter().for_each(|(kind, verdicts)| println!("{kind:10} {verdicts:?}"));
-}
-
-/// The kind of slip that a word is open to, and what it becomes.
-fn slip(words: &[&str], at: usize) -> Option<(&'static str, String)> {
-    let (word, before) = (words[at], words[at.checked_sub(1)?]);
-    let swap = |pairs: &[[&str; 2]]| {
-        pairs.iter().find_map(|pair| Some(pair[1 - pair.iter().position(|&it| it == word)?].into()))
-    };
-    let line = words[..at].iter().rev().take_while(|it| !it.contains('\n'));
-    if line.into_iter().any(|it| ["layout", "#", "@", "//", "struct"].contains(it)) {
-        None
-    } else if let Ok(whole) = word.trim_end_matches('u').parse::<u32>() {
-        Some(("integer", word.replace(&whole.to_string(), &(whole + 1).to_string())))
-    } else if word.starts_with(|it: char| it.is_ascii_digit()) {
-        let float = word.parse::<f64>().ok()?;
-        Some(("float", format!("{:e}", if float == 0.0 { 1e-3 } else { float * 1.001 })))
-    } else if before == "." {
-        let lanes = ["xyzw", "rgba"].into_iter().find(|it| word.chars().all(|c| it.contains(c)))?;
-        let other = if word.ends_with(&lanes[..1]) { &lanes[1..2] } else { &lanes[..1] };
-        Some(("swizzle", format!("{}{other}", &word[..word.len() - 1])))
-    } else {
-        let swaps =
-            [("operator", &OPERATORS[..]), ("comparison", &COMPARISONS), ("function", &FUNCTIONS)];
-        swaps.into_iter().find_map(|(kind, pairs)| Some((kind, swap(pairs)?)))
-    }
-}
-
-/// Numbers, names, runs of operator signs, and single other characters.
-fn words(mut text: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    while let Some(first) = text.chars().next() {
-        let goes_on = |&(at, next): &(usize, char)| match first {
-            '0'..='9' => {
-                next.is_alphanumeric() || next == '.' || (next == '-' && text[..at].ends_with('e'))
-            }
-            'a'..='z' | 'A'..='Z' | '_' => next.is_alphanumeric() || next == '_',
-            _ => [first, next].iter().all(|&it| "+-*/<>=!&|".contains(it)),
-        };
-        let end = text.char_indices().skip(1).find(|it| !goes_on(it)).map_or(text.len(), |it| it.0);
-        let word;
-        (word, text) = text.split_at(end);
-        words.push(word);
-    }
-    words
 }

@@ -27,6 +27,7 @@ mod observer;
 mod texture;
 mod value;
 
+pub use alu::scalar;
 pub use error::Error;
 pub use fetch::fetch_vertex;
 pub use machine::{ClassInstance, Inputs, Interpreter, Outputs, Quad, REGISTERS};

@@ -9,6 +9,7 @@
 mod bind;
 mod compile;
 mod conduct;
+pub mod dataflow;
 mod error;
 pub mod feeder;
 mod host;
@@ -25,7 +26,7 @@ pub use conduct::{Access, Conduct, Derivative, Memory};
 pub use error::{Cause, Error};
 pub use host::{ReadError, ToolError, cache_folder, cached, decode_text, read_bytes, read_text};
 pub use interface::*;
-pub use link::{lower, lower_with, moved_inputs};
+pub use link::{lower, lower_with};
 pub use shader::Shader;
 pub use source::{Binds, Clip, Language, Source};
 pub use spirv::{ValidateError, validate};

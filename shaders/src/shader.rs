@@ -23,6 +23,7 @@ pub struct Shader {
     pub(crate) binding: Binding,
     pub(crate) lowered: Lowered,
     conduct: OnceLock<Conduct>,
+    lines: OnceLock<Vec<Option<(String, u32)>>>,
 }
 
 impl Shader {
@@ -142,7 +143,13 @@ impl Shader {
                 Binding::of_module(module, &source, original, leftovers)?
             }
         };
-        Ok(Self { compiled, binding, lowered: Lowered::default(), conduct: OnceLock::new() })
+        Ok(Self {
+            compiled,
+            binding,
+            lowered: Lowered::default(),
+            conduct: OnceLock::new(),
+            lines: OnceLock::new(),
+        })
     }
 
     /// What messages call it: its path, if it has one.
@@ -180,6 +187,12 @@ impl Shader {
         let at = self.files().iter().position(|own| own.display().to_string() == file)?;
         let edits = if at == 0 { &self.source()?.edits[..] } else { &[] };
         compile::edited(crate::read_text(&self.files()[at]).ok()?, edits).ok()
+    }
+
+    /// For assembly and HLSL, which of its [`files`](Self::files) and which line each instruction
+    /// comes from. The first call compiles HLSL once more.
+    pub fn lines(&self) -> &[Option<(String, u32)>] {
+        self.lines.get_or_init(|| compile::lines(&self.compiled).unwrap_or_default())
     }
 
     /// What the compiler or assembler warned of.

@@ -2,7 +2,7 @@
 
 use crate::support::{Ran, dxparity, fixture};
 use std::{fmt::Write, fs, path::Path};
-use verify::explain::{Explanation, Location, Part};
+use verify::explain::{Explanation, Location, Part, Suspect};
 
 fn explanation(ran: &Ran) -> Explanation {
     let json = ran.json();
@@ -20,7 +20,9 @@ fn gist(explanation: &Explanation) -> String {
     for suspect in explanation.suspects.iter().take(1) {
         for computed in suspect.original.iter().chain(&suspect.port) {
             writeln!(text, "  {}", computed.code).unwrap();
+            computed.caller.iter().for_each(|it| writeln!(text, "  called at {it}").unwrap());
         }
+        suspect.remedy.iter().for_each(|it| writeln!(text, "  if {it}").unwrap());
     }
     let misses = explanation.near_misses.iter().map(ToString::to_string);
     let nans = explanation.nans.iter().map(|nan| format!("NaN from {}", nan.code));
@@ -92,6 +94,61 @@ fn another_form_of_the_same_formula_is_not_blamed() {
     assert_eq!(first.port.as_ref().unwrap().code.place().unwrap(), "b.wgsl:3");
 }
 
+/// The first suspect of a port of [`SCALE`] in WGSL, whose `main` has this body from line 3 on.
+fn first_suspect(body: &str) -> Suspect {
+    let port = format!(
+        "fn twice(x: f32) -> f32 {{ return x + x; }}
+        @fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {{\n{body}\n}}"
+    );
+    explanation(&check_files([("a.asm", SCALE), ("b.wgsl", &port)]).exits(1)).suspects.remove(0)
+}
+
+#[test]
+fn a_slip_is_named_with_the_change_that_mends_it() {
+    let suspect = first_suspect(
+        "var terms = array(uv.x * 2.1, uv.x * 5.0);
+        var sum = 0.0;
+        for (var i = 0; i < 2; i++) { sum += terms[i]; }
+        return vec4f(sum / 32767.0);",
+    );
+    assert_eq!(suspect.port.unwrap().code.place().unwrap(), "b.wgsl:3");
+    let remedy = suspect.remedy.unwrap();
+    assert!(remedy.contains("`TEXCOORD0.x`") && remedy.contains("`TEXCOORD0.y`"), "{remedy}");
+}
+
+#[test]
+fn a_step_too_many_is_blamed_on_its_call() {
+    let suspect = first_suspect(
+        "let x = twice(uv.x * 1.05);
+        let y = twice(uv.y * 5.0);
+        return vec4f((x + y) / 32767.0);",
+    );
+    let places = suspect.port.iter().flat_map(|it| it.caller.iter().chain([&it.code]));
+    assert!(places.into_iter().any(|it| it.place().unwrap() == "b.wgsl:4"), "{suspect:?}");
+}
+
+#[test]
+#[ignore = "needs outside fixtures"]
+fn hlsl_is_blamed_by_its_line_in_an_included_function_whatever_is_stripped() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [
+        ("a.asm", SCALE),
+        ("sum.h", "#pragma once\nfloat sum(float2 v)\n{\n    return v.x * 0.7 - v.y;\n}"),
+        (
+            "b.hlsl",
+            "#include \"sum.h\"\nfloat4 main(float2 uv : TEXCOORD0) : SV_Target\n{\n\
+             float2 scaled = uv * float2(3, 5);\nreturn sum(scaled) / 32767;\n}",
+        ),
+    ];
+    let [original, _, port] = files.map(|(name, text)| {
+        fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name).display().to_string()
+    });
+    let ran = dxparity(["check", "--json", "--fxc-flag", "/Qstrip_reflect", &original, &port]);
+    let code = explanation(&ran.exits(1)).suspects.remove(0).port.unwrap().code;
+    assert_eq!(code.to_string(), "sum.h:4 `return v.x * 0.7 - v.y;`");
+}
+
 #[test]
 fn a_near_constant_is_shown_though_the_outputs_agree() {
     let unused = |bits| SCALE.replace("ret", &format!("mul r1.x, v0.x, l({bits})\nret"));
@@ -154,7 +211,7 @@ fn the_wrong_ports_of_the_traps_are_explained() {
     let mut text = String::new();
     for trap in traps {
         let mut ports =
-            ["wrong.dxbc", "wrong.wgsl", "wrong.frag"].map(|it| trap.join(it)).into_iter();
+            ["wrong.hlsl", "wrong.wgsl", "wrong.frag"].map(|it| trap.join(it)).into_iter();
         let port = ports.find(|port| port.exists()).unwrap();
         let ran =
             dxparity([Path::new("check"), Path::new("--json"), &trap.join("original.dxbc"), &port]);

@@ -185,6 +185,25 @@ pub fn evaluate(opcode: Opcode, s: &Sources, [first, second]: &mut [Value; 2]) {
     };
 }
 
+/// One component of the first or second result of an instruction that computes in 32 bits from its
+/// sources alone. A dot product takes all components of one source, and then of the other.
+pub fn scalar(opcode: Opcode, operands: &[u32], is_second: bool, saturates: bool) -> u32 {
+    let width = match opcode {
+        Opcode::Dp2 => 2,
+        Opcode::Dp3 => 3,
+        Opcode::Dp4 => 4,
+        _ => 1,
+    };
+    let mut sources = Sources::default();
+    for (source, words) in sources.iter_mut().zip(operands.chunks_exact(width)) {
+        source.vector.bits[..width].copy_from_slice(words);
+    }
+    let mut results = [Value { mask: Mask(1), ..Value::default() }; 2];
+    evaluate(opcode, &sources, &mut results);
+    let bits = results[usize::from(is_second)].vector.bits[0];
+    if saturates { float::saturate(f32::from_bits(bits)).to_bits() } else { bits }
+}
+
 /// `to - from`, as a derivative is taken.
 pub fn difference(to: Vector, from: Vector) -> Vector {
     let mut sources = Sources::default();

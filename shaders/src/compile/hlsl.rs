@@ -1,6 +1,6 @@
 //! HLSL, through `fxc`.
 
-use super::{NameHints, Output, definitions, includes::Bundle};
+use super::{NameHints, Output, debug_lines::debug_lines, definitions, includes::Bundle};
 use crate::{
     Cause, Source, cached,
     host::{FXC, Workshop},
@@ -10,7 +10,7 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
 };
-use translator::Model;
+use translator::{Dxbc, Model};
 
 /// The flags that only steer code generation. Any other could read or write a file.
 const FLAGS: [&str; 19] = [
@@ -73,6 +73,27 @@ pub(super) fn compile(
         included: bundle.included(),
         warnings: warnings.collect(),
     })
+}
+
+/// The file and line of each instruction of `dxbc`. They come from a second compilation, with debug
+/// information, so that asking for them cannot change the code that is checked.
+pub(super) fn lines(
+    text: String,
+    source: &Source,
+    dxbc: &Dxbc,
+) -> Option<Vec<Option<(String, u32)>>> {
+    let mut source = source.clone();
+    source.fxc_flags.retain(|flag| !flag.to_ascii_lowercase().contains("qstrip"));
+    source.fxc_flags.push("Zi".into());
+    let output = compile(text, &mut source, Some(dxbc.program.model)).ok()?;
+    let debug = Dxbc::parse(&output.code).ok()?;
+    (debug.program.instructions == dxbc.program.instructions).then_some(())?;
+    let files = [vec![source.path], output.included].concat();
+    let own = |(file, line): (String, u32)| {
+        let index = (0..files.len()).find(|&index| file.ends_with(&Bundle::name(index)))?;
+        Some((files[index].display().to_string(), line))
+    };
+    Some(debug_lines(&debug)?.into_iter().map(|line| own(line?)).collect())
 }
 
 fn texts(bundle: &Bundle) -> Vec<&String> {

@@ -1,5 +1,6 @@
 //! From a file to DXBC or SPIR-V.
 
+mod debug_lines;
 mod detect;
 mod glsl;
 mod hlsl;
@@ -93,6 +94,20 @@ pub(crate) fn load(source: &Source, model: Option<Model>) -> Result<Compiled, Ca
         warnings,
         code,
     })
+}
+
+/// The file and line of each instruction of bytecode that was made from text, where they can be had.
+pub(crate) fn lines(compiled: &Compiled) -> Option<Vec<Option<(String, u32)>>> {
+    let (Code::Dxbc(dxbc), Some(source)) = (&compiled.code, &compiled.source) else { return None };
+    let text = || edited(crate::read_text(&source.path).ok()?, &source.edits).ok();
+    match compiled.language {
+        Language::Assembly => {
+            let lines = translator::assemble_with_warnings(&text()?).ok()?.lines;
+            Some(lines.into_iter().map(|line| Some((compiled.name.clone(), line as u32))).collect())
+        }
+        Language::Hlsl => hlsl::lines(text()?, source, dxbc),
+        _ => None,
+    }
 }
 
 /// Assembles a listing, and returns its warnings too.

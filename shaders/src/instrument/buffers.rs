@@ -16,7 +16,7 @@ impl Editor {
     }
 
     /// A block with one member, bound to a register of the tool's own space.
-    fn block(
+    fn buffer(
         &mut self,
         class: StorageClass,
         member: Word,
@@ -43,7 +43,12 @@ impl Editor {
         let (row, length) = (self.vector_type(UINT, 4), self.uint(rows));
         let array = self.declare(Op::TypeArray, None, ids(&[row, length.id]));
         self.decorate(array, Decoration::ArrayStride, Some(16u32.into()));
-        self.block(StorageClass::Uniform, array, register, DescriptorKind::UniformBuffer(rows * 16))
+        self.buffer(
+            StorageClass::Uniform,
+            array,
+            register,
+            DescriptorKind::UniformBuffer(rows * 16),
+        )
     }
 
     /// A storage buffer of words.
@@ -66,7 +71,7 @@ impl Editor {
         let row = self.vector_type(UINT, lanes);
         let array = self.declare(Op::TypeRuntimeArray, None, ids(&[row]));
         self.decorate(array, Decoration::ArrayStride, Some((4 * lanes).into()));
-        self.block(StorageClass::StorageBuffer, array, register, DescriptorKind::StorageBuffer)
+        self.buffer(StorageClass::StorageBuffer, array, register, DescriptorKind::StorageBuffer)
     }
 
     /// A pointer to a word of a block made by [`Self::uniform_rows`] or [`Self::storage_words`].

@@ -45,10 +45,10 @@ pub fn capture(editor: &mut Editor, panel: Panel) -> Vec<CapturedWord> {
         let outputs = load_outputs(editor);
         let record = record_index(editor, panel);
         let base = editor.binary_with(Op::IMul, record, outputs.len() as u32);
-        for (offset, &(_, value)) in (0..).zip(&outputs) {
-            editor.store_lanes(buffer, base, offset, value);
+        for (offset, output) in (0..).zip(&outputs) {
+            editor.store_lanes(buffer, base, offset, output.value);
         }
-        layout = outputs.into_iter().map(|(word, _)| word).collect();
+        layout = outputs.into_iter().map(|output| output.word).collect();
     });
     layout
 }
@@ -65,18 +65,28 @@ fn record_index(editor: &mut Editor, panel: Panel) -> Value {
     editor.binary(Op::IAdd, earlier, vertex)
 }
 
-pub fn load_outputs(editor: &mut Editor) -> Vec<(CapturedWord, Value)> {
+/// A component that has been loaded.
+pub struct Output {
+    pub word: CapturedWord,
+    pub value: Value,
+    /// Its variable, and which of that variable's scalars it is.
+    pub source: (Word, usize),
+}
+
+pub fn load_outputs(editor: &mut Editor) -> Vec<Output> {
     let mut outputs = Vec::new();
     for variable in editor.variables_in(StorageClass::Output) {
         let ty = editor.pointee(variable).unwrap_or_default();
         let loaded = editor.load(variable);
         if editor.global(ty).is_some_and(|it| it.class.opcode == Op::TypeStruct) {
+            let mut start = 0;
             for (member, member_type) in (0..).zip(editor.parts(ty).unwrap_or_default()) {
                 let part = editor.extract(loaded, member_type, member);
-                split(editor, part, Target::Member(ty, member), &mut outputs);
+                split(editor, part, Target::Member(ty, member), (variable, start), &mut outputs);
+                start += editor.scalars(member_type);
             }
         } else {
-            split(editor, loaded, Target::Id(variable), &mut outputs);
+            split(editor, loaded, Target::Id(variable), (variable, 0), &mut outputs);
         }
     }
     outputs
@@ -87,7 +97,8 @@ fn split(
     editor: &mut Editor,
     output: Word,
     decorated: Target,
-    into: &mut Vec<(CapturedWord, Value)>,
+    (variable, start): (Word, usize),
+    into: &mut Vec<Output>,
 ) {
     let location = editor.number(decorated, Decoration::Location);
     let first = editor.number(decorated, Decoration::Component).unwrap_or(0);
@@ -106,10 +117,11 @@ fn split(
         };
         let Element::Number(scalar) = leaf.element else { continue };
         for lane in 0..leaf.lanes {
-            into.push((
-                CapturedWord { place, component: first + lane, scalar },
-                editor.lane(leaf, lane),
-            ));
+            into.push(Output {
+                word: CapturedWord { place, component: first + lane, scalar },
+                value: editor.lane(leaf, lane),
+                source: (variable, start + (index * leaf.lanes + lane) as usize),
+            });
         }
     }
 }

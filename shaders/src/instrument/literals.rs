@@ -40,7 +40,7 @@ pub fn literals(module: &Module) -> Result<Vec<UsedLiteral>, InstrumentError> {
 }
 
 /// The words of a constant that is made of 32-bit numbers, and the type of the first.
-pub fn lanes(editor: &Editor, id: Word) -> Option<(Scalar, Vec<u32>)> {
+fn lanes(editor: &Editor, id: Word) -> Option<(Scalar, Vec<u32>)> {
     let constant = editor.global(id)?;
     if constant.class.opcode != Op::ConstantComposite {
         return Some((editor.lanes(constant.result_type?)?.0, vec![editor.literal(id)?]));
@@ -64,15 +64,19 @@ pub struct Lines {
 
 impl Lines {
     pub fn follow(&mut self, editor: &Editor, instruction: &Instruction) {
-        match (instruction.class.opcode, &instruction.operands[..]) {
-            (Op::NoLine, _) => self.current = None,
-            (Op::Line, &[Operand::IdRef(file), Operand::LiteralBit32(line), _]) => {
-                let mut strings = editor.module.debug_string_source.iter();
-                let name = strings.find(|it| it.result_id == Some(file));
-                self.current =
-                    name.map(|it| (it.operands[0].unwrap_literal_string().to_owned(), line));
-            }
-            _ => {}
+        if matches!(instruction.class.opcode, Op::Line | Op::NoLine) {
+            self.current = stated_line(editor, instruction);
         }
     }
+}
+
+/// The file and line of an `OpLine`.
+pub fn stated_line(editor: &Editor, instruction: &Instruction) -> Option<(String, u32)> {
+    let (Op::Line, &[Operand::IdRef(file), Operand::LiteralBit32(line), _]) =
+        (instruction.class.opcode, &instruction.operands[..])
+    else {
+        return None;
+    };
+    let name = editor.module.debug_string_source.iter().find(|it| it.result_id == Some(file))?;
+    Some((name.operands[0].unwrap_literal_string().to_owned(), line))
 }

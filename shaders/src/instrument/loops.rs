@@ -39,12 +39,6 @@ struct Guard {
     flag: Word,
 }
 
-/// Makes a block of the code emitted so far.
-fn block(editor: &mut Editor, label: Word) -> Block {
-    let label = Some(Instruction::new(Op::Label, None, Some(label), Vec::new()));
-    Block { label, instructions: std::mem::take(&mut editor.code) }
-}
-
 fn rename(instruction: &mut Instruction, from: Word, to: Word) {
     for id in instruction.operands.iter_mut().filter_map(Operand::id_ref_any_mut) {
         if *id == from {
@@ -96,7 +90,7 @@ impl Guard {
         editor
             .effect(Op::SelectionMerge, vec![Operand::IdRef(body), SelectionControl::NONE.into()]);
         editor.effect(Op::BranchConditional, ids(&[over.id, give_up, body]));
-        let mut blocks = vec![block(editor, test)];
+        let mut blocks = vec![editor.block(test)];
 
         self.raise_flag(editor);
         if editor.global(returns).is_some_and(|it| it.class.opcode == Op::TypeVoid) {
@@ -105,7 +99,7 @@ impl Guard {
             let nothing = editor.intern(Op::Undef, Some(returns), Vec::new());
             editor.effect(Op::ReturnValue, ids(&[nothing]));
         }
-        blocks.push(block(editor, give_up));
+        blocks.push(editor.block(give_up));
 
         // A loop of one block is its own continue target, from which no return is allowed.
         let own_target = kept.last_mut().filter(|merge| merge.operands[1] == Operand::IdRef(label));
@@ -115,14 +109,14 @@ impl Guard {
             let branch = moved.pop();
             editor.code = moved;
             editor.effect(Op::Branch, ids(&[latch]));
-            blocks.push(block(editor, body));
+            blocks.push(editor.block(body));
             moved = branch.into_iter().collect();
             latch
         } else {
             body
         };
         editor.code = moved;
-        blocks.push(block(editor, last));
+        blocks.push(editor.block(last));
         parents.push((label, last));
 
         kept.push(Instruction::new(Op::Branch, None, None, ids(&[test])));
@@ -138,17 +132,9 @@ impl Guard {
     /// Calls the canary wherever the invocation ends.
     fn add_canary(&self, editor: &mut Editor) {
         let canary = editor.id();
-        let void = editor.intern(Op::TypeVoid, None, Vec::new());
-        editor.at_each_end(|editor| _ = editor.emit(Op::FunctionCall, void, ids(&[canary])));
-        let signature = editor.intern(Op::TypeFunction, None, ids(&[void]));
-        let operands = vec![rspirv::spirv::FunctionControl::NONE.into(), Operand::IdRef(signature)];
+        editor.at_each_end(|editor| editor.call(canary));
         let blocks = self.canary_blocks(editor);
-        editor.module.functions.push(Function {
-            def: Some(Instruction::new(Op::Function, Some(void), Some(canary), operands)),
-            end: Some(Instruction::new(Op::FunctionEnd, None, None, Vec::new())),
-            parameters: Vec::new(),
-            blocks,
-        });
+        editor.procedure(canary, blocks);
     }
 
     /// Sums 1, 2, 3 and so on in a loop whose length the driver's compiler cannot know.
@@ -160,14 +146,14 @@ impl Guard {
         editor.store(sum, zero);
         let wanted = self.panel.read(editor, Control::CanaryTurns);
         editor.effect(Op::Branch, ids(&[header]));
-        let mut blocks = vec![block(editor, start)];
+        let mut blocks = vec![editor.block(start)];
 
         editor.effect(
             Op::LoopMerge,
             vec![Operand::IdRef(merge), Operand::IdRef(latch), LoopControl::DONT_UNROLL.into()],
         );
         editor.effect(Op::Branch, ids(&[latch]));
-        blocks.push(block(editor, header));
+        blocks.push(editor.block(header));
 
         let (counted, summed) = (editor.load_word(count), editor.load_word(sum));
         let counted = editor.binary_with(Op::IAdd, counted, 1);
@@ -176,20 +162,20 @@ impl Guard {
         editor.store(sum, summed);
         let again = editor.test(Op::ULessThan, counted, wanted);
         editor.effect(Op::BranchConditional, ids(&[again.id, header, merge]));
-        blocks.push(block(editor, latch));
+        blocks.push(editor.block(latch));
 
         let summed = editor.load_word(sum);
         let cut = editor.test_with(Op::INotEqual, summed, (1..=CANARY_TURNS).sum());
         editor.effect(Op::SelectionMerge, vec![Operand::IdRef(end), SelectionControl::NONE.into()]);
         editor.effect(Op::BranchConditional, ids(&[cut.id, raise, end]));
-        blocks.push(block(editor, merge));
+        blocks.push(editor.block(merge));
 
         self.raise_flag(editor);
         editor.effect(Op::Branch, ids(&[end]));
-        blocks.push(block(editor, raise));
+        blocks.push(editor.block(raise));
 
         editor.effect(Op::Return, Vec::new());
-        blocks.push(block(editor, end));
+        blocks.push(editor.block(end));
         blocks
     }
 }

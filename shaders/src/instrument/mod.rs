@@ -20,12 +20,14 @@ mod nudge;
 mod shuffle;
 mod trace;
 
+pub(crate) use arithmetic::arguments;
 pub use capture::{CapturedWord, Place};
 pub use controls::{Controls, Nudge, ThreadOrder};
 pub use doubles::DenormalFault;
 pub use hide::Hidden;
 pub use literals::{UsedLiteral, literals};
-pub use trace::{Event, Site, SiteKind, Source, Test, Watch, log_size, read_log};
+pub(crate) use literals::{operation, stated_line};
+pub use trace::{Event, Site, SiteKind, Test, Watch, log_size, read_log};
 
 use crate::spirv::Editor;
 use controls::Panel;
@@ -149,7 +151,7 @@ pub fn instrument(
     Ok(Instrumented { module: Arc::new(module), captured, sites, fetched })
 }
 
-fn open(module: &Module) -> Result<Editor, InstrumentError> {
+pub(crate) fn open(module: &Module) -> Result<Editor, InstrumentError> {
     let mut editor =
         Editor::parse(&module.words).map_err(|error| InstrumentError(error.to_string()))?;
     editor.descriptors.clone_from(&module.descriptors);

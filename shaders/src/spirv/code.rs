@@ -2,8 +2,8 @@
 
 use super::{Editor, ids};
 use rspirv::{
-    dr::{Instruction, Operand},
-    spirv::{Op, Word},
+    dr::{Block, Function, Instruction, Operand},
+    spirv::{FunctionControl, Op, Word},
 };
 
 impl Editor {
@@ -33,6 +33,31 @@ impl Editor {
         self.moved.insert(id, raw);
         let changed = change(self, raw);
         self.code.push(Instruction::new(Op::CopyObject, Some(ty), Some(id), ids(&[changed])));
+    }
+
+    /// Makes a block of the code emitted so far.
+    pub fn block(&mut self, label: Word) -> Block {
+        let label = Some(Instruction::new(Op::Label, None, Some(label), Vec::new()));
+        Block { label, instructions: std::mem::take(&mut self.code) }
+    }
+
+    /// Adds a function that takes and returns nothing.
+    pub fn procedure(&mut self, id: Word, blocks: Vec<Block>) {
+        let void = self.intern(Op::TypeVoid, None, Vec::new());
+        let signature = self.intern(Op::TypeFunction, None, ids(&[void]));
+        let operands = vec![FunctionControl::NONE.into(), Operand::IdRef(signature)];
+        self.module.functions.push(Function {
+            def: Some(Instruction::new(Op::Function, Some(void), Some(id), operands)),
+            end: Some(Instruction::new(Op::FunctionEnd, None, None, Vec::new())),
+            parameters: Vec::new(),
+            blocks,
+        });
+    }
+
+    /// Emits a call of a [`Self::procedure`].
+    pub fn call(&mut self, procedure: Word) {
+        let void = self.intern(Op::TypeVoid, None, Vec::new());
+        self.emit(Op::FunctionCall, void, ids(&[procedure]));
     }
 
     /// Replaces each instruction of each function by what `each` emits for it. `each` also gets

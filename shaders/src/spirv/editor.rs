@@ -27,6 +27,8 @@ pub(crate) struct Editor {
     pub descriptors: Vec<Descriptor>,
     /// The type of each result.
     pub(super) types: FxHashMap<Word, Word>,
+    /// The scalars of each type.
+    pub(super) sizes: FxHashMap<Word, usize>,
     /// Results whose decorations belong to another id now.
     pub(super) moved: FxHashMap<Word, Word>,
     /// Types, constants and variables by id.
@@ -46,7 +48,9 @@ impl Editor {
                 Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray | Op::Variable
             )
         });
-        Ok(Self {
+        let order = Vec::from_iter(declared().map(|(id, _)| id));
+        let mut editor = Self {
+            sizes: FxHashMap::default(),
             code: Vec::new(),
             descriptors: Vec::new(),
             types: module
@@ -59,7 +63,9 @@ impl Editor {
                 .map(|(id, it)| ((it.class.opcode, it.result_type, it.operands.clone()), id))
                 .collect(),
             module,
-        })
+        };
+        order.into_iter().for_each(|id| editor.measure(id));
+        Ok(editor)
     }
 
     pub fn finish(mut self) -> Vec<u32> {
@@ -192,6 +198,7 @@ impl Editor {
         self.types.extend(ty.map(|ty| (id, ty)));
         self.globals.insert(id, global.clone());
         self.module.types_global_values.push(global);
+        self.measure(id);
         id
     }
 

@@ -137,6 +137,28 @@ impl Editor {
         }
     }
 
+    /// How many numbers and Booleans a type has.
+    pub fn scalars(&self, id: Word) -> usize {
+        self.sizes.get(&id).copied().unwrap_or(0)
+    }
+
+    /// Notes the [`Self::scalars`] of a global, if it is a type. Its parts are declared before it.
+    pub(super) fn measure(&mut self, id: Word) {
+        let size = match self.ty(id) {
+            Type::Bool | Type::Number { .. } => 1,
+            Type::Struct(members) => {
+                members.into_iter().map(|it| self.scalars(it)).fold(0, usize::saturating_add)
+            }
+            Type::Vector { lane: part, count }
+            | Type::Matrix { column: part, count }
+            | Type::Array { element: part, count: Some(count) } => {
+                self.scalars(part).saturating_mul(count as usize)
+            }
+            _ => return,
+        };
+        self.sizes.insert(id, size);
+    }
+
     pub fn vector_type(&mut self, element: Element, lanes: u32) -> Word {
         let scalar = match element {
             Element::Bool => self.intern(Op::TypeBool, None, Vec::new()),

@@ -9,7 +9,7 @@ mod workarounds;
 pub use overdraw::Overdraw;
 pub(crate) use overdraw::blends_finely;
 pub use shaders::instrument::{
-    CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, Source, ThreadOrder, Watch,
+    CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, ThreadOrder, Watch,
 };
 pub(crate) use vertices::Span;
 pub use vertices::Vertices;
@@ -143,6 +143,8 @@ impl CutOff {
 /// The log of a [`Probe`].
 #[derive(Clone, Debug)]
 pub struct Trace {
+    /// The module that was traced, without its instruments.
+    pub plain: Arc<Module>,
     module: Arc<Instrumented>,
     log: Bytes,
     log_words: u32,

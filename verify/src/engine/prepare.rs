@@ -28,7 +28,7 @@ enum Extra {
     /// Its last word is set if this happened.
     Flag(CutOff),
     Vertices(usize, Span, Arc<Instrumented>),
-    Log(Probe, Arc<Instrumented>),
+    Log(Probe, Arc<Module>, Arc<Instrumented>),
 }
 
 pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
@@ -52,7 +52,8 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
                 watch: probe.map(|it| it.watch),
                 ..workarounds::instruments(engine.device.identity(), original)
             };
-            let instrumented = engine.instrument(&bound.shader, instruments)?;
+            let plain = bound.shader.clone();
+            let instrumented = engine.instrument(&plain, instruments)?;
             let span = match &request.scene.passes[pass] {
                 Pass::Draw { draw, .. } if capture || (is_vertex && probe.is_some()) => {
                     Some(Span::of(request.scene, draw))
@@ -72,7 +73,10 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
                     span.as_ref().map_or(probe.invocation, |span| span.built_ins(probe.invocation));
                 controls.log_words = probe.log_words;
                 let words = shaders::instrument::log_size(probe.invocations, probe.log_words);
-                views.push((LOG, prepared.output(words, Extra::Log(probe, instrumented.clone()))));
+                views.push((
+                    LOG,
+                    prepared.output(words, Extra::Log(probe, plain, instrumented.clone())),
+                ));
             }
             if let Some(span) = span.filter(|_| capture) {
                 (controls.first, controls.vertices) = (span.first, span.vertices);
@@ -146,8 +150,9 @@ impl Prepared {
                 Extra::Vertices(pass, span, module) => {
                     readback.vertices.push(Vertices { pass, span, module, words: bytes })
                 }
-                Extra::Log(probe, module) => {
-                    readback.trace = Some(Trace { module, log: bytes, log_words: probe.log_words })
+                Extra::Log(probe, plain, module) => {
+                    readback.trace =
+                        Some(Trace { plain, module, log: bytes, log_words: probe.log_words })
                 }
             }
         }

@@ -1,13 +1,11 @@
 //! The port's float constants that nearly match one of the original's.
 
-use super::{
-    NearMiss, quote,
-    trace::{Site, gap},
-};
+use super::{NearMiss, quote};
 use casefile::Setup;
 use d3d11::{Scalar, Stage};
 use diff::Value;
 use rustc_hash::FxHashSet;
+use shaders::dataflow::{Site, gap};
 use shaders::{Shader, instrument};
 use std::sync::Arc;
 use translator::Literal;

@@ -76,6 +76,8 @@ pub struct Suspect {
     pub original: Option<Computed>,
     /// What the port did there, unless it has nothing like it.
     pub port: Option<Computed>,
+    /// A change there that makes the outputs agree, such as `the port negated the second operand`.
+    pub remedy: Option<String>,
 }
 
 /// A value, and the code that gave it.
@@ -83,6 +85,10 @@ pub struct Suspect {
 pub struct Computed {
     /// The code.
     pub code: Code,
+    /// The call that led there, if the code is in a function that has several.
+    pub caller: Option<Code>,
+    /// The step of that code which gave the value, such as `mul`.
+    pub operation: String,
     /// The value; none in a stage that is not traced.
     pub value: Option<Value>,
     /// The values that the code was given.
@@ -133,23 +139,36 @@ impl Display for Explanation {
             let pass = pass.as_ref().map(|name| format!(" of pass {name}")).unwrap_or_default();
             writeln!(f, "The sides part in {part}{pass}, at {invocation}.")?;
         }
+        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))?;
         for (rank, suspect) in (1..).zip(&self.suspects) {
             let sides = [("original", &suspect.original), ("port", &suspect.port)];
             let mut label = format!("{rank}.");
             for (side, computed) in sides {
-                let Some(Computed { code, value, received }) = computed else { continue };
+                let Some(Computed { code, caller, operation, value, received }) = computed else {
+                    continue;
+                };
                 writeln!(f, "  {:2} {side:8}  {code}", std::mem::take(&mut label))?;
+                if let Some(caller) = caller {
+                    writeln!(f, "{:15}called at {caller}", "")?;
+                }
                 let Some(value) = value else { continue };
                 let from = if received.is_empty() { "" } else { " from " };
-                writeln!(f, "{:15}gives {value}{from}{}", "", decimals(received))?;
+                let step = if code.source.is_some() && !code.text.starts_with(operation) {
+                    format!("`{operation}` ")
+                } else {
+                    String::new()
+                };
+                writeln!(f, "{:15}{step}gives {value}{from}{}", "", decimals(received))?;
+            }
+            if let Some(remedy) = &suspect.remedy {
+                writeln!(f, "{:5}The outputs would agree here if {remedy}.", "")?;
             }
         }
         self.near_misses.iter().take(NEAR_MISSES_SHOWN).try_for_each(|it| writeln!(f, "{it}"))?;
         if let Some(more @ 1..) = self.near_misses.len().checked_sub(NEAR_MISSES_SHOWN) {
             writeln!(f, "The JSON report lists {more} more such constants.")?;
         }
-        self.nans.iter().try_for_each(|nan| writeln!(f, "{nan}"))?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))
+        self.nans.iter().try_for_each(|nan| writeln!(f, "{nan}"))
     }
 }
 

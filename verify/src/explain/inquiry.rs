@@ -1,18 +1,14 @@
 //! Follows one difference to the invocation that made it, and into that invocation's code.
 
-use super::align::{self, Parting};
-use super::edits::{edits, upstream_suspects};
-use super::passes::Difference;
-use super::shading::{Invocation, MAX_OVERDRAW, Shading};
-use super::trace::{Run, Site, Trace, agree, gap, is_nan};
-use super::{
-    Computed, Error, Explanation, Location, NearMiss, Part, SUSPECTS, Suspect, nan, quote, records,
-    state, threads,
-};
+use super::align::{self, Alignment, Focus};
+use super::shading::{MAX_OVERDRAW, Shading};
+use super::{Error, Explanation, Location, Part, quote, records, state, threads};
+use super::{describe::Traced, edits::upstream_suspects, passes::Difference};
 use crate::engine::Engine;
 use crate::judge::{Origin, Trial};
 use d3d11::{Draw, Pass, Stage};
 use diff::Value;
+use shaders::dataflow::{Site, Trace, agree, gap};
 
 /// The stage that made a difference, on both sides.
 pub struct Inquiry<'a> {
@@ -49,59 +45,133 @@ impl<'a> Inquiry<'a> {
         Ok(Self { difference, sides, stage, at })
     }
 
-    /// Adds what it finds to `explanation`, which keeps what came before an error.
-    pub fn conduct(&'a self, explanation: &mut Explanation) -> Result<(), Error> {
+    /// The invocation on both sides, or else how many times each side runs there.
+    pub fn trace(
+        &self,
+        guide: Option<&Alignment>,
+    ) -> Result<Result<Traced<'_>, [usize; 2]>, Error> {
         let [original, port] = &self.sides;
-        let location = explanation.location.insert(self.location(None));
-        explanation.notes.extend(state::bindings([original, port]));
-        let rasteriser = self.draws().map(state::rasteriser).unwrap_or_default();
-
-        let mut traced =
-            [original.trace(self.at, port.shader())?, port.trace(self.at, original.shader())?];
-        let [own, theirs] = traced.each_ref().map(Vec::len);
+        // The compiler looks up the lines of HLSL while the driver compiles.
+        let (_, traced) = rayon::join(
+            || self.sides.each_ref().map(|side| side.shader().lines()),
+            || [original.trace(self.at, port.shader()), port.trace(self.at, original.shader())],
+        );
+        let [own, theirs] = traced;
+        let mut traced = [own?, theirs?];
+        let counts @ [own, theirs] = traced.each_ref().map(Vec::len);
         if own != theirs || own == 0 {
-            location.part = if self.stage == Stage::Pixel { Part::Coverage } else { location.part };
-            let note =
-                format!("Invocations there: {theirs} in the port, and {own} in the original.");
-            explanation.notes.extend([note].into_iter().chain(rasteriser));
-            self.look_upstream(explanation);
-            return Ok(());
+            return Ok(Err(counts));
         }
         let chosen = self.most_different(&traced);
-        let pair = traced.each_mut().map(|all| all.swap_remove(chosen));
-        *location = self.location(pair[0].trace.depth);
+        let traces = traced.each_mut().map(|all| all.swap_remove(chosen));
+        let alignment = align::align(&traces, &self.focus(), guide);
+        Ok(Ok(Traced {
+            sides: &self.sides,
+            traces,
+            alignment,
+            has_all: own < MAX_OVERDRAW as usize,
+        }))
+    }
 
-        let draws = self.draws().filter(|_| self.stage == Stage::Pixel);
-        let merger = draws.map(state::output_merger).unwrap_or_default();
-        let (traces, partings) = self.part_ways(&pair, merger.is_empty())?;
-        let first = [0, 1].map(|side| Some(&*traces[side].nodes[partings.first()?[side]?].site));
-        match (self.stage, first, self.draws()) {
-            (Stage::Vertex, _, Some(draws)) if !partings.is_empty() => {
-                explanation.notes.extend(state::inputs(draws, &traces));
+    /// Adds what it finds to `explanation`, which keeps what came before an error.
+    pub fn conduct(
+        &self,
+        guide: Option<&Alignment>,
+        explanation: &mut Explanation,
+    ) -> Result<(), Error> {
+        explanation.location = Some(self.location(None));
+        let bindings = state::bindings(self.sides.each_ref());
+        explanation.notes.extend_from_slice(&bindings);
+        match self.trace(guide)? {
+            Ok(traced) => {
+                let mut location = self.location(traced.traces[0].depth);
+                location.part = self.diagnose(&traced, explanation).unwrap_or(location.part);
+                explanation.location = Some(location);
+                explanation.notes.extend(self.merger());
+                traced.describe(&self.difference.compared, explanation);
+                // Other code could make up for a wrong binding at one pixel, but not at every one.
+                if !bindings.is_empty() {
+                    explanation.suspects.iter_mut().for_each(|suspect| suspect.remedy = None);
+                }
             }
-            (Stage::Pixel, [Some(Site::Input((a, 3))), Some(Site::Input((b, 3)))], _)
-                if a == b && a.name() == "SV_POSITION" && port.shader().dxbc().is_none() =>
+            Err([own, theirs]) => {
+                if let (Stage::Pixel, Some(location)) = (self.stage, &mut explanation.location) {
+                    location.part = Part::Coverage;
+                }
+                let what = if self.stage == Stage::Pixel {
+                    "Primitives that cover it"
+                } else {
+                    "Invocations there"
+                };
+                explanation
+                    .notes
+                    .push(format!("{what}: {theirs} in the port, and {own} in the original."));
+                explanation.notes.extend(self.culled([own, theirs]));
+                explanation.notes.extend(self.draws().into_iter().flat_map(state::rasteriser));
+                self.look_upstream(explanation);
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes what lies behind the first suspect. Returns the part at fault, if not this stage's code.
+    fn diagnose(&self, traced: &Traced, explanation: &mut Explanation) -> Option<Part> {
+        let Traced { traces, alignment, has_all, .. } = traced;
+        let Some(first) = alignment.partings.first() else {
+            if self.stage == Stage::Pixel && *has_all && traces.iter().all(|it| it.stray.is_none())
+            {
+                explanation.notes.extend(self.draws().into_iter().flat_map(state::rasteriser));
+                return Some(Part::Blending);
+            }
+            explanation.notes.push("The traces of that invocation agree.".into());
+            return None;
+        };
+        let sites = [0, 1].map(|side| Some(&*traces[side].nodes[first.nodes[side]?].site));
+        if matches!(sites[1], Some(Site::Operation(name, _)) if name == "FMod") {
+            let note =
+                "GLSL's `mod` has the sign of its divisor, and HLSL's `fmod` that of its dividend.";
+            explanation.notes.push(note.into());
+        }
+        match (self.stage, sites) {
+            (Stage::Vertex, _) => {
+                explanation
+                    .notes
+                    .extend(self.draws().into_iter().flat_map(|it| state::inputs(it, traces)));
+            }
+            (Stage::Pixel, [Some(Site::Input((a, 3))), Some(Site::Input((b, 3)))])
+                if a == b
+                    && a.name() == "SV_POSITION"
+                    && self.sides[1].shader().dxbc().is_none() =>
             {
                 let note =
                     "The w of a pixel's position is w in Direct3D, but 1/w in GLSL and WGSL.";
                 explanation.notes.push(note.into());
             }
-            (Stage::Pixel, [Some(Site::Input(a)), Some(Site::Input(b))], _) if a == b => {
-                location.part = Part::Interpolation;
+            (Stage::Pixel, [Some(Site::Input(a)), Some(Site::Input(b))]) if a == b => {
                 self.look_upstream(explanation);
-            }
-            (Stage::Pixel, ..) if partings.is_empty() && own < MAX_OVERDRAW as usize => {
-                location.part = Part::Blending;
-                explanation.notes.extend(rasteriser);
-            }
-            _ if partings.is_empty() => {
-                explanation.notes.push("The traces of that invocation agree.".into())
+                return Some(Part::Interpolation);
             }
             _ => {}
         }
-        explanation.notes.extend(merger);
-        self.describe(&traces, &partings, explanation);
-        Ok(())
+        None
+    }
+
+    /// Whether the side that has fewer primitives on the pixel loses them to culling.
+    fn culled(&self, counts: [usize; 2]) -> Option<String> {
+        let side = usize::from(counts[1] < counts[0]);
+        let unculled = self.sides[side].unculled().filter(|_| self.stage == Stage::Pixel)?;
+        let count = unculled.trace(self.at, self.sides[1 - side].shader()).ok()?.len();
+        let name = ["original", "port"][side];
+        (count > counts[side] && count >= counts[1 - side])
+            .then(|| format!("The {name} has {count} there before culling: look at their winding."))
+    }
+
+    /// The differences in what becomes of a pixel's outputs.
+    fn merger(&self) -> Vec<String> {
+        self.draws()
+            .filter(|_| self.stage == Stage::Pixel)
+            .map(state::output_merger)
+            .unwrap_or_default()
     }
 
     /// For a difference that the pixel shader is only handed.
@@ -138,7 +208,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Of the invocations on one pixel, the one that gave the sample or else differs most.
-    fn most_different(&self, traced: &[Vec<Invocation>; 2]) -> usize {
+    fn most_different(&self, traced: &[Vec<Trace>; 2]) -> usize {
         let sample = self.difference.sample;
         let is_shown = |[a, b]: [Value; 2]| gap(a, sample.original).max(gap(b, sample.port)) < 1e-5;
         let apart = |[a, b]: [Value; 2]| match agree(a, b, 0.0) {
@@ -146,7 +216,7 @@ impl<'a> Inquiry<'a> {
             false => (a.number() - b.number()).abs().min(f64::MAX),
         };
         let weight = |&index: &usize| {
-            let [own, theirs] = traced.each_ref().map(|all| &all[index].trace);
+            let [own, theirs] = traced.each_ref().map(|all| &all[index]);
             let pairs = || {
                 own.outputs
                     .iter()
@@ -158,113 +228,15 @@ impl<'a> Inquiry<'a> {
         (0..traced[0].len()).max_by_key(weight).unwrap_or(0)
     }
 
-    /// Aligns the traces with allowance for rounding. If they agree so, and the difference
-    /// `must_be_here`, aligns them again with none.
-    fn part_ways(
-        &self,
-        pair: &[Invocation; 2],
-        must_be_here: bool,
-    ) -> Result<([Trace; 2], Vec<Parting>), Error> {
-        let is_edited = edits(self.sides.each_ref().map(Shading::shader)).is_some();
-        let exact = || pair.each_ref().map(|it| it.trace.clone());
-        let (mut traces, mut runs) = (exact(), pair.each_ref().map(|it| it.run.clone()));
-        let side = usize::from(runs[0].is_none());
-        if let Some(run) = &mut runs[side] {
-            run.borrow_from(&traces[1 - side]);
-            traces[side] = run.trace()?;
-        }
-        for (side, run) in runs.iter().enumerate() {
-            let shared =
-                traces[1 - side].values().map(|(value, _)| value.bits & !(1 << 31)).collect();
-            run.as_ref().map(|run| run.measure_slack(&mut traces[side], &shared)).transpose()?;
-        }
-        let align = |traces: &[Trace; 2], run: &Option<Run>| match self.differing_outputs(traces) {
-            outputs if outputs.is_empty() && traces[0].is_discarded == traces[1].is_discarded => {
-                Vec::new()
-            }
-            outputs => {
-                let run = run.as_ref().filter(|_| traces.iter().all(|it| !it.outputs.is_empty()));
-                align::partings(traces.each_ref(), &outputs, run.map(|run| (side, run)), is_edited)
-            }
+    fn focus(&self) -> Focus {
+        let semantic = match &self.difference.compared.original.origin {
+            Origin::Vertex { semantic, .. } => Some(semantic.clone()),
+            Origin::Texture { .. } | Origin::Field { .. } => None,
         };
-        let mut found = align(&traces, &runs[side]);
-        if found.is_empty() && must_be_here {
-            traces = exact();
-            found = align(&traces, &pair[side].run);
-        }
-        Ok((traces, found))
-    }
-
-    /// The nodes of the outputs that differ; where outputs are unknown, those that might be.
-    fn differing_outputs(&self, traces: &[Trace; 2]) -> Vec<Parting> {
-        if self.stage == Stage::Compute || traces.iter().any(|trace| trace.is_cut) {
-            let [own, theirs] = traces.each_ref().map(|trace| trace.ends().into_iter().map(Some));
-            return own.map(|it| [it, None]).chain(theirs.map(|it| [None, it])).collect();
-        }
-        let origin = &self.difference.compared.original.origin;
-        let differing = traces[0].outputs.iter().filter_map(|(lane, own)| {
-            let theirs = traces[1].outputs.get(lane)?;
-            let counts = !matches!(origin, Origin::Vertex { semantic, .. } if *semantic != lane.0);
-            let slack = traces[0].slack_of(own) + traces[1].slack_of(theirs);
-            (counts && !agree(own.value, theirs.value, slack))
-                .then(|| (lane.1, [own.node(), theirs.node()]))
-        });
-        // Other channels may differ within tolerance. They count only if the sample's own agrees,
-        // as when blending carries a difference over from alpha.
-        let (own, others): (Vec<_>, _) =
-            differing.partition(|it| it.0 == self.difference.sample.channel);
-        (if own.is_empty() { others } else { own }).into_iter().map(|it| it.1).collect()
-    }
-
-    fn describe(&self, traces: &[Trace; 2], partings: &[Parting], explanation: &mut Explanation) {
-        let code = |side: usize, node: usize| {
-            quote::code(self.sides[side].shader(), &traces[side].nodes[node].site)
-        };
-        let computed = |side: usize, node: usize| {
-            let made = &traces[side].nodes[node];
-            Computed { code: code(side, node), value: Some(made.value), received: made.received() }
-        };
-        explanation.suspects.extend(partings.iter().map(|&[own, theirs]| Suspect {
-            original: own.map(|node| computed(0, node)),
-            port: theirs.map(|node| computed(1, node)),
-        }));
-
-        explanation.suspects.truncate(SUSPECTS);
-
-        // A constant that is right elsewhere in the shader shows only in a trace.
-        if let Some(&[Some(own), Some(theirs)]) = partings.first()
-            && let Some([original, port]) =
-                align::near_literals(&traces[0].nodes[own], &traces[1].nodes[theirs])
-        {
-            let (original_code, port_code) = (code(0, own), code(1, theirs));
-            explanation.near_misses.retain(|it| gap(it.port, port) > 0.0);
-            explanation
-                .near_misses
-                .insert(0, NearMiss { original, original_code, port, port_code });
-        }
-
-        let outputs = self.differing_outputs(traces);
-        let nans = [0, 1].map(|side| {
-            outputs
-                .iter()
-                .filter_map(|it| it[side])
-                .find(|&it| is_nan(traces[side].nodes[it].value))
-        });
-        if let [Some(node), None] | [None, Some(node)] = nans {
-            let side = usize::from(nans[1].is_some());
-            let plane = [&self.difference.compared.original, &self.difference.compared.port][side];
-            explanation.nans.extend(nan::origin(
-                &self.sides[side],
-                &traces[side],
-                node,
-                plane,
-                side == 1,
-            ));
-        }
-        if traces.iter().any(|trace| trace.is_cut) {
-            explanation
-                .notes
-                .push("The invocation runs so long that only its start was traced.".into());
+        Focus {
+            semantic,
+            channel: self.difference.sample.channel,
+            is_surely_here: self.merger().is_empty(),
         }
     }
 }

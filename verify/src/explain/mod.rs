@@ -1,10 +1,12 @@
 //! Traces a difference to the instruction at fault.
 //!
 //! `passes` finds the first pass and sample that differ. `inquiry` finds the invocation behind that
-//! sample and has each side's `shading` make a `trace` of it, and `align` finds where those part.
+//! sample and has each side's `shading` trace it, and `align` finds where those part.
 
 mod align;
+mod bytecode;
 mod constants;
+mod describe;
 mod edits;
 mod explanation;
 mod inquiry;
@@ -12,10 +14,10 @@ mod nan;
 mod passes;
 mod quote;
 mod records;
+
 mod shading;
 mod state;
 mod threads;
-mod trace;
 
 pub use explanation::*;
 
@@ -41,14 +43,41 @@ enum Error {
     BufferOfDraw,
 }
 
+/// Where the sides part on inputs that have not been simplified. Zeros and ones make values agree
+/// by chance, and give many faults the same effect.
+#[derive(Default)]
+pub struct Guide(Option<align::Alignment>);
+
+impl Guide {
+    /// That of a trial which differs.
+    pub fn new(engine: &Engine, trial: &Trial, ruling: &Ruling) -> Self {
+        let align = || {
+            let difference = passes::first_difference(engine, trial, ruling.worst()?).ok()?;
+            Some(Inquiry::new(engine, trial, &difference).ok()?.trace(None).ok()?.ok()?.alignment)
+        };
+        Self(align())
+    }
+}
+
 /// Explains a judged trial. Where the sides agree, that is only their near-miss constants, and
 /// nothing is run. What cannot be traced gets a note, so that the verdict never depends on this.
 pub fn explain(engine: &Engine, trial: &Trial, ruling: &Ruling) -> Explanation {
+    explain_simplified(engine, trial, ruling, &Guide::default())
+}
+
+/// [`explain`], with the suspects of a guide and the values of this trial.
+pub fn explain_simplified(
+    engine: &Engine,
+    trial: &Trial,
+    ruling: &Ruling,
+    guide: &Guide,
+) -> Explanation {
     let near_misses = constants::near_misses(&trial.original.setup, &trial.port.setup);
     let mut explanation = Explanation { near_misses, ..Explanation::default() };
     let Some(worst) = ruling.worst().filter(|_| ruling.differs()) else { return explanation };
-    let followed = passes::first_difference(engine, trial, worst)
-        .and_then(|difference| Inquiry::new(engine, trial, &difference)?.conduct(&mut explanation));
+    let followed = passes::first_difference(engine, trial, worst).and_then(|difference| {
+        Inquiry::new(engine, trial, &difference)?.conduct(guide.0.as_ref(), &mut explanation)
+    });
     if let Err(error) = followed {
         explanation.notes.push(format!("The difference was not traced further: {error}."));
     }

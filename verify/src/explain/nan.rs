@@ -1,11 +1,11 @@
 //! Where a NaN began.
 
-use super::trace::{Origin, Site, Trace, is_nan, lane_name};
 use super::{NanOrigin, quote, records, shading::Shading};
 use crate::judge::{self, Plane};
 use d3d11::Scalar;
 use diff::Value;
 use rustc_hash::FxHashSet;
+use shaders::dataflow::{Origin, Site, Trace, is_nan, lane_name};
 
 /// The most inputs that are named.
 const INPUTS_SHOWN: usize = 3;
@@ -17,21 +17,20 @@ pub fn origin(
     mut node: usize,
     plane: &Plane,
     in_port: bool,
-) -> Option<NanOrigin> {
+) -> NanOrigin {
     let is_made_nan = |node: &usize| is_nan(trace.nodes[*node].value);
-    Some(node).filter(is_made_nan)?;
     while let Some(parent) = trace.nodes[node].parents().find(is_made_nan) {
         node = parent;
     }
     let made = &trace.nodes[node];
-    Some(NanOrigin {
+    NanOrigin {
         in_port,
         effect: effect(shading, plane),
-        operation: made.site.operation(),
+        operation: made.operation(),
         code: quote::code(shading.shader(), &made.site),
         received: made.received(),
         inputs: inputs(trace, node),
-    })
+    }
 }
 
 fn effect(shading: &Shading, plane: &Plane) -> String {
@@ -65,7 +64,7 @@ fn inputs(trace: &Trace, node: usize) -> Vec<(String, Value)> {
     while let Some(node) = pending.pop_front().filter(|_| found.len() < INPUTS_SHOWN) {
         for operand in &trace.nodes[node].operands {
             let name = match &operand.origin {
-                Origin::Named(name) => Some((name.clone(), operand.value)),
+                Origin::Named(name) => Some((name.to_string(), operand.value)),
                 &Origin::Node(parent) => {
                     pending.extend(seen.insert(parent).then_some(parent));
                     let parent = &trace.nodes[parent];

@@ -1,6 +1,7 @@
 //! Quotes the code at a site.
 
-use super::{Code, trace::Site};
+use super::Code;
+use shaders::dataflow::Site;
 use shaders::{Language, Shader};
 use std::path::Path;
 
@@ -16,12 +17,18 @@ pub fn code(shader: &Shader, site: &Site) -> Code {
     };
     match (site, shader.dxbc()) {
         (Site::Input(_), _) => Code { text: format!("input {}", plain.text), ..plain },
-        (&Site::Instruction(number, _), Some(dxbc)) => Code {
-            instruction: Some(number),
-            source: assembly_line(shader, number).map(|line| (file_name(shader.name()), line)),
-            text: dxbc.program.instructions[number].to_string(),
-            ..plain
-        },
+        (&Site::Instruction(number, _), Some(dxbc)) => {
+            let place = shader.lines().get(number).and_then(Option::as_ref);
+            let line = place.filter(|_| shader.language() == Language::Hlsl);
+            Code {
+                instruction: Some(number),
+                source: place.map(|(file, line)| (file_name(file), *line)),
+                text: line
+                    .and_then(|(file, line)| source_line(shader, file, *line))
+                    .unwrap_or_else(|| dxbc.program.instructions[number].to_string()),
+                ..plain
+            }
+        }
         (Site::Operation(_, Some((file, line))), _) => Code {
             source: Some((file_name(file), *line)),
             text: source_line(shader, file, *line).unwrap_or(plain.text),
@@ -29,12 +36,6 @@ pub fn code(shader: &Shader, site: &Site) -> Code {
         },
         _ => plain,
     }
-}
-
-fn assembly_line(shader: &Shader, instruction: usize) -> Option<u32> {
-    let text =
-        (shader.language() == Language::Assembly).then(|| shader.text_of(shader.name()))??;
-    Some(*translator::assemble_with_warnings(&text).ok()?.lines.get(instruction)? as u32)
 }
 
 fn source_line(shader: &Shader, file: &str, line: u32) -> Option<String> {

@@ -1,8 +1,8 @@
 //! How the two sides of a pass differ in anything but their code.
 
 use super::shading::Shading;
-use super::trace::{Site, Trace, agree, float};
 use d3d11::{Binding, Blend, Draw, Equation, Semantic};
+use shaders::dataflow::{Site, Trace, agree, float};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 

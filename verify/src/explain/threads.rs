@@ -1,10 +1,11 @@
 //! Which thread of a dispatch is behind a sample.
 
-use super::{Error, edits::edits, passes::Difference, shading::Shading, trace::gap};
+use super::{Error, edits::shader_edits, passes::Difference, shading::Shading};
 use crate::judge::Origin;
 use d3d11::{Binding, Pass, Register, RegisterClass, ResourceId};
 use interpreter::Step;
 use rustc_hash::FxBuildHasher;
+use shaders::dataflow::gap;
 use std::{cmp::Reverse, hash::BuildHasher};
 use translator::{Declaration, Dxbc, Family, Layout, OperandKind};
 
@@ -31,7 +32,7 @@ pub fn culprit(sides: [&Shading; 2], difference: &Difference) -> Result<[u32; 3]
     // Two versions of one program write in the same order, so the first write that differs is
     // nearer to the fault than the sample's, which may only sum up those of other threads.
     let mut pairs = original.iter().zip(&port);
-    let first_differing = edits(sides.map(Shading::shader))
+    let first_differing = shader_edits(sides.map(Shading::shader))
         .and_then(|_| pairs.find(|(a, b)| a.thread == b.thread && a.what != b.what));
     let likeliest = original.iter().chain(&port).min_by_key(|write| Reverse(write.evidence));
     let own_number = match difference.compared.original.origin {
@@ -57,26 +58,24 @@ fn writes(
     let groups =
         (0..deep).flat_map(|z| (0..down).flat_map(move |y| (0..across).map(move |x| [x, y, z])));
     let (mut writes, mut steps) = (Vec::new(), 0);
-    shading.interpret(dxbc, |interpreter| {
-        for group in groups {
-            interpreter.group(group, &mut |step: &mut Step| {
-                steps += 1;
-                if matches!(step.opcode.family(), Family::Store | Family::Atomic) {
-                    let within = [step.lane, step.lane / size[0], step.lane / size[0] / size[1]];
-                    writes.push(Write {
-                        thread: [0, 1, 2].map(|n| group[n] * size[n] + within[n] % size[n]),
-                        what: FxBuildHasher
-                            .hash_one(Vec::from_iter(step.sources().iter().flat_map(words))),
-                        evidence: sought.evidence(step).unwrap_or(0),
-                    });
-                }
-            })?;
-            if steps > STEP_BUDGET {
-                break;
+    let mut interpreter = shading.interpreter(dxbc)?;
+    for group in groups {
+        interpreter.group(group, &mut |step: &mut Step| {
+            steps += 1;
+            if matches!(step.opcode.family(), Family::Store | Family::Atomic) {
+                let within = [step.lane, step.lane / size[0], step.lane / size[0] / size[1]];
+                writes.push(Write {
+                    thread: [0, 1, 2].map(|n| group[n] * size[n] + within[n] % size[n]),
+                    what: FxBuildHasher
+                        .hash_one(Vec::from_iter(step.sources().iter().flat_map(words))),
+                    evidence: sought.evidence(step).unwrap_or(0),
+                });
             }
+        })?;
+        if steps > STEP_BUDGET {
+            break;
         }
-        Ok(())
-    })?;
+    }
     Ok(writes)
 }
 

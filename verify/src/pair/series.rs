@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     engine::Engine,
-    explain::explain,
+    explain::{Guide, explain_simplified},
     judge::{self, Conclusion},
     report::{Generated, Listing, RunReport},
 };
@@ -156,6 +156,10 @@ impl<'a> Series<'a> {
     }
 
     pub fn fail(mut self, Failure { tried, is_special }: Failure) -> Result<RunReport, Error> {
+        let guide = match self.options.explain {
+            true => Guide::new(self.runner.engine, &tried.trial(), &tried.ruling),
+            false => Guide::default(),
+        };
         let failure = shrink::shrink(&mut self.runner, tried, is_special)?;
         self.generated = Generated {
             trials: self.generated.trials,
@@ -166,20 +170,21 @@ impl<'a> Series<'a> {
         };
         let mut conclusion = judge::conclude([&failure.ruling], false);
         conclusion.reasons.extend(one_sided_discard(&failure));
-        Ok(self.report(conclusion, Some(failure)))
+        Ok(self.report(conclusion, Some(failure), &guide))
     }
 
     pub fn pass(mut self, conclusion: Conclusion) -> RunReport {
         let shown = self.tried.drain(..).next();
-        self.report(conclusion, shown)
+        self.report(conclusion, shown, &Guide::default())
     }
 
-    fn report(self, conclusion: Conclusion, shown: Option<Tried>) -> RunReport {
+    fn report(self, conclusion: Conclusion, shown: Option<Tried>, guide: &Guide) -> RunReport {
         let mut report = RunReport::new(title(self.runner.plan), conclusion);
         report.generated = Some(self.generated);
         let Some(shown) = shown else { return report };
         if self.options.explain {
-            report.explanation = explain(self.runner.engine, &shown.trial(), &shown.ruling);
+            report.explanation =
+                explain_simplified(self.runner.engine, &shown.trial(), &shown.ruling, guide);
         }
         if self.options.pictures {
             (report.listings, report.pictures) =

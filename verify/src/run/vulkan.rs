@@ -93,7 +93,7 @@ fn trace(title: &str, log: &engine::Trace, events: &[Event]) -> Trace {
         let code = match kind {
             SiteKind::Input(location, _) => format!("input {location}"),
             SiteKind::System(system) => format!("input {system:?}"),
-            SiteKind::Result(name, _) => name.clone(),
+            SiteKind::Result(name) => name.clone(),
             _ => return None,
         };
         let words = words.iter().map(|&bits| Word::new(*scalar, bits, None)).collect();

@@ -2,25 +2,22 @@
 
 mod comparisons;
 mod log;
-mod moves;
 
 pub use log::{Event, log_size, read_log};
 
 use super::{
     CapturedWord,
-    arithmetic::arguments,
-    capture::load_outputs,
+    capture::{Output, load_outputs},
     controls::Panel,
     literals::{Lines, operation},
 };
-use crate::SystemValue;
 use crate::spirv::{Editor, Element, FLOAT, Value};
+use crate::{SystemValue, dataflow::Division};
 use comparisons::compared;
 use d3d11::{Scalar, Stage};
 use log::Log;
-use moves::{Moves, computes};
 use rspirv::{
-    dr::{Block, Function, Instruction, Operand},
+    dr::{Instruction, Operand},
     spirv::{BuiltIn, Capability, Decoration, Op, StorageClass, Word},
 };
 
@@ -31,7 +28,9 @@ pub enum Watch {
     Inputs,
     /// The inputs, their slopes, and what is read through a sampler.
     Samples,
-    /// The inputs, the outputs, and each result that is computed rather than moved.
+    /// The inputs, the outputs, and the results that [`crate::dataflow::retrace`] cannot work out.
+    Reads,
+    /// The inputs, and each result that is computed rather than moved.
     Results,
     /// Both operands of each comparison.
     Comparisons,
@@ -42,6 +41,8 @@ pub enum Watch {
 pub struct Site {
     /// What is logged.
     pub kind: SiteKind,
+    /// The result or variable that is logged.
+    pub id: u32,
     /// The type of the words. Booleans are unsigned: 0 or all ones.
     pub scalar: Scalar,
     /// How many words.
@@ -57,14 +58,14 @@ pub enum SiteKind {
     Input(u32, u32),
     /// A pixel's system value. Its position is `FragCoord`, whose w is 1/w.
     System(SystemValue),
+    /// Any other built-in input.
+    BuiltIn,
     /// How the input just logged changes across the quad: along x, along y, and along both.
     Slopes,
-    /// A value that was only loaded or moved, which the next result is computed from.
-    Operand,
-    /// The result of the instruction or function with this name, and the lanes of each argument.
-    Result(String, Vec<Vec<Source>>),
-    /// An output, as the shader returns.
-    Output(CapturedWord),
+    /// The result of the instruction or function with this name.
+    Result(String),
+    /// An output as the shader returns, and which of its variable's scalars it is.
+    Output(CapturedWord, usize),
     /// A zero, as the shader returns without having discarded its pixel.
     End,
     /// The lanes of a comparison's left operand, and then of its right.
@@ -86,36 +87,27 @@ pub enum Test {
     Rounding,
 }
 
-/// Where one lane of an argument comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    /// A site, and a word of what it logged last.
-    Logged(usize, usize),
-    /// A constant.
-    Literal(Scalar, u32),
-}
-
 pub fn trace(editor: &mut Editor, panel: Panel, watch: Watch) -> Vec<Site> {
     let mut tracer =
-        Tracer { log: Log::new(editor), moves: Moves::default(), lines: Lines::default() };
+        Tracer { division: Division::new(editor), log: Log::new(editor), lines: Lines::default() };
     if watch == Watch::Inputs {
         empty_entry_point(editor);
     }
     editor.rewrite(|editor, _, instruction| tracer.instruction(editor, watch, instruction));
     tracer.lines = Lines::default();
-    if watch == Watch::Results {
+    if watch == Watch::Reads {
         editor.at_each_exit(|editor| {
-            for (word, value) in load_outputs(editor) {
-                tracer.log(editor, SiteKind::Output(word), &[value]);
+            for Output { word, value, source: (variable, index) } in load_outputs(editor) {
+                tracer.log(editor, SiteKind::Output(word, index), variable, &[value]);
             }
             let zero = editor.uint(0);
-            tracer.log(editor, SiteKind::End, &[zero]);
+            tracer.log(editor, SiteKind::End, 0, &[zero]);
             tracer.log.flush(editor);
         });
     }
     tracer.log.open(editor, panel);
     if watch != Watch::Comparisons {
-        tracer.inputs(editor, watch != Watch::Results);
+        tracer.inputs(editor, watch);
     }
     tracer.log.flush(editor);
     editor.prepend();
@@ -124,32 +116,24 @@ pub fn trace(editor: &mut Editor, panel: Panel, watch: Watch) -> Vec<Site> {
 
 /// Gives the entry point a function that only returns, so that the driver compiles no other.
 fn empty_entry_point(editor: &mut Editor) {
-    let (old, new, label) = (editor.entry(), editor.id(), editor.id());
-    let plain = |op, id| Instruction::new(op, None, id, Vec::new());
+    let (new, label) = (editor.id(), editor.id());
+    editor.effect(Op::Return, Vec::new());
+    let block = editor.block(label);
+    editor.procedure(new, vec![block]);
     let module = &mut editor.module;
-    let mut definitions = module.functions.iter().filter_map(|function| function.def.clone());
-    let def = definitions.find(|def| def.result_id == Some(old));
-    module.functions.push(Function {
-        def: def.map(|def| Instruction { result_id: Some(new), ..def }),
-        parameters: Vec::new(),
-        blocks: vec![Block {
-            label: Some(plain(Op::Label, Some(label))),
-            instructions: vec![plain(Op::Return, None)],
-        }],
-        end: Some(plain(Op::FunctionEnd, None)),
-    });
     module.entry_points[0].operands[1] = Operand::IdRef(new);
     module.execution_modes.iter_mut().for_each(|mode| mode.operands[0] = Operand::IdRef(new));
 }
 
 struct Tracer {
     log: Log,
-    moves: Moves,
+    division: Division,
     lines: Lines,
 }
 
 impl Tracer {
-    fn inputs(&mut self, editor: &mut Editor, with_slopes: bool) {
+    fn inputs(&mut self, editor: &mut Editor, watch: Watch) {
+        let with_slopes = matches!(watch, Watch::Inputs | Watch::Samples);
         let is_pixel = editor.stage() == Stage::Pixel;
         for variable in editor.variables_in(StorageClass::Input) {
             let number = |wanted| editor.number(variable, wanted);
@@ -161,20 +145,21 @@ impl Tracer {
                 Some(BuiltIn::PrimitiveId) => Some(SystemValue::PrimitiveId),
                 Some(BuiltIn::SampleId) => Some(SystemValue::SampleIndex),
                 Some(BuiltIn::Layer) => Some(SystemValue::RenderTargetArrayIndex),
-                _ if location.is_none() => continue,
+                _ if location.is_none() && watch != Watch::Reads => continue,
                 _ => None,
             };
             let varies = with_slopes && is_pixel && !editor.has(variable, Decoration::Flat);
             let loaded = editor.load(variable);
-            for (location, leaf) in (location.unwrap_or(0)..).zip(editor.leaves(loaded)) {
-                let user = SiteKind::Input(location, component.unwrap_or(0));
-                self.log(editor, system.map_or(user, SiteKind::System), &[leaf]);
+            for (index, leaf) in (0..).zip(editor.leaves(loaded)) {
+                let user = location.map(|it| SiteKind::Input(it + index, component.unwrap_or(0)));
+                let kind = system.map(SiteKind::System).or(user).unwrap_or(SiteKind::BuiltIn);
+                self.log(editor, kind, variable, &[leaf]);
                 if varies && leaf.element == FLOAT {
                     editor.require(Capability::DerivativeControl);
                     let [x, y] =
                         [Op::DPdxFine, Op::DPdyFine].map(|op| editor.apply(op, FLOAT, &[leaf]));
                     let both = editor.apply(Op::DPdyFine, FLOAT, &[x]);
-                    self.log(editor, SiteKind::Slopes, &[x, y, both]);
+                    self.log(editor, SiteKind::Slopes, variable, &[x, y, both]);
                 }
             }
         }
@@ -189,46 +174,32 @@ impl Tracer {
             for (test, operands) in
                 compared(editor, &instruction, editor.glsl_function(&instruction))
             {
-                self.log(editor, SiteKind::Comparison(test), &operands);
+                self.log(editor, SiteKind::Comparison(test), 0, &operands);
             }
         }
-        self.moves.follow(editor, &instruction);
         if leaves_block(instruction.class.opcode) {
             self.log.flush(editor);
-            self.moves.leave_block();
         }
         editor.code.extend(merge);
         let name = instruction.class.opname;
         let is_watched = match watch {
+            Watch::Reads => self.division.is_logged(editor, &instruction),
             Watch::Results => computes(instruction.class.opcode),
             Watch::Samples => name.starts_with("ImageSample") || name.ends_with("Gather"),
             Watch::Inputs | Watch::Comparisons => false,
         };
-        let Some(result) = instruction.result_id.filter(|&id| is_watched && is_plain(editor, id))
+        let Some(result) =
+            instruction.result_id.filter(|&id| is_watched && Division::is_plain(editor, id))
         else {
             return editor.code.push(instruction);
         };
-        let given = if watch == Watch::Results { arguments(&instruction) } else { Vec::new() };
-        let given = given.into_iter().filter_map(|id| self.argument(editor, id)).collect();
-        let kind = SiteKind::Result(operation(editor, &instruction), given);
+        let kind = SiteKind::Result(operation(editor, &instruction));
         editor.code.push(instruction);
         let leaves = editor.leaves(result);
-        let (site, words) = self.log(editor, kind, &leaves);
-        self.moves.logged(result, site, words, false);
+        self.log(editor, kind, result, &leaves);
     }
 
-    /// Logs an operand, unless it is known without that or is no number.
-    fn argument(&mut self, editor: &mut Editor, id: Word) -> Option<Vec<Source>> {
-        is_plain(editor, id).then_some(())?;
-        self.moves.sources(editor, id).or_else(|| {
-            let leaves = editor.leaves(id);
-            let (site, words) = self.log(editor, SiteKind::Operand, &leaves);
-            Some(self.moves.logged(id, site, words, true))
-        })
-    }
-
-    /// Returns the number of the new site, and its words.
-    fn log(&mut self, editor: &mut Editor, kind: SiteKind, values: &[Value]) -> (usize, u32) {
+    fn log(&mut self, editor: &mut Editor, kind: SiteKind, id: Word, values: &[Value]) {
         let words = values.iter().map(|it| it.lanes).sum::<u32>();
         let scalar = match values[0].element {
             Element::Number(scalar) => scalar,
@@ -236,10 +207,9 @@ impl Tracer {
         };
         self.log.add(
             editor,
-            Site { kind, scalar, words, source: self.lines.current.clone() },
+            Site { kind, id, scalar, words, source: self.lines.current.clone() },
             values,
         );
-        (self.log.sites.len() - 1, words)
     }
 }
 
@@ -249,10 +219,11 @@ fn leaves_block(op: Op) -> bool {
         || rspirv::grammar::reflect::is_block_terminator(op)
 }
 
-/// Whether it is a scalar or vector that instruments understand, or a matrix of 32-bit floats.
-fn is_plain(editor: &Editor, id: Word) -> bool {
-    let ty = editor.type_of(id).and_then(|ty| editor.global(ty));
-    let column = ty.filter(|ty| ty.class.opcode == Op::TypeMatrix).map(|ty| &ty.operands[0]);
-    editor.value(id).is_some()
-        || column.is_some_and(|it| editor.lanes(it.unwrap_id_ref()).is_some())
+/// Whether an instruction makes a value of its own.
+fn computes(op: Op) -> bool {
+    use Op::*;
+    let copies = matches!(op, Load | Phi | Undef | Bitcast | CopyObject | FunctionCall | Transpose);
+    let rearranges =
+        matches!(op, VectorShuffle | CompositeConstruct | CompositeExtract | CompositeInsert);
+    !copies && !rearranges
 }

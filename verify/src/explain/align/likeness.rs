@@ -1,8 +1,8 @@
 //! How likely two nodes are to be the same step, gone different ways.
 
 use super::standing::relatives;
-use crate::explain::trace::{Node, Origin, agree, gap, is_common};
 use diff::Value;
+use shaders::dataflow::{Node, Origin, agree, gap, is_common};
 
 /// The gap up to which two values may be versions of each other.
 const NEAR: f32 = 3e-2;
@@ -12,7 +12,13 @@ pub fn likeness(a: &Node, b: &Node) -> Option<f32> {
     if agree(a.value, b.value, 0.0) {
         return None;
     }
-    let is_same_kind = a.site.operation() == b.site.operation();
+    let is_same_kind = match a.opcode().zip(b.opcode()) {
+        Some((own, theirs)) => own == theirs,
+        None => {
+            a.site.operation() == b.site.operation()
+                || a.site.reads_texture() && b.site.reads_texture()
+        }
+    };
     let is_related = || relatives(a).any(|(form, slack)| agree(form, b.value, slack + b.slack));
     let closeness = match gap(a.value, b.value) {
         _ if is_common(a.value) && is_common(b.value) => 0.0,
@@ -34,6 +40,17 @@ pub fn likeness(a: &Node, b: &Node) -> Option<f32> {
     let shared = 2.0 * shared / (a.operands.len() + b.operands.len()).max(1) as f32;
     let slip = if near_literals(a, b).is_some() { 2.0 } else { 0.0 };
     Some(3.0 * shared + closeness + slip + if is_same_kind { 0.5 } else { 0.0 })
+}
+
+/// Whether two nodes read one channel of a texture at the same place, and get other values.
+pub fn read_otherwise(a: &Node, b: &Node) -> bool {
+    let mut coordinates = a.operands.iter().zip(&b.operands).take(2);
+    a.rule.or(b.rule).is_none()
+        && a.spot.channel == b.spot.channel
+        && !agree(a.value, b.value, 0.0)
+        && coordinates.all(|(own, theirs)| agree(own.value, theirs.value, 1e-6))
+        && a.site.reads_texture()
+        && b.site.reads_texture()
 }
 
 /// A literal of each node that nearly match.

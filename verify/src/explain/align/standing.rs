@@ -1,8 +1,9 @@
 //! What the other side has of each value of a trace.
 
-use crate::explain::trace::{Node, Site, Trace, float, is_common, is_finite};
+use crate::explain::edits::edits;
 use diff::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
+use shaders::dataflow::{Node, Site, Trace, float, is_common, is_finite};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
@@ -15,9 +16,10 @@ pub enum Standing {
     Unshared,
 }
 
-/// If one side `is_edited` from the other, a value is shared only where the same instruction makes
+/// If one side is edited from the other, a value is shared only where the same instruction makes
 /// it of the same operands.
-pub fn standings(trace: &Trace, other: &Trace, is_edited: bool) -> Vec<Standing> {
+pub fn standings(trace: &Trace, other: &Trace) -> Vec<Standing> {
+    let is_edited = edits([&trace.code, &other.code]).is_some();
     let known = Known::of(other);
     let stays_finite = other.nodes.iter().all(|node| is_finite(node.value));
     let key = |trace: &Trace, node: &Node| match *node.site {
@@ -70,14 +72,14 @@ fn fingerprint(node: &Node) -> (u32, u64) {
 }
 
 /// The values of a trace, to look up.
-struct Known {
+pub struct Known {
     bits: FxHashSet<u32>,
     /// Floats and their slack, in ascending order.
     floats: Vec<(f32, f32)>,
 }
 
 impl Known {
-    fn of(trace: &Trace) -> Self {
+    pub fn of(trace: &Trace) -> Self {
         let floats = trace.values().filter_map(|(value, slack)| Some((float(value)?, slack)));
         let mut floats: Vec<_> = floats.filter(|(value, _)| value.is_finite()).collect();
         floats.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.total_cmp(&a.1)));
@@ -85,7 +87,7 @@ impl Known {
         Self { bits: trace.values().map(|(value, _)| value.bits).collect(), floats }
     }
 
-    fn has(&self, value: Value, slack: f32) -> bool {
+    pub fn has(&self, value: Value, slack: f32) -> bool {
         let is_near = |number: f32| {
             let at = self.floats.partition_point(|&(known, _)| known < number);
             let mut around = self.floats.iter().skip(at.saturating_sub(3)).take(6);

@@ -3,14 +3,17 @@
 use d3d11::Scalar;
 use diff::Value;
 
+/// The number, if it is a float.
 pub fn float(value: Value) -> Option<f32> {
     (value.scalar == Scalar::Float).then_some(f32::from_bits(value.bits))
 }
 
+/// Whether it is neither NaN nor infinite.
 pub fn is_finite(value: Value) -> bool {
     float(value).is_none_or(f32::is_finite)
 }
 
+/// Whether it is NaN.
 pub fn is_nan(value: Value) -> bool {
     float(value).is_some_and(f32::is_nan)
 }

@@ -1,43 +1,50 @@
 //! Makes nodes of the interpreter's steps, and links each to the nodes that wrote its operands.
 
-use super::{MAX_NODES, Operand, Origin, Site, Trace};
+use super::{MAX_NODES, Node, Operand, Origin, Rule, Site, Spot, Trace};
 use d3d11::{Scalar, Semantic};
 use diff::Value;
 use interpreter::{Branch, Inputs, Step};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::{hash::BuildHasher, sync::Arc};
 use translator::{
-    Dxbc, Element, Family, Instruction, Literal, Opcode, OperandKind, SignatureValue, ValueType,
+    Dxbc, Element, Family, Instruction, Literal, Opcode, OperandKind, Role, SignatureValue,
+    ValueType,
 };
 
 /// A component of a register.
 type Cell = (OperandKind, [u32; 2], usize);
 
+/// Makes the trace of one invocation of bytecode.
 pub struct Recorder<'a> {
     dxbc: &'a Dxbc,
+    /// The trace so far.
     pub trace: Trace,
     writers: FxHashMap<Cell, usize>,
-    steps: usize,
+    steps: u32,
 }
 
 impl<'a> Recorder<'a> {
+    /// An empty trace.
     pub fn new(dxbc: &'a Dxbc) -> Self {
         let code = dxbc.program.instructions.iter().map(|it| FxBuildHasher.hash_one(it)).collect();
         let trace = Trace { code, ..Trace::default() };
         Self { dxbc, trace, writers: FxHashMap::default(), steps: 0 }
     }
 
+    /// Records the inputs, before any step.
     pub fn inputs(&mut self, inputs: &Inputs) {
         for element in &self.dxbc.signatures.inputs {
             let Some(register) = inputs.registers.get(element.register as usize) else { continue };
             for (lane, at) in element.mask.lanes().enumerate().filter(|it| element.used.has(it.1)) {
                 let value = Value { scalar: element.scalar, bits: register[at] };
-                let node = self.trace.push_input((element.semantic(), lane), value);
-                self.writers.insert((OperandKind::Input, [element.register, 0], at), node);
+                let cell = (OperandKind::Input, [element.register, 0], at);
+                self.writers.insert(cell, self.trace.nodes.len());
+                self.trace.push_input((element.semantic(), lane), value);
             }
         }
     }
 
+    /// Records the outputs, after the last step.
     pub fn outputs(&mut self) {
         for element in &self.dxbc.signatures.outputs {
             let (kind, index) = match element.system_value.own_register() {
@@ -47,12 +54,13 @@ impl<'a> Recorder<'a> {
             for (lane, at) in element.mask.lanes().enumerate() {
                 let Some(&node) = self.writers.get(&(kind, [index, 0], at)) else { continue };
                 let value = Value { scalar: element.scalar, ..self.trace.nodes[node].value };
-                let output = Operand { value, origin: Origin::Node(node) };
+                let output = Operand::new(value, Origin::Node(node));
                 self.trace.outputs.insert((output_semantic(element), lane), output);
             }
         }
     }
 
+    /// Records a step.
     pub fn step(&mut self, step: &Step) {
         self.trace.is_cut |= self.trace.nodes.len() >= MAX_NODES;
         if self.trace.is_cut {
@@ -60,16 +68,29 @@ impl<'a> Recorder<'a> {
         }
         let instruction = &self.dxbc.program.instructions[step.instruction as usize];
         let site = Arc::new(Site::Instruction(step.instruction as usize, step.opcode));
+        let resource = instruction.roles().find(|(role, _)| *role == Role::Resource);
+        let node = |recorder: &Self, which: usize, lane: usize, value| {
+            let spot = Spot {
+                code: [step.instruction, which as u32],
+                step: recorder.steps,
+                lane: lane as u8,
+                channel: resource.map_or(lane, |(_, it)| it.swizzle().get(lane)) as u8,
+            };
+            Node::new(&site, spot, value, recorder.operands(instruction, step, lane))
+        };
         let mut written = Vec::new();
         for (which, ((value_type, to), result)) in
             instruction.destinations().zip(step.results()).enumerate()
         {
+            let (is_second, saturates) = (which == 1, instruction.saturate);
+            let rule = Rule::of(step.opcode).map(|rule| Rule { is_second, saturates, ..rule });
             for lane in result.mask.lanes() {
-                let operands = self.operands(instruction, step, lane);
-                let value = typed(result.vector.bits[lane], value_type);
-                let node = self.trace.push(&site, value, operands);
-                self.trace.nodes[node].spot = [self.steps, which, lane];
-                written.push((self.cell(to, lane), node));
+                let made = node(self, which, lane, typed(result.vector.bits[lane], value_type));
+                written.push((self.cell(to, lane), self.trace.nodes.len()));
+                self.trace.push(Node {
+                    rule: rule.filter(|it| it.arity() <= made.operands.len()),
+                    ..made
+                });
             }
         }
         let effects = match (step.branch, step.opcode.family(), step.sources().last()) {
@@ -84,9 +105,17 @@ impl<'a> Recorder<'a> {
             _ => Vec::new(),
         };
         for (lane, value) in effects {
-            let operands = self.operands(instruction, step, lane);
-            let node = self.trace.push(&site, value, operands);
-            self.trace.effects.push(node);
+            // The word comes first, as in a move, and its address after it.
+            let mut made = node(self, 2, lane, value);
+            let is_store = step.opcode.family() == Family::Store;
+            if let Some(at) = made.operands.iter().rposition(|it| it.value.bits == value.bits)
+                && is_store
+            {
+                made.operands[..=at].rotate_right(1);
+                made.rule = Rule::of(Opcode::Mov);
+            }
+            self.trace.effects.push(self.trace.nodes.len());
+            self.trace.push(made);
         }
         self.writers.extend(written);
         self.steps += 1;
@@ -103,33 +132,40 @@ impl<'a> Recorder<'a> {
                 |&at: &usize| at == lane || !is_lanewise(step.opcode, position + 1 == count);
             for at in source.mask.lanes().filter(is_own) {
                 let value = typed(source.vector.bits[at], value_type);
-                operands.push(Operand { value, origin: self.origin(from, at) });
+                operands.push(self.operand(from, at, value));
             }
-        }
-        if let (Opcode::Movc, [condition, yes, no]) = (step.opcode, &mut operands[..]) {
-            (if condition.value.bits == 0 { yes } else { no }).origin = Origin::Unknown;
         }
         for operand in &instruction.operands {
             indices.extend((0..2).filter_map(|position| self.index_node(operand, position)));
         }
-        operands.extend(indices.into_iter().map(|node| Operand {
-            value: self.trace.nodes[node].value,
-            origin: Origin::Node(node),
-        }));
+        operands.extend(
+            indices
+                .into_iter()
+                .map(|node| Operand::new(self.trace.nodes[node].value, Origin::Node(node))),
+        );
         operands
     }
 
-    fn origin(&self, source: &translator::Operand, lane: usize) -> Origin {
+    fn operand(&self, source: &translator::Operand, lane: usize, value: Value) -> Operand {
         let cell @ (kind, [buffer, row], component) = self.cell(source, source.swizzle().get(lane));
-        match self.writers.get(&cell) {
+        let origin = match self.writers.get(&cell) {
             Some(&node) => Origin::Node(node),
             None if source.is_immediate() => Origin::Literal,
             None if kind == OperandKind::ConstantBuffer && source.index_count == 2 => {
                 let name = format!("cb{buffer}[{row}].{}", translator::Mask(1 << component));
                 let name = if source.absolute { format!("|{name}|") } else { name };
-                Origin::Named(if source.negate { format!("-{name}") } else { name })
+                Origin::Named(if source.negate { format!("-{name}") } else { name }.into())
             }
             None => Origin::Unknown,
+        };
+        let others = (0..4).filter(|&it| it != component);
+        let beside = others.filter_map(|it| self.writers.get(&(kind, [buffer, row], it)).copied());
+        Operand {
+            value,
+            origin,
+            is_absolute: source.absolute,
+            is_negated: source.negate,
+            beside: beside.collect(),
         }
     }
 
