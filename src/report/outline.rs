@@ -5,6 +5,7 @@ use std::{cmp::Reverse, fmt};
 use verify::{
     Verdict,
     report::{CaseReport, PortReport, Report, RunReport},
+    sweep::DomainMap,
 };
 
 /// A verdict, or none because the case or port was skipped.
@@ -90,9 +91,20 @@ pub fn headline(case: &CaseReport) -> String {
     line
 }
 
+/// The index of the first run that has the port's verdict.
+pub fn telling_run(port: &PortReport) -> Option<usize> {
+    port.runs.iter().position(|run| run.conclusion.verdict == port.verdict)
+}
+
+/// A map's variable, and how it was gone through.
+pub fn map_title(map: &DomainMap) -> String {
+    let how = if map.exhaustive { "every value" } else { "sampled, with exact boundaries" };
+    format!("{} ({how})", map.variable)
+}
+
 /// One line on a port's runs.
 pub fn port_headline(port: &PortReport) -> String {
-    match port.runs.iter().find(|run| run.conclusion.verdict == port.verdict) {
+    match telling_run(port).map(|at| &port.runs[at]) {
         Some(_) if port.verdict == Verdict::Equal => deviation(&port.runs),
         run => run.map(run_headline).unwrap_or_default(),
     }
@@ -118,7 +130,7 @@ fn port_problem(port: &PortReport) -> String {
     if port.expected != Verdict::Equal && port.verdict != Verdict::Error {
         return format!("expected to be {}, but is {}", port.expected, port.verdict);
     }
-    let run = port.runs.iter().find(|run| run.conclusion.verdict == port.verdict);
+    let run = telling_run(port).map(|at| &port.runs[at]);
     let problem = port.error.clone().or(run.map(run_headline)).or(port.reasons.first().cloned());
     problem.unwrap_or_else(|| port.verdict.to_string())
 }

@@ -121,6 +121,14 @@ pub enum Family {
     Declaration,
 }
 
+impl Family {
+    /// Whether its opcodes compute 32-bit results from their sources alone.
+    pub const fn is_arithmetic(self) -> bool {
+        use Family::*;
+        matches!(self, Float | Integer | Bitwise | Compare | Convert | Move)
+    }
+}
+
 const F: Role = Role::Source(ValueType::Float);
 const I: Role = Role::Source(ValueType::Int);
 const U: Role = Role::Source(ValueType::Uint);

@@ -176,9 +176,11 @@ impl Node {
 impl Rule {
     /// The plain rule of an opcode, unless its result depends on more than its sources.
     pub fn of(opcode: Opcode) -> Option<Self> {
-        use Family::*;
-        matches!(opcode.family(), Float | Integer | Bitwise | Compare | Convert | Move)
-            .then_some(Self { opcode, is_second: false, saturates: false })
+        opcode.family().is_arithmetic().then_some(Self {
+            opcode,
+            is_second: false,
+            saturates: false,
+        })
     }
 
     /// How many operands it takes.

@@ -187,12 +187,10 @@ impl<'a> Recorder<'a> {
 
 /// Whether each lane of a result takes only its own lane of a source.
 fn is_lanewise(opcode: Opcode, is_last_source: bool) -> bool {
-    use Family::*;
     match opcode.family() {
-        Float => !matches!(opcode, Opcode::Dp2 | Opcode::Dp3 | Opcode::Dp4),
-        Integer | Bitwise | Compare | Convert | Move | Derivative => true,
-        Store => is_last_source,
-        _ => false,
+        _ if matches!(opcode, Opcode::Dp2 | Opcode::Dp3 | Opcode::Dp4) => false,
+        Family::Store => is_last_source,
+        family => family.is_arithmetic() || family == Family::Derivative,
     }
 }
 

@@ -27,7 +27,7 @@ pub use doubles::DenormalFault;
 pub use hide::Hidden;
 pub use literals::{UsedLiteral, literals};
 pub(crate) use literals::{operation, stated_line};
-pub use trace::{Event, Site, SiteKind, Test, Watch, log_size, read_log};
+pub use trace::{Event, Site, SiteKind, Test, Watch, are_full, log_size, read_log};
 
 use crate::spirv::Editor;
 use controls::Panel;

@@ -1,6 +1,7 @@
 //! The bulky parts of the page, collected case by case: pictures and listings.
 
 use super::{picture::Picture, shelf::Shelf};
+use crate::report::outline::telling_run;
 use images::Tone;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -40,8 +41,7 @@ pub struct Exhibits {
 impl Gallery {
     pub(crate) fn add(&self, place: Place, port: &PortReport, compared: &Compared, tone: Tone) {
         // Each right port's first telling run comes first, then wrong ports, then all further runs.
-        let telling = port.runs.iter().position(|run| run.conclusion.verdict == port.verdict);
-        let rank = match (telling == Some(place.run), port.expected) {
+        let rank = match (telling_run(port) == Some(place.run), port.expected) {
             (true, Verdict::Equal) => 0,
             (true, _) => 1,
             (false, _) => 2 + u8::from(compared.finding.statistics.is_within_tolerance()),

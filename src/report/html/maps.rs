@@ -1,7 +1,10 @@
 //! Domain maps: where along a swept variable each side draws, and where they differ.
 
 use super::parts::{facts, fold, row, table};
-use crate::report::markup::{Element, element};
+use crate::report::{
+    markup::{Element, element},
+    outline::map_title,
+};
 use verify::sweep::{DomainMap, Mark, State, Stretch};
 
 /// The stretches that a map's table lists. Its plot has them all.
@@ -24,7 +27,6 @@ pub fn map(map: &DomainMap) -> Element {
     let ends = ends.map(|it| element("span").text(format_args!("{} ({})", it.decimal, it.bits)));
     bands.push(("", element("div").class("axis").children(ends)));
 
-    let how = if map.exhaustive { "every value" } else { "sampled, with exact boundaries" };
     let rows =
         map.stretches.iter().take(MOST_ROWS).map(|stretch| {
             row(cells(stretch)).class(if stretch.mark.differs { "over" } else { "" })
@@ -34,7 +36,7 @@ pub fn map(map: &DomainMap) -> Element {
         .child(table(&["Values", "Bits", "Original", &map.side, "Outputs"], rows));
     element("figure")
         .class("map")
-        .child(element("figcaption").text(format_args!("{} ({how})", map.variable)))
+        .child(element("figcaption").text(map_title(map)))
         .child(facts(bands))
         .child(stretches)
 }

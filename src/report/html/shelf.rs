@@ -35,16 +35,17 @@ impl<K: Copy + Ord, T, const BYTES: usize> Shelf<K, T, BYTES> {
             contents.items.insert(at, (key, item, bytes));
             contents.bytes += bytes;
         }
-        while contents.bytes > BYTES
-            && let Some((key, _, bytes)) = contents.items.pop()
-        {
-            contents.bytes -= bytes;
-            contents.full_at = Some(key);
-        }
+        contents.trim(BYTES);
     }
 
     pub fn absorb(&self, other: Self) {
-        for (key, item, bytes) in other.contents().items.drain(..) {
+        let mut other = other.contents();
+        // What the other had no room for would have kept out all that comes after it here too.
+        let mut contents = self.contents();
+        contents.full_at = contents.full_at.into_iter().chain(other.full_at).min();
+        contents.trim(BYTES);
+        drop(contents);
+        for (key, item, bytes) in other.items.drain(..) {
             self.offer(key, || (item, bytes));
         }
     }
@@ -63,6 +64,16 @@ impl<K: Copy + Ord, T> Contents<K, T> {
     fn has_room_for(&self, key: K) -> bool {
         self.full_at.is_none_or(|full_at| key < full_at)
     }
+
+    fn trim(&mut self, budget: usize) {
+        while let Some(&(key, _, bytes)) = self.items.last()
+            && (self.bytes > budget || !self.has_room_for(key))
+        {
+            self.items.pop();
+            self.bytes -= bytes;
+            self.full_at = self.full_at.into_iter().chain([key]).min();
+        }
+    }
 }
 
 #[test]
@@ -73,4 +84,9 @@ fn the_same_items_are_kept_in_any_order() {
         order.into_iter().for_each(|key| shelf.offer(key, || ((), sizes[key])));
         assert!(shelf.into_items().map(|(key, ())| key).eq([0, 1]), "{order:?}");
     }
+    let [first, second] = [(); 2].map(|()| Shelf::<usize, (), 10>::default());
+    first.offer(3, || ((), sizes[3]));
+    (0..3).for_each(|key| second.offer(key, || ((), sizes[key])));
+    first.absorb(second);
+    assert!(first.into_items().map(|(key, ())| key).eq([0, 1]));
 }

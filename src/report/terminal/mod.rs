@@ -8,6 +8,7 @@ mod sweep;
 pub use page::printable;
 pub use sweep::SweepSummary;
 
+use super::outline::{Standing, by_gravity, tally};
 use page::{Page, count};
 use std::{cmp::Reverse, fmt};
 use verify::{
@@ -27,14 +28,12 @@ pub struct Errors<'a>(pub &'a CaseReport);
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (report, page) = (self.0, &mut Page::new(f));
-        let mut cases: Vec<_> = report.cases.iter().collect();
-        cases.sort_by_key(|case| Reverse(case.verdict));
+        let cases = by_gravity(report);
         let is_detailed =
             |case: &CaseReport| case.verdict != Verdict::Equal || cases.len() <= DETAILED_CASES;
-        for (index, case) in cases.iter().enumerate() {
-            let verdict = case.skipped.is_none().then_some(case.verdict);
+        for (index, (_, case)) in cases.iter().enumerate() {
             page.verdict(
-                verdict,
+                Standing::of_case(case).0,
                 [&format!("{}: ", case.name), &heading(case.verdict, &case.skipped), ""],
             )?;
             if is_detailed(case) && case.skipped.is_none() {
@@ -48,7 +47,7 @@ impl fmt::Display for Summary<'_> {
             page.line(format_args!("unpaired: {file}"))?;
         }
         let (verdict, rest) =
-            (report.verdict(), format!(": {} on {}", tally(report), report.device));
+            (report.verdict(), format!(": {} on {}", extent(report), report.device));
         page.verdict(Some(verdict), ["", &verdict.to_string(), &rest])
     }
 }
@@ -161,18 +160,11 @@ fn strength(page: &mut Page, Mutants { planted, missed }: &Mutants) -> fmt::Resu
 }
 
 /// `2 cases`, or `5 cases (1 different, 4 equal)`.
-fn tally(report: &Report) -> String {
-    let word = |case: &CaseReport| match case.skipped {
-        Some(_) => "skipped".to_owned(),
-        None => case.verdict.to_string(),
-    };
-    let counts = ["error", "different", "inconclusive", "equal", "skipped"]
-        .map(|name| (report.cases.iter().filter(|case| word(case) == name).count(), name));
+fn extent(report: &Report) -> String {
     let total = count(report.cases.len() as u64, "case");
-    if report.cases.iter().all(|case| word(case) == report.verdict().to_string()) {
-        return total;
+    let is_typical = |case| Standing::of_case(case).0 == Some(report.verdict());
+    match report.cases.iter().all(is_typical) {
+        true => total,
+        false => format!("{total} ({})", tally(report)),
     }
-    let parts = counts.iter().filter(|(count, _)| *count > 0);
-    let parts: Vec<_> = parts.map(|(count, name)| format!("{count} {name}")).collect();
-    format!("{total} ({})", parts.join(", "))
 }

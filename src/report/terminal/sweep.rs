@@ -4,6 +4,7 @@ use super::{
     heading, output,
     page::{Page, count},
 };
+use crate::report::outline::map_title;
 use std::{collections::BTreeSet, fmt};
 use verify::{
     Verdict,
@@ -109,8 +110,7 @@ fn failure(page: &mut Page, failure: &Failure) -> fmt::Result {
 }
 
 fn map(page: &mut Page, map: &DomainMap) -> fmt::Result {
-    let how = if map.exhaustive { "every value" } else { "sampled, with exact boundaries" };
-    page.line(format_args!("{} ({how}):", map.variable))?;
+    page.line(format_args!("{}:", map_title(map)))?;
     let shown = &map.stretches[..map.stretches.len().min(SHOWN_STRETCHES)];
     let numbers = |Stretch { from, to, .. }: &Stretch| match from == to {
         true => [from.bits.clone(), from.decimal.clone()],

@@ -156,6 +156,11 @@ impl Trace {
         &self.module.sites
     }
 
+    /// Whether each traced invocation may have run on after its log was full.
+    pub fn are_cut(&self) -> impl Iterator<Item = bool> {
+        instrument::are_full(self.log.words(), self.log_words)
+    }
+
     /// The events of each traced invocation, in order.
     pub fn invocations(&self) -> Vec<Vec<Event<'_>>> {
         instrument::read_log(self.sites(), self.log.words(), self.log_words)

@@ -38,7 +38,11 @@ impl Traced<'_> {
         if self.traces.iter().any(|trace| trace.is_cut) {
             explanation.notes.push("Only the start of the invocation could be traced.".into());
         }
-        for (side, trace) in ["original", "port"].into_iter().zip(&self.traces) {
+        for (side, trace) in ["original", "port"]
+            .into_iter()
+            .zip(&self.traces)
+            .filter(|_| self.alignment.partings.is_empty())
+        {
             explanation.notes.extend(trace.stray.as_ref().map(|(lane, value)| {
                 format!(
                     "The device gives the {side}'s {} as {value}, which Direct3D's arithmetic does \

@@ -7,7 +7,6 @@ mod meaning;
 mod operands;
 mod operations;
 mod planted;
-mod range;
 
 pub use meaning::meaning;
 pub use planted::{Planted, plant};

@@ -28,9 +28,12 @@ impl Job {
         self.show(&mut report, &plain.resources, &Holes::new());
         for (probe, log) in probes.iter().zip(readbacks.into_iter().filter_map(|it| it.trace)) {
             let title = self.title(probe.pass, probe.stage, probe.invocation);
-            report
-                .traces
-                .extend(log.invocations().iter().map(|events| trace(&title, &log, events)));
+            report.traces.extend(
+                log.invocations()
+                    .iter()
+                    .zip(log.are_cut())
+                    .map(|(events, is_cut)| trace(&title, &log, events, is_cut)),
+            );
         }
         Ok(report)
     }
@@ -87,7 +90,7 @@ fn places(output: &Varying, interface: &Interface) -> Vec<(Place, u32)> {
     Mask(output.mask).lanes().zip(interface.distances_before(output)..).map(place).collect()
 }
 
-fn trace(title: &str, log: &engine::Trace, events: &[Event]) -> Trace {
+fn trace(title: &str, log: &engine::Trace, events: &[Event], is_cut: bool) -> Trace {
     let step = |&(site, words): &Event| {
         let Site { kind, scalar, source, .. } = &log.sites()[site];
         let code = match kind {
@@ -106,8 +109,6 @@ fn trace(title: &str, log: &engine::Trace, events: &[Event]) -> Trace {
             results: vec![Row { name: String::new(), words }],
         })
     };
-    // An event is one word and its values, of which there are at most eight.
-    let used: usize = events.iter().map(|(_, words)| 1 + words.len()).sum();
-    let (steps, is_cut) = (events.iter().filter_map(step).collect(), used + 9 > LOG_WORDS as usize);
+    let steps = events.iter().filter_map(step).collect();
     Trace { invocation: title.to_owned(), steps, is_cut }
 }

@@ -49,6 +49,13 @@ pub fn read_log<'a>(sites: &[Site], log: &'a [u32], log_words: u32) -> Vec<Vec<E
     log.chunks(log_words as usize / ROW * ROW).take(count as usize).map(events).collect()
 }
 
+/// Whether each invocation in a log came so near the end of its space that it may have lost events.
+pub fn are_full(log: &[u32], log_words: u32) -> impl Iterator<Item = bool> {
+    // A batch is under twice its limit, and the last that fitted starts with a tag.
+    let own = log.get(ROW..).unwrap_or_default().chunks(log_words as usize / ROW * ROW);
+    own.map(|words| words.iter().rev().take(4 * BATCH_WORDS).any(|&word| word != 0))
+}
+
 pub struct Log {
     buffer: Word,
     /// The next row of this invocation, and the row past its last.

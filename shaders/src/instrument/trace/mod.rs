@@ -3,7 +3,7 @@
 mod comparisons;
 mod log;
 
-pub use log::{Event, log_size, read_log};
+pub use log::{Event, are_full, log_size, read_log};
 
 use super::{
     CapturedWord,

@@ -1,15 +1,16 @@
 //! Runs the instructions of a module, with the device's word for those that it logged.
 
-use super::formulas::formula;
+mod access;
+mod results;
+
 use super::memory::{self, Memory, Pointer};
 use super::{Division, Readings, pen::Pen};
-use crate::dataflow::{MAX_NODES, Operand, Origin, Site};
+use crate::dataflow::{MAX_NODES, Operand, Site};
 use crate::instrument::{self, arguments, operation, stated_line};
 use crate::spirv::{Editor, operand_ids};
-use diff::Value;
 use rspirv::{
     dr::{self, Instruction},
-    spirv::{GlslStd450Op as Glsl, Op, Word},
+    spirv::{Op, Word},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -171,166 +172,6 @@ impl<'a, 'r> Walk<'a, 'r> {
         };
         self.results.insert(id, held);
         Ok(())
-    }
-
-    /// Runs an instruction that has no result.
-    fn act(&mut self, instruction: &Instruction, ids: &[Word]) -> Result<(), Stop> {
-        match instruction.class.opcode {
-            Op::Store => self.store(instruction, ids[0], self.words(ids[1])),
-            Op::CopyMemory => {
-                let words = self.load(instruction, ids[1]).ok_or(Stop::Lost)?;
-                self.store(instruction, ids[0], words)
-            }
-            Op::ImageWrite => {
-                self.write_out(instruction, ids[2], &self.words(ids[2]), &self.words(ids[1]));
-                Ok(())
-            }
-            Op::DemoteToHelperInvocation => Err(Stop::Discarded),
-            _ => Ok(()),
-        }
-    }
-
-    /// The result of an instruction that only moves words.
-    fn moved(&mut self, instruction: &Instruction, ids: &[Word]) -> Option<Vec<Operand>> {
-        let editor = self.editor;
-        let literals = instruction.operands.iter().filter_map(|operand| match *operand {
-            dr::Operand::LiteralBit32(index) => Some(index),
-            _ => None,
-        });
-        match instruction.class.opcode {
-            Op::Load => self.load(instruction, ids[0]),
-            Op::CompositeConstruct => {
-                let words = ids.iter().flat_map(|&id| self.words(id)).collect();
-                Some(self.placed(instruction, instruction.result_id?, words))
-            }
-            Op::CompositeExtract => {
-                let range = memory::part(editor, editor.type_of(ids[0])?, literals)?;
-                Some(self.words(ids[0]).get(range)?.to_vec())
-            }
-            Op::CompositeInsert => {
-                let mut whole = self.words(ids[1]);
-                let range = memory::part(editor, editor.type_of(ids[1])?, literals)?;
-                whole.splice(range, self.words(ids[0]));
-                Some(whole)
-            }
-            Op::VectorShuffle => {
-                let lanes = [self.words(ids[0]), self.words(ids[1])].concat();
-                Some(
-                    literals
-                        .map(|at| lanes.get(at as usize).unwrap_or(&lanes[0]).clone())
-                        .collect(),
-                )
-            }
-            _ => None,
-        }
-    }
-
-    /// Fills in the words of a result by its formula, from the log, or by both.
-    fn compute(
-        &mut self,
-        instruction: &Instruction,
-        id: Word,
-        ids: &[Word],
-        words: &mut Vec<Operand>,
-    ) -> Result<(), Stop> {
-        let mut logged = Vec::new();
-        if self.logged.contains(&id) {
-            let (_, bits) = self.next_event(|site| site.id == id).ok_or(Stop::Lost)?;
-            logged.extend(words.iter().zip(bits).map(|(it, &bits)| Value { bits, ..it.value }));
-        }
-        let given = Vec::from_iter(ids.iter().map(|&id| self.words(id)));
-        let is_plain = |&id: &Word| Division::is_plain(self.editor, id);
-        let formula = formula(self.editor, instruction)
-            .filter(|_| instruction.class.opcode == Op::Select || ids.iter().all(is_plain));
-        let mixes = instruction.class.opname.starts_with("Image");
-        let operands = |lane: usize| {
-            let own = |lanes: &Vec<Operand>| match lanes.len() == logged.len() && !mixes {
-                true => vec![lanes[lane].clone()],
-                false => lanes.clone(),
-            };
-            given.iter().flat_map(own).collect()
-        };
-        self.begin(instruction, id);
-        if let Some(formula) = formula {
-            let mut results = formula.apply(&mut self.pen, &given, words.len());
-            for (result, typed) in results.iter_mut().zip(&*words) {
-                self.pen.retype(result, typed.value.scalar);
-            }
-            for (lane, (result, &value)) in results.iter_mut().zip(&logged).enumerate() {
-                self.pen.overrule(result, value, operands(lane));
-            }
-            *words = results;
-        } else if !logged.is_empty() {
-            *words = self.pen.lanes(logged.len(), |pen, at| pen.logged(logged[at], operands(at)));
-        }
-        if let (Some(Glsl::Modf), [x, _]) = (self.editor.glsl_function(instruction), &given[..]) {
-            let whole =
-                self.pen.lanes(x.len(), |pen, at| pen.op(translator::Opcode::RoundZ, [&x[at]]));
-            self.store(instruction, ids[1], whole)?;
-        }
-        Operand::put_beside(words);
-        Ok(())
-    }
-
-    fn load(&mut self, instruction: &Instruction, id: Word) -> Option<Vec<Operand>> {
-        let pointer =
-            self.pointer(id).ok().filter(|_| self.division.is_on_host(self.editor, id))?;
-        let words = match self.division.constant_buffers.get(&pointer.variable) {
-            Some(&register) => {
-                pointer.read(self.editor, (self.readings.constants)(register).unwrap_or_default())
-            }
-            None => self.memory.at(&pointer)?.to_vec(),
-        };
-        let indices = pointer.indices();
-        if indices.is_empty() {
-            return Some(words);
-        }
-        self.begin(instruction, id);
-        Some(self.pen.lanes(words.len(), |pen, at| pen.copy(&words[at], &indices)))
-    }
-
-    fn store(
-        &mut self,
-        instruction: &Instruction,
-        id: Word,
-        words: Vec<Operand>,
-    ) -> Result<(), Stop> {
-        let pointer = self.pointer(id)?;
-        if !self.division.is_on_host(self.editor, id) {
-            self.write_out(instruction, id, &words, &pointer.indices());
-            return Ok(());
-        }
-        let words = self.placed(instruction, id, words);
-        if let Some(stored) = self.memory.at(&pointer) {
-            stored.iter_mut().zip(words).for_each(|(stored, word)| *stored = word);
-        }
-        Ok(())
-    }
-
-    /// Makes nodes of the literals in a vector, since nothing else tells on which line they stand.
-    fn placed(&mut self, instruction: &Instruction, id: Word, words: Vec<Operand>) -> Vec<Operand> {
-        if words.len() > 4 || words.iter().all(|it| it.origin != Origin::Literal) {
-            return words;
-        }
-        self.begin(instruction, id);
-        self.pen.lanes(words.len(), |pen, at| match words[at].origin {
-            Origin::Literal => pen.copy(&words[at], &[]),
-            _ => words[at].clone(),
-        })
-    }
-
-    /// Notes words that go to a resource or to shared memory.
-    fn write_out(&mut self, store: &Instruction, id: Word, words: &[Operand], address: &[Operand]) {
-        self.begin(store, id);
-        self.pen.lanes(words.len(), |pen, at| pen.effect(&words[at], address));
-    }
-
-    fn declare(&mut self, variable: &Instruction) {
-        let Some(id) = variable.result_id else { return };
-        self.results.insert(id, Held::Pointer(Pointer { variable: id, path: Vec::new() }));
-        if let Some(initial) = operand_ids(variable).next() {
-            *self.memory.words(id) = memory::constant(self.editor, initial);
-        }
     }
 
     /// Starts the nodes of an instruction, which `id` tells from others of its kind.
