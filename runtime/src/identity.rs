@@ -60,6 +60,9 @@ pub enum Workaround {
     FlushesDoubles,
     /// lavapipe 26 flushes them in a dispatch too.
     FlushesDoublesInCompute,
+    /// NVIDIA 580 drops a store of all ones over 1.0 in an array, at a computed index. Callers hide
+    /// what is stored.
+    DropsIndexedStores,
 }
 
 /// A device that the loader lists.

@@ -152,7 +152,7 @@ fn identify(
         workarounds.extend((release < 23).then_some(Workaround::DepthBiasDoubles));
     }
     if driver.driver_id == vk::DriverId::NVIDIA_PROPRIETARY {
-        workarounds.push(Workaround::DepthBiasDoubles);
+        workarounds.extend([Workaround::DepthBiasDoubles, Workaround::DropsIndexedStores]);
     }
     Identity {
         name: text(properties.device_name_as_c_str()),

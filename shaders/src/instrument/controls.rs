@@ -85,9 +85,10 @@ pub enum Control {
     TracedY,
     TracedZ,
     ThreadStride,
+    Zero,
 }
 
-const ROWS: u32 = 3;
+const ROWS: u32 = 4;
 
 impl From<Controls> for Bytes {
     fn from(controls: Controls) -> Self {

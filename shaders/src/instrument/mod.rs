@@ -10,6 +10,7 @@ mod clamp;
 mod coarse;
 mod controls;
 mod doubles;
+mod elements;
 mod extremes;
 mod fetch;
 mod hide;
@@ -72,6 +73,8 @@ pub struct Instruments {
     pub fetch: bool,
     /// What the driver's compiler must not see.
     pub hidden: Hidden,
+    /// Whether to hide what is stored to an array at a computed index.
+    pub hide_elements: bool,
     /// What goes wrong with denormal doubles, which are then watched for.
     pub denormal_fault: Option<DenormalFault>,
     /// The format of each UAV whose floats have fewer than 32 bits.
@@ -113,10 +116,21 @@ pub fn instrument(
 ) -> Result<Instrumented, InstrumentError> {
     let mut editor = open(module)?;
     let has_loops = loops::has_loops(&editor);
-    let Instruments { perturbation, capture, watch, fetch, hidden, denormal_fault, narrow } =
-        instruments;
+    let Instruments {
+        perturbation,
+        capture,
+        watch,
+        fetch,
+        hidden,
+        hide_elements,
+        denormal_fault,
+        narrow,
+    } = instruments;
     let buffers = if *fetch { fetch::affected_buffers(&editor) } else { Vec::new() };
-    let needs_panel = has_loops || perturbation.is_some() || *capture || watch.is_some();
+    let pointers =
+        if *hide_elements { elements::computed_pointers(&editor) } else { Default::default() };
+    let needs_panel =
+        has_loops || !pointers.is_empty() || perturbation.is_some() || *capture || watch.is_some();
     let (mut captured, mut sites) = (Vec::new(), Vec::new());
     if needs_panel {
         let panel = Panel::new(&mut editor);
@@ -133,6 +147,9 @@ pub fn instrument(
         }
         if *capture {
             captured = capture::capture(&mut editor, panel);
+        }
+        if !pointers.is_empty() {
+            elements::hide(&mut editor, panel, &pointers);
         }
         if has_loops {
             loops::guard(&mut editor, panel);

@@ -22,6 +22,7 @@ pub fn instruments(device: &Identity, bound: &Bound<Arc<Shader>>) -> Instruments
             choices: needs(Workaround::FoldsZeros) && bound.shader.dxbc().is_some(),
             constants: needs(Workaround::StallsOnConstants),
         },
+        hide_elements: needs(Workaround::DropsIndexedStores),
         denormal_fault: needs(Workaround::FlushesDoubles).then_some(fault),
         narrow: views.filter_map(|(&slot, view)| Some((slot, narrow_format(view)?))).collect(),
         ..Instruments::default()

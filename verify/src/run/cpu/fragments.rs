@@ -112,9 +112,10 @@ impl<'a> Cpu<'a> {
             let at @ [x, y] = [record[0], record[1]];
             let outputs = pixels.pixel(quad(record, &stand_ins), at)?;
             self.note_holes(&shaded.draw, at, &outputs);
-            let start = &mut starts[y as usize * width as usize + x as usize];
+            let number = y * width + x;
+            let start = &mut starts[number as usize];
             *start = (*start).min(4 * results.len() as u32);
-            results.extend([record[2], outputs.discarded.into(), 0, 0]);
+            results.extend([record[2], outputs.discarded.into(), number + 1, 0]);
             results.extend(stand_ins.outputs.iter().flat_map(|it| output(&it.operand, &outputs)));
         }
         let replayer = stand_ins.replayer(width)?;

@@ -66,20 +66,20 @@ impl<'a> StandIns<'a> {
     }
 
     /// Gives each fragment its outputs. `t0` has a word for each pixel, in rows of `width`: the
-    /// byte offset in `t1` of its first result. A result is its key, whether it is discarded, and
-    /// two spare words, then four words for each output.
+    /// byte offset in `t1` of its first result. A result is its key, whether it is discarded, the
+    /// number of its pixel from 1 and a spare word, then four words for each output.
     pub fn replayer(&self, width: u32) -> Result<Arc<Shader>, shaders::Error> {
         let mut code = format!(
             "dcl_resource_raw t0
             dcl_resource_raw t1
             imad r1.x, r0.y, l({width}), r0.x
+            iadd r1.y, r1.x, l(1)
             ishl r1.x, r1.x, l(2)
             ld_raw r1.x, r1.x, t0.xxxx
             loop
-              ld_raw r2.xy, r1.x, t1.xyxx
+              ld_raw r2.xyz, r1.x, t1.xyzx
               ieq r2.x, r2.x, r0.z
-              bufinfo r2.z, t1.xxxx
-              uge r2.z, r1.x, r2.z
+              ine r2.z, r2.z, r1.y
               or r2.xy, r2.xyxx, r2.zzzz
               breakc_nz r2.x
               iadd r1.x, r1.x, l({})

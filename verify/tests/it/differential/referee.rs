@@ -112,7 +112,6 @@ fn leave_choices_open(instruction: &Instruction, step: &mut Step, is_void: bool)
     let is_modified = instruction.sources().any(|(_, it)| it.negate || it.absolute);
     let computes = step.opcode.family() != Family::Move
         && !matches!(step.opcode, Opcode::Dmov | Opcode::Dmovc);
-    let is_adopted = tolerance::is_inexact(step.opcode);
     for ((value_type, _), Value { vector, .. }) in
         instruction.destinations().zip(step.results_mut())
     {
@@ -120,7 +119,7 @@ fn leave_choices_open(instruction: &Instruction, step: &mut Step, is_void: bool)
             let bits = vector.bits[lane];
             match value_type {
                 _ if is_open => vector.undefined[lane] = open,
-                _ if is_adopted || !(computes || is_modified) => {}
+                _ if !(computes || is_modified) => {}
                 ValueType::Double if lane % 2 == 1 && double(vector.bits, lane).is_nan() => {
                     (vector.undefined[lane - 1], vector.bits[lane]) = (open, ANY_DOUBLE_NAN);
                 }
