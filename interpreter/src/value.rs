@@ -154,7 +154,7 @@ pub enum Reason {
     LodBias,
     #[strum(to_string = "the layer count of a cube array")]
     CubeArraySize,
-    #[strum(to_string = "a direction into a cube that is zero or NaN")]
+    #[strum(to_string = "a direction into a cube that is NaN")]
     CubeDirection,
     #[strum(to_string = "the cycle counter")]
     CycleCounter,

@@ -292,7 +292,7 @@ fn a_nan_that_only_the_port_makes_is_not_put_down_to_rounding() {
     let guarded = format!(
         "{normalised}; mad r0.y, r0.y, l(-8.0), l(8.0); sqrt r0.y, r0.y; max r0.y, r0.y, l(0.001); div o0.x, r0.x, r0.y"
     );
-    let pins = ["--set", "cb0[0]=0,0,3,0"];
+    let pins = ["--set", "cb0[0]=0,0,0.37"];
     check_glsl(&guarded, "normalize(a.xyz).x / sqrt(8.0 - 8.0 * normalize(a.xyz).z)", &pins)
         .exits(1)
         .says("NaN");
@@ -314,7 +314,7 @@ fn a_sum_that_cancels_exactly_on_one_side_is_not_blamed_for_its_nan() {
 }
 
 #[test]
-fn a_cube_that_is_read_in_no_direction_is_left_out() {
+fn a_cube_that_is_read_in_a_nan_direction_is_left_out() {
     let code = |sign: &str| {
         format!(
             "dcl_resource_texturecube (float,float,float,float) t0; dcl_sampler s0, mode_default; sqrt r0.xyz, cb0[0].xyzx; {sign}; sample_l o0.x, r0.xyzx, t0.xxxx, s0, l(0)"

@@ -119,9 +119,8 @@ impl Run<'_> {
         let wild_bias = op.action == SampleB && !(-16.0..=15.99).contains(&float(1));
         let spatial = Mask::first(layout.spatial());
         result.taint(unsuited.then(|| self.undefined(Reason::SamplerMode)));
-        // A driver may pick the face by the sign of a zero or a NaN, which no shader controls.
-        let direction = &coordinates[..3];
-        let is_aimless = direction.iter().any(|c| c.is_nan()) || direction == [0.0; 3];
+        // A driver may pick the face by the sign of a NaN, which no shader controls.
+        let is_aimless = coordinates[..3].iter().any(|c| c.is_nan());
         result.taint((layout.cube && is_aimless).then(|| self.undefined(Reason::CubeDirection)));
         result.taint(wild_bias.then(|| self.undefined(Reason::LodBias)));
         result

@@ -18,6 +18,10 @@ const CLOSE: f64 = 4e-6;
 /// a coordinate moves by a whole period of a texture.
 const UNSTABLE_BOUND_PER_SPREAD: f64 = 16.0;
 
+/// The nudged runs, of 40, that must be free of a NaN of the port's for rounding to excuse it. A sum
+/// that happens to cancel rarely does so again, while half of all nudges keep a root negative.
+const RUNS_WITHOUT_NAN: u8 = 31;
+
 /// A sample that is beyond the floor. A picture may have millions.
 pub struct Suspect {
     output: u32,
@@ -25,6 +29,8 @@ pub struct Suspect {
     channel: u8,
     /// The nudged runs that it has been through.
     runs: u8,
+    /// Those in which its NaN was gone, and the original as before.
+    reprieves: u8,
     is_extreme: bool,
     /// The larger magnitude of its two values.
     size: f32,
@@ -97,6 +103,7 @@ pub fn suspects(ruling: &Ruling) -> Vec<Suspect> {
                 pixel: pixel as u32,
                 channel: channel as u8,
                 runs: 0,
+                reprieves: 0,
                 is_extreme: false,
                 difference: difference(original, port.bits),
                 spread: 0.0,
@@ -171,8 +178,17 @@ impl<'a> Inquiry<'a> {
             let sample = |side: &[d3d11::Texel]| {
                 Some(side.get(suspect.pixel as usize)?[usize::from(suspect.channel)])
             };
+            let number =
+                |side| sample(side).map_or(f64::NAN, |bits| Value { scalar, bits }.number());
+            let Compared { original, port, .. } = &self.ruling.outputs[suspect.output as usize];
+            let is_lone_nan = suspect.difference.is_infinite() && !is_extreme && {
+                let (was, is) = (number(original.texels()), number(both[0]));
+                number(port.texels()).is_nan()
+                    && (is - was).abs() <= WIDEST_STABLE_BOUND * was.abs()
+            };
+            suspect.reprieves += u8::from(is_lone_nan && !number(both[1]).is_nan());
             let moved = match both.map(sample) {
-                _ if is_void => 0.0,
+                _ if is_void || (is_lone_nan && suspect.reprieves < RUNS_WITHOUT_NAN) => 0.0,
                 [Some(bits), Some(port)] => match difference(Value { scalar, bits }, port) {
                     same if same == suspect.difference => 0.0,
                     other => (other - suspect.difference).abs(),

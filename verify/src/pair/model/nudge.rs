@@ -52,6 +52,10 @@ fn exact(step: &Step, lane: usize) -> Option<f64> {
         Opcode::Div => {
             (source(1, lane).to_bits() << 12 == 0).then(|| source(0, lane) / source(1, lane))
         }
+        Opcode::Sqrt | Opcode::Rsq => {
+            let root = step.results()[0].vector.floats()[lane];
+            (root.to_bits() << 20 == 0).then_some(root.into())
+        }
         _ => None,
     }
 }
