@@ -73,12 +73,12 @@ fn processes(original: &[Texel], nudged: &[Texel]) -> Result<(), Box<dyn Error>>
         }
         let [idiff, ours] = race(
             3,
-            || run(folder, "idiff", &["-fail", "0.01", "-warn", "0.01", "a.exr", "b.exr"]),
+            || run(folder, "idiff", &["-fail", "0.5", "-warn", "0.5", "a.exr", "b.exr"]),
             || {
                 run(
                     folder,
                     env!("CARGO_BIN_EXE_dxparity"),
-                    &["diff", "--absolute=0.01", "a.exr", "b.exr"],
+                    &["diff", "--absolute=0.5", "a.exr", "b.exr"],
                 )
             },
         );
