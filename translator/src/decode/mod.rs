@@ -114,8 +114,8 @@ pub(crate) fn program(chunk: Chunk) -> Result<Program, ParseError> {
     let body = body(chunk)?;
 
     let mut program = Program::new(*stage, model);
-    // Few instructions are shorter than five words, and few phases have more declarations.
-    program.instructions.reserve(body.0.len() / 5);
+    // Instructions average over seven words, and few phases have more declarations.
+    program.instructions.reserve(body.0.len() / 7);
     program.phases[0].declarations.reserve(16);
     let mut rest = body;
     while let Some(&token) = rest.0.first() {
