@@ -51,12 +51,11 @@ impl<'a> Inquiry<'a> {
         guide: Option<&Alignment>,
     ) -> Result<Result<Traced<'_>, [usize; 2]>, Error> {
         let [original, port] = &self.sides;
-        // The compiler looks up the lines of HLSL while the driver compiles.
-        let (_, traced) = rayon::join(
-            || self.sides.each_ref().map(|side| side.shader().lines()),
-            || [original.trace(self.at, port.shader()), port.trace(self.at, original.shader())],
-        );
-        let [own, theirs] = traced;
+        let traced = |side: &Shading, other: &Shading| {
+            // A compiler finds the lines of HLSL while the driver compiles.
+            rayon::join(|| side.trace(self.at, other.shader()), || side.shader().lines()).0
+        };
+        let (own, theirs) = rayon::join(|| traced(original, port), || traced(port, original));
         let mut traced = [own?, theirs?];
         let counts @ [own, theirs] = traced.each_ref().map(Vec::len);
         if own != theirs || own == 0 {

@@ -30,19 +30,15 @@ pub fn first_difference(
     let setups = [&*trial.original.setup, &*trial.port.setup];
     let last = difference(setups, worst).ok_or(Error::NoWriter)?;
     let count = last.passes[0] + 1;
-    if last.resources.is_none() || count == 1 || setups[0].pass_names != setups[1].pass_names {
-        return Ok(last);
-    }
-    // Once there, a difference tends to stay, so the passes are bisected.
+    let are_alike = setups[0].pass_names == setups[1].pass_names;
+    let Some([resource, _]) = last.resources.filter(|_| are_alike) else { return Ok(last) };
+    // Once there, a difference tends to stay, so the passes are bisected. Each try runs all passes
+    // before it, so tries start early.
     let (mut agreeing, mut differing, mut first) = (0, count, last);
-    let (name, deviation) = (
-        setups[0].scene.resources[first.resources.map_or(0, |it| it[0].0)].name.clone(),
-        first.sample.deviation.0,
-    );
+    let failing = (&*setups[0].scene.resources[resource.0].name, first.sample.deviation.0);
     while agreeing + 1 < differing {
-        let middle = (agreeing + differing) / 2;
-        let prefixes =
-            [0, 1].map(|side| prefix(setups[side], setups[1 - side], middle, (&name, deviation)));
+        let middle = usize::midpoint(agreeing, differing).min(2 * agreeing + 2);
+        let prefixes = [0, 1].map(|side| prefix(setups[side], setups[1 - side], middle, failing));
         let observed = judge::observe(engine, prefixes, &judge::Options::default())?;
         let [original, port]: [&Observed; 2] = [&observed[0], &observed[1]];
         let ruling = judge::judge(engine, &[Trial { original, port }], &judge::Options::default())?;
