@@ -53,6 +53,8 @@ pub enum Workaround {
     /// lavapipe loses NaNs, signs and bits where it simplifies arithmetic on a constant zero, or a
     /// choice between two constants. Callers hide those in the shader.
     FoldsZeros,
+    /// LLVM 15, under lavapipe 22.3, may take `0 / 0` for 0. Callers hide the divisor from it.
+    FoldsQuotients,
     /// lavapipe 22.3 takes exponential time over a branch that rests on constant buffers alone.
     /// Callers hide where such values come from.
     StallsOnConstants,

@@ -242,3 +242,9 @@ fn an_integer_texture_is_not_filtered() {
         assert_eq!(document["pixel"][0], "0x40000000");
     }
 }
+
+/// The helper pixels along each edge must not spend the turns that lavapipe 22 allows a loop.
+#[test]
+fn the_cpu_engine_draws_a_whole_picture() {
+    dxparity(["run", "corpus/dust", "--engine", "cpu"]).exits(0).says("of 262144 elements changed");
+}

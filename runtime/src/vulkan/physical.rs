@@ -147,6 +147,7 @@ fn identify(
         let release = vk::api_version_major(properties.driver_version);
         workarounds.extend((release < 26).then_some(Workaround::LoopsStopEarly));
         workarounds.extend((release < 26).then_some(Workaround::HelpersLoadZero));
+        workarounds.extend((release < 26).then_some(Workaround::FoldsQuotients));
         workarounds.extend((release < 26).then_some(Workaround::StallsOnConstants));
         workarounds.extend((release >= 23).then_some(Workaround::FlushesDoublesInCompute));
         workarounds.extend((release < 23).then_some(Workaround::DepthBiasDoubles));

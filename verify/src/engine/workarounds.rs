@@ -21,6 +21,7 @@ pub fn instruments(device: &Identity, bound: &Bound<Arc<Shader>>) -> Instruments
             // A port's language promises no more than the driver gives.
             choices: needs(Workaround::FoldsZeros) && bound.shader.dxbc().is_some(),
             constants: needs(Workaround::StallsOnConstants),
+            divisors: needs(Workaround::FoldsQuotients),
         },
         hide_elements: needs(Workaround::DropsIndexedStores),
         denormal_fault: needs(Workaround::FlushesDoubles).then_some(fault),

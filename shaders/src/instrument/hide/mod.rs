@@ -28,6 +28,9 @@ pub struct Hidden {
     /// them, which takes for ever after a few dozen instructions, and overruns a table from the
     /// fourth buffer on.
     pub constants: bool,
+    /// The divisors of exact quotients, from the back end too. LLVM 15 takes `0 / 0` for 0 where it
+    /// learns late that both are zero.
+    pub divisors: bool,
 }
 
 /// Says whether there was anything to hide.
@@ -57,6 +60,9 @@ impl Hider {
         for position in self.exposed(editor, &instruction, &operands) {
             let covered = self.veil.cover(editor, operands[position]);
             instruction.operands[first + position] = Operand::IdRef(covered);
+        }
+        if self.hidden.divisors && may_divide_zeros(editor, &instruction, &operands) {
+            instruction.operands[1] = Operand::IdRef(self.veil.cover_for_good(editor, operands[1]));
         }
         if self.hidden.choices && matches!(op, Op::BranchConditional | Op::Switch) {
             instruction.operands[0] = Operand::IdRef(self.cover_test(editor, op, operands[0]));
@@ -104,8 +110,7 @@ impl Hider {
             }
             _ if self.hidden.zeros && (is_arithmetic || is_bound) => {
                 // Code that does not ask for exact arithmetic keeps only the zeros that it spells out.
-                let result = instruction.result_id.unwrap_or_default();
-                let is_exact = editor.has(result, Decoration::NoContraction);
+                let is_exact = is_exact(editor, instruction);
                 let may_be_zero = |&position: &usize| match has_zero(editor, operands[position]) {
                     Some(true) if is_bound => {
                         is_exact && editor.literal(operands[position]) != Some(0)
@@ -143,6 +148,16 @@ impl Hider {
 fn is_arithmetic(editor: &Editor, instruction: &Instruction) -> bool {
     matches!(instruction.class.opcode, Op::FMul | Op::FDiv | Op::FAdd | Op::FSub | Op::Dot)
         || editor.glsl_function(instruction) == Some(Glsl::Fma)
+}
+
+fn is_exact(editor: &Editor, instruction: &Instruction) -> bool {
+    instruction.result_id.is_some_and(|id| editor.has(id, Decoration::NoContraction))
+}
+
+fn may_divide_zeros(editor: &Editor, instruction: &Instruction, operands: &[Word]) -> bool {
+    instruction.class.opcode == Op::FDiv
+        && operands.iter().all(|&id| has_zero(editor, id) != Some(false))
+        && is_exact(editor, instruction)
 }
 
 /// Whether a constant has a lane that is +0 or -0; `None` if it is no constant.

@@ -14,8 +14,9 @@ pub struct Veil {
     /// The variable that holds the built-in, once anything is covered.
     seed: Option<Word>,
     blocks: u32,
-    /// The zero of the block in hand, and what has been covered in it.
+    /// The zeros of the block in hand, and what has been covered in it.
     zero: Option<Value>,
+    lasting_zero: Option<Value>,
     covered: FxHashMap<Word, Word>,
 }
 
@@ -25,13 +26,18 @@ impl Veil {
         if let Some(&covered) = self.covered.get(&id) {
             return covered;
         }
-        let covered = self.add_zero(editor, id).unwrap_or(id);
+        let covered = self.add_zero(editor, id, Self::zero).unwrap_or(id);
         self.covered.insert(id, covered);
         covered
     }
 
+    /// As [`Self::cover`] for numbers, with a zero that the back end cannot remove either.
+    pub fn cover_for_good(&mut self, editor: &mut Editor, id: Word) -> Word {
+        self.add_zero(editor, id, Self::lasting_zero).unwrap_or(id)
+    }
+
     pub fn end_block(&mut self) {
-        (self.zero, self.blocks) = (None, self.blocks + 1);
+        (self.zero, self.lasting_zero, self.blocks) = (None, None, self.blocks + 1);
         self.covered.clear();
     }
 
@@ -51,13 +57,18 @@ impl Veil {
         true
     }
 
-    fn add_zero(&mut self, editor: &mut Editor, id: Word) -> Option<Word> {
+    fn add_zero(
+        &mut self,
+        editor: &mut Editor,
+        id: Word,
+        zero: fn(&mut Self, &mut Editor) -> Value,
+    ) -> Option<Word> {
         let ty = editor.type_of(id)?;
         let bits = match (editor.lanes(ty), editor.ty(ty)) {
             (Some(_), _) => editor.cast(editor.value(id)?, UINT),
             (_, Type::Number { bits: 64, .. }) => editor.halves(id),
             (_, Type::Bool) => {
-                let zero = self.zero(editor);
+                let zero = zero(self, editor);
                 let never = editor.test_with(Op::INotEqual, zero, 0);
                 return Some(editor.binary(Op::LogicalNotEqual, editor.value(id)?, never).id);
             }
@@ -73,7 +84,7 @@ impl Veil {
         };
         // An `or` would leave all ones in sight, and a second `xor` would undo the first.
         // The zero comes first, so that a search for constants ends before it meets one.
-        let zero = self.zero(editor);
+        let zero = zero(self, editor);
         let zero = editor.splat(zero, bits.lanes);
         let sum = editor.binary(Op::IAdd, zero, bits).id;
         let is_typed = editor.type_of(sum) == Some(ty);
@@ -82,12 +93,28 @@ impl Veil {
 
     /// Each block has its own, or the driver would factor it out where two paths join.
     fn zero(&mut self, editor: &mut Editor) -> Value {
-        *self.zero.get_or_insert_with(|| {
-            let seed = *self.seed.get_or_insert_with(|| editor.private_word());
-            let word = editor.load_word(seed);
+        let zero = self.zero.unwrap_or_else(|| {
+            let word = self.load_seed(editor);
             let own = editor.binary_with(Op::IAdd, word, self.blocks);
             let count = editor.apply(Op::BitCount, UINT, &[own]);
             editor.binary_with(Op::ShiftRightLogical, count, 6)
-        })
+        });
+        *self.zero.insert(zero)
+    }
+
+    /// The last bit of n (n + 1), which is even.
+    fn lasting_zero(&mut self, editor: &mut Editor) -> Value {
+        let zero = self.lasting_zero.unwrap_or_else(|| {
+            let word = self.load_seed(editor);
+            let next = editor.binary_with(Op::IAdd, word, 1);
+            let even = editor.binary(Op::IMul, word, next);
+            editor.binary_with(Op::BitwiseAnd, even, 1)
+        });
+        *self.lasting_zero.insert(zero)
+    }
+
+    fn load_seed(&mut self, editor: &mut Editor) -> Value {
+        let seed = *self.seed.get_or_insert_with(|| editor.private_word());
+        editor.load_word(seed)
     }
 }
