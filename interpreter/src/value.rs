@@ -163,6 +163,8 @@ pub enum Reason {
     UnmeantFloat,
     #[strum(to_string = "an index outside an array of constants")]
     ConstantIndex,
+    #[strum(to_string = "an index into a buffer so large that a port's address wraps around")]
+    VastIndex,
     #[strum(to_string = "a choice that Direct3D leaves to the driver")]
     DriverChoice,
 }

@@ -346,6 +346,52 @@ fn branches_on_many_constant_buffers_do_not_crash_the_driver() {
 }
 
 #[test]
+fn a_list_in_the_order_of_atomics_hides_only_itself() {
+    let code = |step: &str| {
+        format!(
+            "store_structured g0.x, vThreadIDInGroupFlattened, l(0), l(0); sync_g_t; imm_atomic_iadd r0.y, g0, l(0, 0, 0, 0), l({step}); sync_g_t; and r0.z, vThreadID.x, l(-4); ishl r0.z, r0.z, l(2); iadd r0.y, r0.y, r0.z; store_structured u0.x, r0.y, l(0), vThreadID.x; ld_structured r0.x, l(0), l(0), g0.xxxx; iadd r0.z, r0.z, l(12); store_structured u0.x, r0.z, l(0), r0.x"
+        )
+    };
+    check_assembly(COMPUTE, &code("1"), &code("1"), &[]).exits(0).says("order of atomics");
+    check_assembly(COMPUTE, &code("1"), &code("2"), &[]).exits(1);
+}
+
+#[test]
+fn each_face_of_a_written_cube_is_tried() {
+    let head = "cs_5_0\ndcl_uav_typed_texture2darray (float,float,float,float) u0\ndcl_input vThreadID.xyz\ndcl_thread_group 8, 8, 1";
+    let code = |last: &str| {
+        format!(
+            "ieq r0.x, vThreadID.z, l(5); movc r0.x, r0.x, l({last}), l(0.5); store_uav_typed u0.xyzw, vThreadID.xyzz, r0.xxxx"
+        )
+    };
+    check_assembly(head, &code("1.0"), &code("-1.0"), &[]).exits(1);
+}
+
+#[test]
+fn a_ray_that_hits_only_in_its_last_step_is_found() {
+    let march = |steps: &str| {
+        format!(
+            "mov r0.x, v1.x; mov r0.yw, l(0, 0, 0, 0); loop; uge r0.z, r0.y, l({steps}); breakc_nz r0.z; mad r0.x, r0.x, l(1.01), cb0[0].x; lt r0.w, cb0[0].y, r0.x; breakc_nz r0.w; iadd r0.y, r0.y, l(1); endloop; and o0.x, r0.w, r0.x"
+        )
+    };
+    check_assembly(PIXEL, &march("64"), &march("63"), &[]).exits(1);
+}
+
+#[test]
+fn an_index_that_wraps_a_ports_address_is_left_out() {
+    let files = Files::new();
+    let head = "cs_5_0\ndcl_constantbuffer cb0[1], immediateIndexed\ndcl_resource_structured t0, 4\ndcl_uav_structured u0, 4\ndcl_thread_group 1, 1, 1";
+    let code = "ishl r0.x, cb0[0].x, l(30); ld_structured r0.x, r0.x, l(0), t0.xxxx; store_structured u0.x, l(0), l(0), r0.x";
+    let port = "@group(0) @binding(0) var<uniform> cb0: u32;
+        @group(0) @binding(1) var<storage> t0: array<u32>;
+        @group(0) @binding(2) var<storage, read_write> u0: array<u32>;
+        @compute @workgroup_size(1) fn main() { u0[0] = t0[cb0 << 30]; }";
+    check(&files.assembly("original.asm", head, code), &files.write("port.wgsl", port), &[])
+        .exits(0)
+        .says("wraps around");
+}
+
+#[test]
 fn appended_records_may_come_in_any_order() {
     let append = |value: &str| {
         format!("{value}; imm_atomic_alloc r0.y, u0; store_structured u0.x, r0.y, l(0), r0.x")

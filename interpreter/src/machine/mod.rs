@@ -153,13 +153,20 @@ impl Interpreter {
     }
 
     /// Runs every group of a dispatch, x fastest.
-    pub fn dispatch(
+    pub fn dispatch(&mut self, groups: [u32; 3], observer: &mut dyn Observer) -> Result<(), Error> {
+        group_ids(groups).try_for_each(|id| self.group(id, observer))
+    }
+
+    /// Runs a dispatch from its last group to its first, and the threads of each likewise.
+    pub fn dispatch_backwards(
         &mut self,
-        [x, y, z]: [u32; 3],
+        groups: [u32; 3],
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
-        let mut ids = (0..z).flat_map(|z| (0..y).flat_map(move |y| (0..x).map(move |x| [x, y, z])));
-        ids.try_for_each(|id| self.group(id, observer))
+        self.lanes.reverse();
+        let outcome = group_ids(groups).rev().try_for_each(|id| self.group(id, observer));
+        self.lanes.reverse();
+        outcome
     }
 
     /// The resource of each bound UAV, and each counter, as the runs since binding left them.
@@ -195,4 +202,8 @@ impl Interpreter {
         };
         run.together(&mut self.lanes)
     }
+}
+
+fn group_ids([x, y, z]: [u32; 3]) -> impl DoubleEndedIterator<Item = [u32; 3]> {
+    (0..z).flat_map(move |z| (0..y).flat_map(move |y| (0..x).map(move |x| [x, y, z])))
 }

@@ -182,11 +182,14 @@ impl<'a> Runner<'a> {
         if let [Some(theirs), Some(ours)] = screened
             && theirs.reasons.iter().all(|&it| it == Reason::Unwritten)
         {
-            // A generated index may leave an array that only the port has.
-            let (strays, faults): (Vec<Reason>, _) = ours
-                .reasons
-                .difference(&theirs.reasons)
-                .partition(|it| matches!(it, Reason::RegisterIndex | Reason::UndeclaredConstant));
+            // A generated index may leave an array that only the port has, and a generated bias its range.
+            let (strays, faults): (Vec<Reason>, _) =
+                ours.reasons.difference(&theirs.reasons).partition(|it| {
+                    matches!(
+                        it,
+                        Reason::RegisterIndex | Reason::UndeclaredConstant | Reason::LodBias
+                    )
+                });
             is_at_fault = !faults.is_empty();
             self.lapses.port_strays += usize::from(!strays.is_empty());
             self.lapses.port_faults.extend(faults);

@@ -19,7 +19,7 @@ pub struct Screened {
     pub(super) results: Definedness,
     pub(super) invocations: Vec<(Invocation, Outputs)>,
     pub(super) memory: Vec<(ResourceId, Range<usize>)>,
-    /// Whether results depend on order in a way that cannot be narrowed down.
+    /// Whether any result may be affected.
     pub(super) is_ruined: bool,
 }
 

@@ -6,6 +6,7 @@ mod definedness;
 mod feed;
 mod holes;
 mod nudge;
+mod order;
 mod screen;
 
 pub use definedness::Definedness;
@@ -23,8 +24,10 @@ use feed::Feed;
 use interpreter::{Error, Interpreter, Observer, Outputs, Quad, Step, Vector};
 use translator::{Declaration, Dxbc, Instruction, Mask, OperandKind};
 
-/// The steps after which one invocation is taken not to end.
-const INVOCATION_STEPS: u64 = 1 << 18;
+/// The steps after which a vertex, quad or group is taken not to end; and those that each thread
+/// of a large group may take.
+const STEP_LIMIT: u64 = 1 << 20;
+const THREAD_STEPS: u64 = 1 << 12;
 
 /// One side's bytecode, ready to run on a plan's inputs.
 pub struct Model<'a> {
@@ -47,6 +50,8 @@ enum Extent {
     Whole,
     /// The whole once more, knowing which reads race with later writes.
     Replay,
+    /// A whole dispatch, with the last thread first.
+    Backwards,
 }
 
 /// One vertex or pixel of a trial.
@@ -67,7 +72,8 @@ pub struct Results {
 impl<'a> Model<'a> {
     pub fn new(plan: &'a Plan, dxbc: &Dxbc) -> Result<Self, Error> {
         let mut interpreter = Interpreter::new(dxbc)?;
-        interpreter.step_limit = 4 * INVOCATION_STEPS;
+        let threads = plan.threads().into_iter().map(u64::from).product::<u64>();
+        interpreter.step_limit = STEP_LIMIT.max(threads * THREAD_STEPS);
         let own = |wanted: &shaders::Varying| {
             let own = dxbc.signatures.outputs.iter().find(|it| it.semantic() == wanted.semantic);
             (
@@ -188,6 +194,9 @@ impl<'a> Model<'a> {
                 }
             }
             _ if *is_narrowed => interpreter.group([0; 3], observer)?,
+            _ if extent == Extent::Backwards => {
+                interpreter.dispatch_backwards(scene::groups(inputs), observer)?
+            }
             _ => interpreter.dispatch(scene::groups(inputs), observer)?,
         }
         Ok(())

@@ -5,18 +5,11 @@
 //! whose bounds a port's language keeps in its own way.
 
 use super::{Definedness, Extent, Model, Screened};
-use crate::pair::{
-    inputs::Inputs,
-    plan::{Plan, Role},
-    scene::Bindings,
-};
-use d3d11::{Register, RegisterClass};
+use crate::pair::{inputs::Inputs, plan::Plan, scene::Bindings};
+use d3d11::{Register, RegisterClass, Stage};
 use interpreter::{Branch, HazardKind, Observer, Reason, Step, Undefined};
 use rustc_hash::FxHashMap;
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::{collections::BTreeSet, ops::Range};
 use translator::{Dxbc, Family, Opcode, OperandKind, ValueType};
 
 /// Screens trials for one side.
@@ -62,7 +55,10 @@ impl<'a> Screen<'a> {
             |kind| hazards.iter().filter(move |it| it.kind == kind).flat_map(|it| it.instructions);
 
         // An invocation that came first here could have seen what a later one wrote.
-        let unordered: BTreeSet<_> = of_kind(HazardKind::AtomicResult).collect();
+        let mut unordered: BTreeSet<_> = of_kind(HazardKind::AtomicResult).collect();
+        // A dispatch can show in another order how much of it really depends on that.
+        let is_reordered = !unordered.is_empty() && self.model.plan.stage == Stage::Compute;
+        unordered.retain(|_| !is_reordered);
         if !unordered.is_empty() || of_kind(HazardKind::ReadWrite).next().is_some() {
             let distrust = &mut |step: &mut Step| {
                 if unordered.contains(&step.instruction) {
@@ -71,8 +67,13 @@ impl<'a> Screen<'a> {
             };
             screened = self.pass(inputs, &bindings, Extent::Replay, is_special, distrust)?;
         }
+        if is_reordered {
+            let bound = self.model.order_bound(inputs, &bindings)?;
+            screened.reasons.extend(bound.first().map(|_| Reason::AtomicOrder));
+            screened.memory.extend(bound);
+        }
         if of_kind(HazardKind::Counter).next().is_some()
-            && self.depends_on_tickets(inputs, &bindings)?
+            && self.model.depends_on_tickets(self.dxbc, inputs, &bindings)?
         {
             screened.is_ruined = true;
             screened.reasons.insert(Reason::AtomicOrder);
@@ -94,7 +95,7 @@ impl<'a> Screen<'a> {
         let Self { model, dxbc, arrays, reached: Reached { ran, branches, .. } } = self;
         let (mut screened, before) = (Screened::default(), model.steps);
         let mut results = Definedness::default();
-        let mut has_overflowed = is_special;
+        let (mut has_overflowed, mut wraps) = (is_special, false);
         // Only an index into the immediate constant buffer has to be looked up afterwards.
         let (mut temps, needs_temps) =
             (FxHashMap::default(), !dxbc.program.immediate_buffer().is_empty());
@@ -121,6 +122,7 @@ impl<'a> Screen<'a> {
                     || matches!(step.opcode.family(), Family::Double | Family::Query)
                     || step.opcode == Opcode::Lod;
                 if let Some(arrays) = arrays {
+                    wraps |= is_vast(step);
                     if strays(dxbc, arrays, step, &temps) {
                         poison(step, Reason::ConstantIndex);
                     }
@@ -144,6 +146,8 @@ impl<'a> Screen<'a> {
             .ok()?;
         (screened.steps, screened.results) = (model.steps - before, results);
 
+        screened.is_ruined = wraps;
+        screened.reasons.extend(wraps.then_some(Reason::VastIndex));
         for (_, outputs) in
             screened.invocations.iter().filter(|(_, it)| !it.discarded || it.derailed.is_some())
         {
@@ -165,47 +169,12 @@ impl<'a> Screen<'a> {
         }
         Some(screened)
     }
+}
 
-    /// Whether handing out the counters' values in reverse changes more than the order of records.
-    fn depends_on_tickets(&mut self, inputs: &Inputs, bindings: &Bindings) -> Option<bool> {
-        let (plan, code) = (self.model.plan, &self.dxbc.program.instructions);
-        let counter = |step: &Step| {
-            let is_ticket =
-                matches!(step.opcode, Opcode::ImmAtomicAlloc | Opcode::ImmAtomicConsume);
-            is_ticket.then(|| code[step.instruction as usize].operands[1].index(0))
-        };
-        let mut sorted = |observer: &mut dyn Observer| {
-            self.model.run(inputs, bindings, Extent::Whole, observer, &mut |_, _| {}).ok()?;
-            let records = self.model.interpreter.written().map(|written| {
-                let name = &bindings.resources[written.resource.0].name;
-                let counted = plan.sources.iter().find(|it| {
-                    it.name == *name && matches!(it.role, Role::Buffer { counter: Some(_), .. })
-                });
-                let stride = counted.map_or(usize::MAX, |it| it.kinds.len() * 4);
-                let mut records: Vec<_> =
-                    written.bytes().chunks(stride).map(<[u8]>::to_vec).collect();
-                records.sort();
-                records
-            });
-            Some(records.collect::<Vec<_>>())
-        };
-        let mut ranges: BTreeMap<u32, [u32; 2]> = BTreeMap::new();
-        let forward = sorted(&mut |step: &mut Step| {
-            if let Some(counter) = counter(step) {
-                let ticket = step.results()[0].vector.bits[0];
-                let [low, high] = ranges.entry(counter).or_insert([ticket; 2]);
-                (*low, *high) = (ticket.min(*low), ticket.max(*high));
-            }
-        })?;
-        let backward = sorted(&mut |step: &mut Step| {
-            if let Some([low, high]) = counter(step).and_then(|it| ranges.get(&it)) {
-                let vector = &mut step.results_mut()[0].vector;
-                vector.bits =
-                    vector.bits.map(|ticket| low.wrapping_add(*high).wrapping_sub(ticket));
-            }
-        })?;
-        Some(forward != backward)
-    }
+/// Whether an index times a stride, which is at most 2,048, could come back into a buffer.
+fn is_vast(step: &Step) -> bool {
+    matches!(step.opcode, Opcode::LdStructured | Opcode::StoreStructured)
+        && step.sources()[0].vector.bits[0].cast_signed().unsigned_abs() >= 1 << 21
 }
 
 fn poison(step: &mut Step, reason: Reason) {

@@ -1,7 +1,7 @@
 //! Where a trial is drawn or dispatched.
 
-use super::{Kind, Plan, Role, Source};
-use d3d11::Stage;
+use super::{Kind, Plan, Role, Source, resources::WRITTEN_LAYERS};
+use d3d11::{RegisterClass, Shape, Stage};
 use shaders::{ResourceKind, SystemValue, Varying};
 use std::collections::BTreeSet;
 use strum::VariantArray;
@@ -80,7 +80,7 @@ impl Plan {
     }
 
     /// The size of a thread group.
-    pub(super) fn threads(&self) -> [u32; 3] {
+    pub fn threads(&self) -> [u32; 3] {
         self.sides[0].interface().threads.unwrap_or([1; 3]).map(|size| size.max(1))
     }
 
@@ -93,6 +93,10 @@ impl Plan {
                 && !dxbc.program.declarations().any(
                     |it| matches!(it, Declaration::Input(input) if knows_group(&input.operand)),
                 )
+        });
+        let writes_layers = self.sides[0].interface().resources.iter().any(|it| {
+            it.register.class == RegisterClass::Unordered
+                && matches!(it.kind, ResourceKind::Texture { shape: Shape::D2Array, .. })
         });
         let only_if = |is_seen: bool, bound| if is_seen { bound } else { 1 };
         // Each vertex before the first takes room in the buffer, if there is one.
@@ -112,6 +116,7 @@ impl Plan {
             Place::MoreGroupsX | Place::MoreGroupsY | Place::MoreGroupsZ if is_blind => 1,
             Place::MoreGroupsX if is_small => 8,
             Place::MoreGroupsX => 3,
+            Place::MoreGroupsZ if writes_layers => WRITTEN_LAYERS,
             Place::MoreGroupsY | Place::MoreGroupsZ => 2 + u32::from(is_small),
         };
         let kinds = Place::VARIANTS.iter().map(bound).map(Kind::Below);

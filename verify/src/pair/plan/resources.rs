@@ -14,6 +14,8 @@ const ARRAY_SLOTS: u32 = 8;
 const BUFFER_WORDS: usize = 1 << 14;
 /// The words at the start of a raw buffer that may each have a kind of their own.
 const RAW_RECORD_WORDS: usize = 64;
+/// One more than the faces of a cube, which is written as an array.
+pub const WRITTEN_LAYERS: u32 = 7;
 const STRETCHED_LAYERS: u32 = 67;
 /// The most words of one trial.
 const MAX_WORDS: usize = 1 << 22;
@@ -205,6 +207,7 @@ fn texture(
         Shape::D1 => ([width, 1, 1], 1),
         Shape::D1Array => ([width, 1, 1], 3),
         Shape::D2 | Shape::D2Multisampled => ([width, height, 1], 1),
+        Shape::D2Array if is_written => ([width, height, 1], WRITTEN_LAYERS),
         Shape::D2Array | Shape::D2MultisampledArray => ([width, height, 1], 3),
         Shape::D3 => ([width.div_ceil(2), height.div_ceil(2), (threads[2] * 2).clamp(3, 5)], 1),
         Shape::Cube => ([4, 4, 1], 6),

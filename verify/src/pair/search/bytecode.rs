@@ -2,7 +2,7 @@
 
 use super::{
     sites::{comparisons, depth_test, saturations},
-    watcher::{Seen, Sighting, Site, Watcher, Whereabouts},
+    watcher::{LAST_TURN, Seen, Sighting, Site, Watcher, Whereabouts},
 };
 use crate::pair::{
     Error,
@@ -77,7 +77,7 @@ impl Watcher for BytecodeWatcher<'_> {
         {
             return false;
         }
-        let (number, lane) = (seen.site / 4, seen.site as usize % 4);
+        let (number, lane) = (seen.site % LAST_TURN / 4, seen.site as usize % 4);
         if !matches!(
             self.program.instructions[number as usize].opcode.family(),
             Family::Compare | Family::Float | Family::Integer | Family::Convert | Family::Sample

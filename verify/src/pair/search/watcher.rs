@@ -12,6 +12,10 @@ use std::cmp::Ordering;
 /// One lane of one comparison in the code.
 pub type Site = u32;
 
+/// Marks the twin of a site that stands for its last turn in a loop. On that threshold, the loop
+/// ends at the very last moment, as a ray does that hits in its last step.
+pub const LAST_TURN: Site = 1 << 31;
+
 /// Where in a side's code a comparison is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Whereabouts {
@@ -95,7 +99,13 @@ impl Sighting {
             return self.0.push(seen);
         }
         match self.0.binary_search_by_key(&seen.site, |it| it.site) {
-            Ok(at) => self.0[at].outcomes |= seen.outcomes,
+            Ok(at) if seen.site >= LAST_TURN => self.0[at] = seen,
+            Ok(at) => {
+                self.0[at].outcomes |= seen.outcomes;
+                if (seen.test, seen.scalar) == (Test::Order, Scalar::Float) {
+                    self.add(Seen { site: seen.site | LAST_TURN, ..seen });
+                }
+            }
             Err(at) => self.0.insert(at, seen),
         }
     }

@@ -6,7 +6,7 @@ mod solve;
 
 use super::{
     Pool,
-    watcher::{Seen, Sighting, Site, Test, Watcher, Whereabouts, bit},
+    watcher::{LAST_TURN, Seen, Sighting, Site, Test, Watcher, Whereabouts, bit},
 };
 use crate::pair::{
     Error,
@@ -67,7 +67,7 @@ pub fn steer(
     }
     let one_sided = steering
         .records
-        .iter()
+        .range(..LAST_TURN)
         .filter(|(_, it)| matches!(it.test, Test::Order | Test::Equality) && !it.goes_both_ways());
     let mut places: Vec<_> =
         one_sided.map(|(&site, _)| steering.watcher.whereabouts(site)).collect();
@@ -118,7 +118,9 @@ impl Steering<'_, '_> {
                 .filter(|it| it.test != Test::Choice)
                 .and_then(|it| it.rare_outcome(seen.outcomes))
                 .filter(|&it| seen.outcomes & bit(it) == 0);
-            let Some(wanted) = wanted.filter(|_| !is_mask(&seen)) else { continue };
+            let Some(wanted) = wanted.filter(|_| !is_mask(&seen) && seen.site < LAST_TURN) else {
+                continue;
+            };
             'knobs: for knob in self.knobs_for(&seen, &inputs, &sighting, round)? {
                 let Some(meeting) = self.meet(&inputs, knob, &seen)? else { continue };
                 let [near, far] = Axis(self.plan.kind(knob)).around(meeting);

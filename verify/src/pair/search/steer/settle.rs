@@ -35,7 +35,7 @@ impl Steering<'_, '_> {
         if round % 2 == 1 && seen.scalar == Scalar::Float && is_far {
             knobs.splice(0..0, self.close_in(&mut inputs, &mut seen)?);
         }
-        if round % 2 == 0 && seen.test != Test::Choice {
+        if round.is_multiple_of(2) && seen.test != Test::Choice {
             self.even_out(&mut inputs, &mut seen)?;
         }
         for knob in knobs {
