@@ -13,11 +13,11 @@ use crate::{
     judge::{self, Observed, Origin},
 };
 use d3d11::{Scalar, Semantic, Stage};
-use interpreter::{Observer, Step, Value};
+use interpreter::{Observer, Reason, Step, Undefined, Value};
 use rustc_hash::FxHashSet;
 use shaders::{Shader, SystemValue, Varying};
 use std::sync::Arc;
-use translator::Family;
+use translator::{Family, Opcode};
 
 /// Direct3D allows `sincos` nearly this much.
 const TOLERANCE: f64 = 1e-3;
@@ -54,8 +54,12 @@ pub fn cross_check(
         let inputs = generator.in_mood(mood);
         let inputs = inputs.with_each(plan, &texels, |knob, _| inputs.get(knob));
         let mut floats = Floats::default();
+        let observer = &mut |step: &mut Step| {
+            leave_lod_open(step);
+            floats.observe(step);
+        };
         let Some((expected, nudged)) =
-            model.probe(&inputs, &mut floats).zip(model.probe(&inputs, &mut Nudger(1)))
+            model.probe(&inputs, observer).zip(model.probe(&inputs, &mut Nudger(1)))
         else {
             continue;
         };
@@ -84,6 +88,14 @@ pub fn cross_check(
         }
     }
     Ok(agreement)
+}
+
+/// Direct3D lets a driver approximate the level of detail. Lavapipe's is up to 0.05 out.
+fn leave_lod_open(step: &mut Step) {
+    if step.opcode == Opcode::Lod {
+        let why = Undefined::new(Reason::DriverChoice, step.instruction);
+        step.results_mut()[0].vector.undefined = [Some(why); 4];
+    }
 }
 
 /// The bits of each normal result of float arithmetic.
