@@ -150,6 +150,33 @@ fn hlsl_is_blamed_by_its_line_in_an_included_function_whatever_is_stripped() {
 }
 
 #[test]
+fn a_texel_belongs_to_its_instruction_though_the_device_reads_it_early() {
+    let original = "ps_5_0
+        dcl_sampler s0, mode_default
+        dcl_resource_texture2d (float,float,float,float) t0
+        dcl_resource_texture2d (float,float,float,float) t1
+        dcl_input_ps linear v0.xy
+        dcl_output o0.xyzw
+        sample r0.xyzw, v0.xyxx, t0.xyzw, s0
+        if_nz l(1)
+          sample r1.xyzw, v0.xyxx, t1.xyzw, s0
+        endif
+        add o0.xyzw, r0.xyzw, -r1.xyzw
+        ret";
+    let port = "@group(0) @binding(0) var t0: texture_2d<f32>;
+        @group(0) @binding(1) var t1: texture_2d<f32>;
+        @group(0) @binding(2) var s0: sampler;
+        @fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
+            let first = textureSample(t0, s0, uv);
+            let second = textureSample(t1, s0, uv);
+            return second - first;
+        }";
+    let explanation = explanation(&check_files([("a.asm", original), ("b.wgsl", port)]).exits(1));
+    assert_eq!(explanation.location.unwrap().part, Part::Pixel);
+    assert_eq!(explanation.suspects[0].port.as_ref().unwrap().code.place().unwrap(), "b.wgsl:7");
+}
+
+#[test]
 fn a_near_constant_is_shown_though_the_outputs_agree() {
     let unused = |bits| SCALE.replace("ret", &format!("mul r1.x, v0.x, l({bits})\nret"));
     let ran = check_files([("a.asm", &unused("0x3b808081")), ("b.asm", &unused("0x3b800000"))]);

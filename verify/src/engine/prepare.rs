@@ -1,7 +1,7 @@
 //! Turns a request into a scene of instrumented modules with their buffers bound.
 
 use super::{
-    CutOff, Engine, Error, Probe, Readback, Request, Trace,
+    CutOff, Engine, Error, Probe, Readback, Request, Trace, Watch,
     vertices::{Span, Vertices},
     workarounds,
 };
@@ -12,6 +12,7 @@ use shaders::instrument::{
     CAPTURED, CONTROLS, CUT_OFF, Controls, DENORMAL, Instrumented, Instruments, LOG,
 };
 use std::sync::Arc;
+use translator::LiftOptions;
 
 /// The most words of vertex outputs that one draw may store.
 const MAX_CAPTURED_WORDS: u64 = 1 << 25;
@@ -32,8 +33,12 @@ enum Extra {
 }
 
 pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
+    // The lifter moves some reads ahead, so only their lines tell which instruction each is of.
+    let lines = request.probe.is_some_and(|probe| probe.watch == Watch::Samples);
+    let adjust =
+        |options: &mut LiftOptions| (options.flush, options.lines) = (request.flush, lines);
     let mut prepared = Prepared {
-        scene: shaders::lower_with(request.scene, |options| options.flush = request.flush)?,
+        scene: shaders::lower_with(request.scene, adjust)?,
         read: request.read.clone(),
         extras: Vec::new(),
     };

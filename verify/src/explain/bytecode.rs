@@ -2,9 +2,11 @@
 
 use crate::engine::{Event, Site, SiteKind};
 use interpreter::{Error, Inputs, Interpreter, Quad, REGISTERS, Step};
+use rustc_hash::FxHashMap;
 use shaders::SystemValue;
 use shaders::dataflow::{Recorder, Trace, Wiring};
-use translator::{Dxbc, Family, Opcode, Role};
+use std::collections::VecDeque;
+use translator::{Dxbc, Role};
 
 /// What an invocation starts from.
 pub enum Entry {
@@ -20,8 +22,9 @@ pub struct Pixel {
     /// Which of the quad it is.
     traced: u32,
     depth: Option<[f32; 2]>,
-    /// What the device read through samplers, in order. Its filtering is not the interpreter's.
-    texels: Vec<Vec<u32>>,
+    /// What the device read at each instruction that samples, turn by turn. Its filtering is not the
+    /// interpreter's.
+    texels: FxHashMap<u32, VecDeque<Vec<u32>>>,
 }
 
 impl Pixel {
@@ -35,15 +38,15 @@ impl Pixel {
     ) -> Self {
         let mut quad = Quad::new([Inputs::default(); 4]);
         quad.samples = samples;
-        let (mut depth, mut texels) = (None, Vec::new());
+        let (mut depth, mut texels) = (None, FxHashMap::<_, VecDeque<_>>::default());
         for (index, &(site, words)) in events.iter().enumerate() {
             let kind = &sites[site].kind;
             let slopes = events.get(index + 1).filter(|it| sites[it.0].kind == SiteKind::Slopes);
             let is_position = *kind == SiteKind::System(SystemValue::Position);
             if is_position {
                 depth = Some([words[2], words[3]].map(f32::from_bits));
-            } else if matches!(kind, SiteKind::Result(_)) {
-                texels.push(words.to_vec());
+            } else if let Some(instruction) = sole_read(sites, site) {
+                texels.entry(instruction).or_default().push_back(words.to_vec());
             }
             for (lane, &word) in words.iter().enumerate() {
                 let Some((input, own_lane)) = wiring.input(kind, lane) else { continue };
@@ -65,6 +68,17 @@ impl Pixel {
     }
 }
 
+/// The instruction that a site logs the texel of, unless it is lifted to several reads.
+fn sole_read(sites: &[Site], at: usize) -> Option<u32> {
+    let instruction = |at: usize| {
+        let site = sites.get(at).filter(|it| matches!(it.kind, SiteKind::Result(_)))?;
+        Some(site.source.as_ref()?.1)
+    };
+    instruction(at).filter(|&own| {
+        [at.wrapping_sub(1), at + 1].map(instruction).iter().all(|&it| it != Some(own))
+    })
+}
+
 /// An input's value some steps along x and y.
 fn neighbour(word: u32, slopes: [u32; 3], steps: [i32; 2]) -> u32 {
     let ([along_x, along_y, along_both], [x, y]) =
@@ -75,39 +89,16 @@ fn neighbour(word: u32, slopes: [u32; 3], steps: [i32; 2]) -> u32 {
     }
 }
 
-/// `start` gives an interpreter of the shader, with its resources freshly bound.
-pub fn trace(
-    dxbc: &Dxbc,
-    entry: &Entry,
-    start: impl Fn() -> Result<Interpreter, Error>,
-) -> Result<Trace, Error> {
-    let texels = match entry {
-        Entry::Pixel(pixel) => &pixel.texels[..],
-        Entry::Vertex(_) | Entry::Thread(..) => &[],
-    };
-    let (trace, reads) = record(start()?, dxbc, entry, texels)?;
-    // Reads are paired by their order, which holds only if the device went the same way.
-    if texels.is_empty() || reads == texels.len() {
-        return Ok(trace);
-    }
-    Ok(record(start()?, dxbc, entry, &[])?.0)
-}
-
-/// The trace, and how many texels it read through samplers.
-fn record(
-    mut interpreter: Interpreter,
-    dxbc: &Dxbc,
-    entry: &Entry,
-    texels: &[Vec<u32>],
-) -> Result<(Trace, usize), Error> {
-    let (mut recorder, mut reads) = (Recorder::new(dxbc), 0);
-    let lane = match entry {
+/// `interpreter` is of the shader, with its resources freshly bound.
+pub fn trace(mut interpreter: Interpreter, dxbc: &Dxbc, mut entry: Entry) -> Result<Trace, Error> {
+    let (mut recorder, mut texels) = (Recorder::new(dxbc), FxHashMap::default());
+    let lane = match &mut entry {
         Entry::Vertex(inputs) => {
             recorder.inputs(inputs);
             0
         }
         Entry::Pixel(pixel) => {
-            recorder.trace.depth = pixel.depth;
+            (recorder.trace.depth, texels) = (pixel.depth, std::mem::take(&mut pixel.texels));
             recorder.inputs(&pixel.quad.pixels[pixel.traced as usize]);
             pixel.traced
         }
@@ -117,13 +108,12 @@ fn record(
         if step.lane != lane || step.helper {
             return;
         }
-        if step.opcode.family() == Family::Sample && step.opcode != Opcode::Lod {
-            texels.get(reads).into_iter().for_each(|texel| substitute(dxbc, step, texel));
-            reads += 1;
+        if let Some(texel) = texels.get_mut(&step.instruction).and_then(VecDeque::pop_front) {
+            substitute(dxbc, step, &texel);
         }
         recorder.step(step);
     };
-    let discarded = match entry {
+    let discarded = match &entry {
         Entry::Vertex(inputs) => interpreter.vertex(inputs, observer).map(|_| false),
         Entry::Pixel(pixel) => {
             interpreter.quad(&pixel.quad, observer).map(|all| all[lane as usize].discarded)
@@ -135,7 +125,7 @@ fn record(
         Ok(false) if !recorder.trace.is_cut => recorder.outputs(),
         discarded => recorder.trace.is_discarded = discarded?,
     }
-    Ok((recorder.trace, reads))
+    Ok(recorder.trace)
 }
 
 fn substitute(dxbc: &Dxbc, step: &mut Step, texel: &[u32]) {

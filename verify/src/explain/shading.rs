@@ -75,8 +75,8 @@ impl<'a> Shading<'a> {
     /// Traces what [`Probe::invocation`] names, to be held against a trace of `other`.
     pub fn trace(&self, at: [u32; 3], other: &Shader) -> Result<Vec<Trace>, Error> {
         let Some(dxbc) = self.shader().dxbc() else { return self.retrace(at) };
-        let traced = |entry| bytecode::trace(dxbc, entry, || self.interpreter(dxbc));
-        Ok(self.entries(dxbc, at, other)?.iter().map(traced).collect::<Result<_, _>>()?)
+        let traced = |entry| bytecode::trace(self.interpreter(dxbc)?, dxbc, entry);
+        Ok(self.entries(dxbc, at, other)?.into_iter().map(traced).collect::<Result<_, _>>()?)
     }
 
     fn entries(&self, dxbc: &Dxbc, at: [u32; 3], other: &Shader) -> Result<Vec<Entry>, Error> {

@@ -200,7 +200,6 @@ impl<'a> Laboratory<'a> {
                 node.value.bits
             }
         });
-        self.fit
-            .gain(&self.replay, if let Change::Result(bits) = change { Some(bits) } else { None })
+        self.fit.gain(&self.replay, change)
     }
 }

@@ -3,7 +3,7 @@
 //! The measure is in bits, roughly: a value that has 12 more bits in common with one of the other
 //! side's than chance would give counts 12, unless it is so round that any shader might have it.
 
-use super::replay::Replay;
+use super::{change::Change, replay::Replay};
 use diff::Value;
 use shaders::dataflow::{Trace, agree, float, is_nan, ulp};
 
@@ -96,10 +96,16 @@ impl<'a> Fit<'a> {
         fit
     }
 
-    /// What a replay gains. A value that was `handed` to it from the other side proves nothing.
-    pub fn gain(&mut self, replay: &Replay, handed: Option<u32>) -> Gain {
+    /// What a replay with a change gains. A value that the change hands over proves nothing, but an
+    /// operand may rightly go straight to an output.
+    pub fn gain(&mut self, replay: &Replay, change: Change) -> Gain {
+        let (handed, is_result) = match change {
+            Change::Result(bits) => (Some(bits), true),
+            Change::Operand(_, bits) => (Some(bits), false),
+            _ => (None, false),
+        };
         let is_earned = |bits: u32| handed.is_none_or(|handed| key(handed) != key(bits));
-        let maker = handed.and_then(|bits| self.nearest(bits, false));
+        let maker = handed.filter(|_| is_result).and_then(|bits| self.nearest(bits, false));
         let mut partner = maker.map(|(target, _)| self.targets[target].node);
         for &node in &replay.changed {
             if let Some(target) = self.held[node] {
@@ -130,7 +136,7 @@ impl<'a> Fit<'a> {
             let (old, new) = (self.trace.nodes[goal.node].value.bits, replay.bits(goal.node));
             let [old, new] = [old, new].map(|bits| Value { bits, ..goal.wanted });
             reconciles &= agree(new, goal.wanted, goal.leeway());
-            if old != new && is_earned(new.bits) {
+            if old != new && (!is_result || is_earned(new.bits)) {
                 let more = goal.closeness(new) - goal.closeness(old);
                 partner = partner.or(goal.partner.filter(|_| more > 0.0));
                 is_telling |= more > 0.0 && worth(key(goal.wanted.bits)) == VALUE_BITS;
