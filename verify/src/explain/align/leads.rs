@@ -1,8 +1,9 @@
 //! Weighs each node of a side by what the experiments found, and by what the values suggest.
 
 use super::{change::Change, experiments::Finding, half::Half};
+use crate::explain::edits::edits;
 use rustc_hash::FxHashMap;
-use shaders::dataflow::Site;
+use shaders::dataflow::{Site, Trace};
 
 /// The most nodes of a side that are kept.
 const LEADS: usize = 64;
@@ -24,6 +25,8 @@ const HANDED: f32 = 0.3;
 const TIE: f32 = 4.0;
 /// What it costs to lie elsewhere.
 const ASTRAY: f32 = 3.0;
+/// What an instruction is worth for being one of the few that the other side's bytecode lacks.
+const EDITED: f32 = 8.0;
 /// The most that distance costs, and the distance of a node that passes for shared.
 const FARTHEST: f32 = 3.5;
 const SHARED: f32 = 5.5;
@@ -51,13 +54,20 @@ pub fn leads(halves: &[Half; 2], findings: &[Vec<Finding>; 2]) -> [Vec<Lead>; 2]
     });
     let tied =
         |side: usize| findings[side].iter().take_while(move |it| it.score >= best[side] - TIE);
+    let edits = edits(halves.each_ref().map(|half| &half.trace.code[..]));
     [0, 1].map(|side| {
         // A side's fault is at or before the first of its values that the other side gains.
         let handed = tied(side).filter(|it| matches!(it.change, Change::Result(_)));
         let gained = tied(1 - side).filter_map(|it| it.gain.partner);
         let proven = Vec::from_iter(gained.chain(handed.map(|it| it.node)));
         let lead = |node: usize, distance: f32| {
-            let weight = -distance.min(FARTHEST) - distance / 100.0;
+            let is_edited = match (&*halves[side].trace.nodes[node].site, &edits) {
+                (Site::Instruction(number, _), Some(edits)) => {
+                    edits[side].binary_search(number).is_ok()
+                }
+                _ => false,
+            };
+            let weight = EDITED * f32::from(is_edited) - distance.min(FARTHEST) - distance / 100.0;
             Lead { node, weight, finding: None, trust: trust[side] }
         };
         let candidates = halves[side].rank(&proven, ASTRAY * trust[0].max(trust[1]));
@@ -69,17 +79,26 @@ pub fn leads(halves: &[Half; 2], findings: &[Vec<Finding>; 2]) -> [Vec<Lead>; 2]
             own.finding = Some(*finding);
         }
         let mut leads = Vec::from_iter(leads.into_values());
-        // Where other code has a line, that without one is the compiler's own.
-        let has_line = |it: &Lead| {
-            !matches!(*halves[side].trace.nodes[it.node].site, Site::Operation(_, None))
-        };
-        if leads.iter().any(|it| has_line(it) && !halves[side].trace.nodes[it.node].is_input()) {
-            leads.retain(has_line);
-        }
+        keep_telling(&mut leads, halves[side].trace);
         leads.sort_by(|a, b| b.weight.total_cmp(&a.weight).then(a.node.cmp(&b.node)));
         leads.truncate(LEADS);
         leads
     })
+}
+
+/// Drops the nodes of SPIR-V that would tell a reader nothing.
+fn keep_telling(leads: &mut Vec<Lead>, trace: &Trace) {
+    // Where other code has a line, that without one is the compiler's own.
+    let has_line = |it: &Lead| matches!(*trace.nodes[it.node].site, Site::Operation(_, Some(_)));
+    let has_lines = leads.iter().any(has_line);
+    leads.retain(|lead| match &*trace.nodes[lead.node].site {
+        Site::Operation(_, None) if has_lines => false,
+        // A branch says no more than its test.
+        Site::Operation(name, _) if name == "BranchConditional" => {
+            trace.nodes[lead.node].parents().next().is_none()
+        }
+        _ => true,
+    });
 }
 
 /// About 1 for the best change to a side.

@@ -51,7 +51,8 @@ pub struct Parting {
 pub struct Alignment {
     /// The traces, as they were changed to be aligned. Their nodes keep their numbers.
     traces: [Trace; 2],
-    /// The outputs that differ; where outputs are unknown, the nodes that might.
+    /// The outputs that differ, or the test by which one side discards. Where outputs are unknown,
+    /// the nodes that might differ.
     pub outputs: Vec<Nodes>,
     /// The likeliest first.
     pub partings: Vec<Parting>,
@@ -92,8 +93,12 @@ impl Alignment {
 }
 
 fn differing_outputs(traces: &[Trace; 2], focus: &Focus) -> Vec<Nodes> {
-    let has_none = |trace: &Trace| trace.outputs.is_empty() && !trace.is_discarded;
-    if traces.iter().any(has_none) {
+    if traces.iter().any(|trace| trace.is_discarded) {
+        let test = |trace: &Trace| trace.effects.last().copied().filter(|_| trace.is_discarded);
+        let differs = traces[0].is_discarded != traces[1].is_discarded;
+        return Vec::from_iter(differs.then(|| traces.each_ref().map(test)));
+    }
+    if traces.iter().any(|trace| trace.outputs.is_empty()) {
         let [own, theirs] = traces.each_ref().map(|trace| trace.ends().into_iter().map(Some));
         return own.map(|it| [it, None]).chain(theirs.map(|it| [None, it])).collect();
     }
