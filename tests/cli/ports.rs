@@ -134,3 +134,83 @@ fn hlsl_takes_its_entry_point_includes_and_definitions() {
     with("-I include -D GLOW=t1 --fxc-flag /Od").exits(0);
     with("-I include -D GLOW=t2").says("t2");
 }
+
+#[test]
+fn gl_instance_id_leaves_out_the_first_instance() {
+    let original = "vs_5_0
+        dcl_input_sgv v0.x, instance_id
+        dcl_output_siv o0.xyzw, position
+        utof o0.xyzw, v0.xxxx
+        ret";
+    for (head, value, code) in [
+        ("#version 330", "gl_InstanceID", 0),
+        ("#version 300 es\n#extension GL_EXT_shader_io_blocks : enable", "gl_InstanceID", 0),
+        ("#version 460\nint early = gl_InstanceID;", "early", 0),
+        ("#version 460", "2 * gl_InstanceID - (gl_InstanceIndex - gl_BaseInstance)", 0),
+        ("#version 450", "gl_InstanceIndex", 1),
+        ("#version 450\n#define gl_InstanceID gl_InstanceIndex", "gl_InstanceID", 1),
+    ] {
+        let port = format!("{head}\nvoid main() {{ gl_Position = vec4({value}); }}");
+        let root = folder_of(&[("original.asm", original), ("port.vert", &port)]);
+        check(&root, "original.asm port.vert").exits(code);
+    }
+}
+
+/// Appends each thread's number to `u0`.
+const APPENDS: (&str, &str) = (
+    "original.asm",
+    "cs_5_0
+     dcl_uav_structured u0, 4
+     dcl_input vThreadID.x
+     dcl_temps 1
+     dcl_thread_group 1, 1, 1
+     imm_atomic_alloc r0.x, u0
+     store_structured u0.x, r0.x, l(0), vThreadID.x
+     ret",
+);
+
+fn appending(counter: &str, place: &str) -> String {
+    format!(
+        "#version 450\nlayout(local_size_x = 1) in;\nbuffer Records {{ uint records[]; }};\n{counter}
+         void main() {{ records[{place}] = gl_GlobalInvocationID.x; }}"
+    )
+}
+
+#[test]
+fn a_buffer_named_after_a_counter_is_that_counter() {
+    let wgsl = "@group(0) @binding(0) var<storage, read_write> u0_counter: atomic<u32>;
+        @group(0) @binding(1) var<storage, read_write> u0: array<u32>;
+        @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
+            u0[atomicAdd(&u0_counter, 1u)] = id.x;
+        }";
+    let block = "buffer u0_counter { uint count; };";
+    let root = folder_of(&[
+        APPENDS,
+        ("port.wgsl", wgsl),
+        ("block.comp", &appending(block, "atomicAdd(count, 1)")),
+        ("twice.comp", &appending(block, "atomicAdd(count, 2) / 2")),
+        ("plain.comp", &appending(block, "count++")),
+        (
+            "opengl.comp",
+            &appending(
+                "layout(binding = 1) uniform atomic_uint u0_counter;",
+                "atomicCounterIncrement(u0_counter)",
+            ),
+        ),
+    ]);
+    for port in ["port.wgsl", "block.comp", "opengl.comp"] {
+        check(&root, &format!("original.asm {port}")).exits(0).says("= u0.counter");
+    }
+    check(&root, "original.asm twice.comp").exits(1).says("u0.counter: 1 of 1");
+    assert_ne!(check(&root, "original.asm plain.comp").says("u0.counter").code, 0);
+}
+
+#[test]
+fn any_storage_buffer_can_be_bound_to_a_counter() {
+    let port = appending("buffer Count { uint count; };", "atomicAdd(count, 1)");
+    let root = folder_of(&[APPENDS, ("port.comp", &port)]);
+    let with = |bind| check(&root, &format!("original.asm port.comp --bind {bind}"));
+    with("Records=u0").exits(2).says("--bind Count=u0.counter");
+    with("Count=u0.counter").exits(0);
+    with("Count=t0.counter").exits(2).says("t0 has no counter");
+}

@@ -4,6 +4,7 @@
 //! the results agree.
 
 mod bound;
+mod counters;
 mod fit;
 mod resources;
 mod table;

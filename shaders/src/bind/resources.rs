@@ -1,7 +1,7 @@
 //! Binds buffers, textures and samplers to registers.
 
 use super::{
-    BindError, Binder, BindingReason as Reason, BindingRow, Keys, bound,
+    BindError, Binder, BindingReason as Reason, BindingRow, Keys, bound, counters,
     fit::{Fit, accepts, fit},
     label, list,
 };
@@ -12,7 +12,7 @@ use crate::{
 use d3d11::{Descriptor, Register};
 
 /// Each slot's register, once it has one.
-type Chosen = Vec<Option<(Register, Reason)>>;
+pub(super) type Chosen = Vec<Option<(Register, Reason)>>;
 
 impl Binder<'_> {
     pub(super) fn resources(
@@ -24,54 +24,63 @@ impl Binder<'_> {
         };
         let subjects: Vec<_> = slots.iter().enumerate().map(keys).collect();
         let mut chosen: Chosen = vec![None; slots.len()];
+        // Binding tells which buffers are counters.
+        let slots = &mut slots.to_vec()[..];
         for (at, target) in self.stated(&subjects)?.into_iter().enumerate() {
             if let Some(target) = target {
                 self.obey(slots, at, target, &mut chosen)?;
             }
         }
+        self.counters_by_name(slots, &mut chosen);
         self.infer(slots, &mut chosen);
+
+        for (at, slot) in slots.iter().enumerate().filter(|(_, slot)| !slot.role.is_counter()) {
+            let texture = (slot.role == Role::CombinedSampler).then(|| chosen[at - 1]).flatten();
+            chosen[at] = chosen[at].or_else(|| self.paired_sampler(slot, texture?.0));
+            let follows_a_leftover = matches!(texture, Some((_, Reason::Own)));
+            if chosen[at].is_none() && self.refuses && !follows_a_leftover {
+                let name = label(&subjects, at);
+                self.leftovers.push(self.describe_leftover(&name, slot, slots, &chosen));
+            }
+            chosen[at] =
+                chosen[at].or_else(|| Some((self.unused(slot, slots, &chosen), Reason::Own)));
+        }
 
         let mut registers = Vec::new();
         for (at, slot) in slots.iter().enumerate() {
-            let name = label(&subjects, at);
-            if slot.role == Role::CombinedSampler && chosen[at].is_none() {
-                chosen[at] = self.paired_sampler(slot, registers[at - 1]);
-            }
-            let is_counter = matches!(slot.role, Role::CounterOf(_));
-            let follows_a_leftover = slot.role == Role::CombinedSampler
-                && matches!(chosen[at - 1], Some((_, Reason::Own)));
-            if chosen[at].is_none() && self.refuses && !is_counter && !follows_a_leftover {
-                self.leftovers.push(self.describe_leftover(&name, slot, slots, &chosen));
-            }
-            let (register, reason) =
-                chosen[at].unwrap_or_else(|| (self.unused(slot, slots, &chosen), Reason::Own));
-            chosen[at] = Some((register, reason));
+            let (register, reason) = follow(slots, &chosen, at);
+            let original = self.original.resource(register).and_then(Resource::name);
+            let (kind, target) = match slot.role.is_counter() {
+                true => ("counter".into(), format!("{register}{}", counters::SUFFIX)),
+                false => (slot.kind.to_string(), register.to_string()),
+            };
+            let (name, original) = (label(&subjects, at), original.map(String::from));
+            self.rows.push(BindingRow { name, kind, target, original, reason });
             registers.push(register);
-            if !is_counter {
-                let original =
-                    self.original.resource(register).and_then(Resource::name).map(String::from);
-                let (kind, target) = (slot.kind.to_string(), register.to_string());
-                self.rows.push(BindingRow { name, kind, target, original, reason });
-            }
         }
-        Ok((bound::resources(slots, &registers), bound::descriptors(slots, &registers)))
+        let resources = bound::resources(slots, &registers, self.original);
+        Ok((resources, bound::descriptors(slots, &registers)))
     }
 
-    /// Follows an explicit bind, which names one register, or two for a combined sampler.
+    /// Follows an explicit bind, which names a register or its counter, or two registers for a
+    /// combined sampler.
     fn obey(
         &self,
-        slots: &[Slot],
+        slots: &mut [Slot],
         at: usize,
         target: &str,
         chosen: &mut Chosen,
     ) -> Result<(), BindError> {
+        let name = slots[at].label().to_owned();
         let refuse = |reason: String| BindError::Target {
-            name: slots[at].label().into(),
+            name: name.clone(),
             target: target.into(),
             reason,
         };
         let parts = if slots[at].role == Role::Combined { 2 } else { 1 };
         for (part, word) in target.splitn(parts, '+').map(str::trim).enumerate() {
+            let owner = word.strip_suffix(counters::SUFFIX);
+            let word = owner.unwrap_or(word);
             let named = self.original.resource_named(word).map(|resource| resource.register);
             let register = word.parse().ok().or(named).ok_or_else(|| {
                 let known = list(&self.original.resources);
@@ -79,12 +88,18 @@ impl Binder<'_> {
                     "`{word}` is not a register such as cb0, t3, s1 or u0, nor one of: {known}"
                 ))
             })?;
-            let slot =
-                slots.get(at + part).filter(|slot| part == 0 || slot.role == Role::CombinedSampler);
+            let slot = slots
+                .get_mut(at + part)
+                .filter(|slot| part == 0 || slot.role == Role::CombinedSampler);
             // A combined sampler that is only fetched from has no use for its sampler.
             let Some(slot) = slot else { continue };
-            if !accepts(slot, register.class) {
+            if owner.is_some() {
+                self.counter_fault(slot, register).map_or(Ok(()), |fault| Err(refuse(fault)))?;
+                slot.role = Role::Counter;
+            } else if !accepts(slot, register.class) {
                 return Err(refuse(format!("{register} cannot feed a {}", what(slot))));
+            } else if slot.role.is_counter() {
+                slot.role = counters::STORAGE_BUFFER;
             }
             chosen[at + part] = Some((register, Reason::Explicit));
         }
@@ -191,13 +206,18 @@ impl Binder<'_> {
             _ => self.free(slots, chosen).collect(),
         };
         candidates.retain(|resource| fit(slot, resource).is_some());
+        // Each as a bind spells it, and as the message does.
+        let mut candidates: Vec<_> =
+            candidates.iter().map(|it| (it.register.to_string(), it.to_string())).collect();
+        let free = self.free_counters(slot, slots, chosen).into_iter();
+        let free = free.map(|register| format!("{register}{}", counters::SUFFIX));
+        candidates.extend(free.map(|target| (target.clone(), target)));
         let kind = what(slot);
         match candidates.first() {
-            Some(first) => {
+            Some((first, _)) => {
                 format!(
-                    "{name} ({kind}) could be {}; say which, as in --bind {name}={}",
-                    list(&candidates),
-                    first.register
+                    "{name} ({kind}) could be {}; say which, as in --bind {name}={first}",
+                    list(candidates.iter().map(|(_, described)| described)),
                 )
             }
             None => format!(
@@ -210,6 +230,14 @@ impl Binder<'_> {
     }
 }
 
+/// A slot's register, once all are chosen. A counter that has an owner goes where that went.
+fn follow(slots: &[Slot], chosen: &Chosen, at: usize) -> (Register, Reason) {
+    match slots[at].role {
+        Role::CounterOf(owner) => (follow(slots, chosen, owner).0, Reason::Name),
+        _ => chosen[at].expect("every other slot has been given a register"),
+    }
+}
+
 fn what(slot: &Slot) -> String {
     format!("{}{}", slot.kind, if slot.is_written { " that the shader writes" } else { "" })
 }
@@ -219,7 +247,8 @@ fn stands_alone(slot: &Slot) -> bool {
 }
 
 fn taken<'a>(slots: &'a [Slot], chosen: &'a Chosen) -> impl Iterator<Item = (Register, u32)> + 'a {
-    slots.iter().zip(chosen).filter_map(|(slot, choice)| Some((choice.as_ref()?.0, slot.count)))
+    let takers = slots.iter().zip(chosen).filter(|(slot, _)| !slot.role.is_counter());
+    takers.filter_map(|(slot, choice)| Some((choice.as_ref()?.0, slot.count)))
 }
 
 /// Whether two runs of registers share one.
@@ -229,12 +258,12 @@ fn overlap((a, a_count): (Register, u32), (b, b_count): (Register, u32)) -> bool
         && b.index < a.index.saturating_add(a_count)
 }
 
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+pub(super) fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
 }
 
 /// A name without its case and punctuation, so that `base_map` meets `BaseMap`, and `_Globals` meets
 /// `$Globals`.
-fn letters(name: &str) -> impl Iterator<Item = char> {
+pub(super) fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
 }

@@ -8,10 +8,13 @@ use super::{
 use crate::{
     Cause, Source,
     host::{GLSLANG, Workshop},
-    spirv::Editor,
+    spirv::{Editor, Element},
 };
-use d3d11::Stage;
-use rspirv::{dr::Operand, spirv::Op};
+use d3d11::{Scalar, Stage};
+use rspirv::{
+    dr::Operand,
+    spirv::{BuiltIn, Capability, Op, StorageClass},
+};
 
 /// Vulkan's rules, relaxed so that OpenGL's loose uniforms and unnumbered bindings compile too.
 const FLAGS: [&str; 10] = [
@@ -27,25 +30,42 @@ const FLAGS: [&str; 10] = [
     "shader.spv",
 ];
 
+/// OpenGL's `gl_InstanceID` counts from zero, but glslang takes it for Vulkan's `gl_InstanceIndex`, which
+/// counts from the first instance. So the compiler sees a variable in its place, which is set afterwards.
+const INSTANCE_ID: &str = "gl_InstanceID";
+const STAND_IN: &str = "dxparity_InstanceID";
+
 pub(super) fn compile(text: String, source: &Source) -> Result<Output<Vec<u32>>, Cause> {
     let mut bundle = Bundle::gather(text, source)?;
     let stage = stage(&bundle, source).ok_or(Cause::UnknownStage)?;
-    bundle.files[0].1 = with_preamble(&bundle.files[0].1);
+    let mut definitions = definitions(source)?;
+    let mut declaration = String::new();
+    if stage == Stage::Vertex {
+        // A macro would clash with a source's own `#define gl_InstanceID gl_InstanceIndex`.
+        for text in bundle.files.iter_mut().map(|(_, text)| text).chain(&mut definitions) {
+            if super::tokens(text).any(|token| token == INSTANCE_ID) {
+                *text = with_stand_in(text);
+                declaration = format!("highp int {STAND_IN};");
+            }
+        }
+    }
+    bundle.files[0].1 = with_preamble(&bundle.files[0].1, &declaration);
 
     let mut arguments = FLAGS.map(String::from).to_vec();
     arguments.extend(["-S".into(), glslang_name(stage).into()]);
-    arguments.extend(definitions(source)?.iter().map(|definition| format!("-D{definition}")));
+    arguments.extend(definitions.iter().map(|definition| format!("-D{definition}")));
     arguments.extend(bundle.folders.iter().map(|folder| format!("-I{}", folder.display())));
     arguments.push(Bundle::name(0));
     let workshop = Workshop::new(&GLSLANG)?;
     bundle.write(&workshop)?;
     let ran = workshop.run(&arguments)?;
-    let messages = bundle.restore(&ran.messages);
+    let messages = bundle.restore(&ran.messages).replace(STAND_IN, INSTANCE_ID);
     if !ran.succeeded {
         return Err(Cause::Compile { compiler: "glslangValidator", messages });
     }
 
     let mut editor = Editor::parse(&super::words(&workshop.read("shader.spv")?)?)?;
+    set_stand_in(&mut editor);
     editor.module.debug_module_processed.clear();
     let debug = &mut editor.module.debug_string_source;
     debug.retain(|instruction| instruction.class.opcode == Op::String);
@@ -56,6 +76,31 @@ pub(super) fn compile(text: String, source: &Source) -> Result<Output<Vec<u32>>,
     }
     let warnings = messages.lines().filter(|line| line.starts_with("WARNING")).map(String::from);
     Ok(Output { code: editor.finish(), included: bundle.included(), warnings: warnings.collect() })
+}
+
+fn with_stand_in(text: &str) -> String {
+    let parts = text.split_inclusive(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let rename = |part: &str| match super::tokens(part).next() {
+        Some(INSTANCE_ID) => part.replace(INSTANCE_ID, STAND_IN),
+        _ => part.to_owned(),
+    };
+    parts.map(rename).collect()
+}
+
+fn set_stand_in(editor: &mut Editor) {
+    let used = editor.used_ids();
+    let mut variables = editor.variables_in(StorageClass::Private).into_iter();
+    let Some(variable) =
+        variables.find(|id| editor.name(*id) == Some(STAND_IN) && used.contains(id))
+    else {
+        return;
+    };
+    editor.require(Capability::DrawParameters);
+    let [instance, base] = [BuiltIn::InstanceIndex, BuiltIn::BaseInstance]
+        .map(|built_in| editor.built_in(built_in, Element::Number(Scalar::Int), 1));
+    let difference = editor.binary(Op::ISub, instance, base);
+    editor.store(variable, difference);
+    editor.prepend();
 }
 
 fn stage(bundle: &Bundle, source: &Source) -> Option<Stage> {
@@ -71,9 +116,9 @@ fn stage(bundle: &Bundle, source: &Source) -> Option<Stage> {
     by_extension.or(source.stage).or_else(by_name).or_else(|| bundle.tokens().find_map(sign))
 }
 
-/// Allows `#include`, as glslc does, and raises a version that is too old to give SPIR-V. Lines keep
-/// their numbers.
-fn with_preamble(text: &str) -> String {
+/// Allows `#include`, as glslc does, adds a declaration, and raises a version that is too old to give
+/// SPIR-V. Lines keep their numbers.
+fn with_preamble(text: &str, declaration: &str) -> String {
     let mut lines: Vec<_> = text.lines().collect();
     let stated =
         lines.iter().enumerate().find_map(|(at, line)| Some((at, directive(line, "version")?)));
@@ -84,7 +129,7 @@ fn with_preamble(text: &str) -> String {
         _ => "450",
     };
     let preamble = format!(
-        "#version {version}\n#extension GL_GOOGLE_include_directive : enable\n#line {}",
+        "#version {version}\n#extension GL_GOOGLE_include_directive : enable\n{declaration}\n#line {}",
         next + 1
     );
     lines.splice(next.saturating_sub(1)..next, [preamble.as_str()]);

@@ -36,16 +36,17 @@ impl Conduct {
                 }
                 let access = match (role, opcode.family()) {
                     (Role::Resource, Family::Load) => Access::Read,
-                    // A counter only hands out places, at which plain stores follow.
-                    (Role::Memory, Family::Atomic)
-                        if !matches!(opcode, ImmAtomicAlloc | ImmAtomicConsume) =>
-                    {
-                        Access::Atomic
-                    }
+                    (Role::Memory, Family::Atomic) => Access::Atomic,
                     (Role::Memory, _) => Access::Write,
                     _ => continue,
                 };
-                conduct.accesses.extend(memory(program, operand).map(|it| (it, access)));
+                let memory = memory(program, operand).map(|memory| match (memory, opcode) {
+                    (Memory::View(view), ImmAtomicAlloc | ImmAtomicConsume) => {
+                        Memory::Counter(view)
+                    }
+                    _ => memory,
+                });
+                conduct.accesses.extend(memory.map(|it| (it, access)));
             }
         }
         conduct

@@ -38,6 +38,8 @@ pub struct Conduct {
 pub enum Memory {
     /// A `u#`.
     View(Register),
+    /// The hidden counter of a `u#`.
+    Counter(Register),
     /// Any that a thread group shares.
     Group,
 }

@@ -2,7 +2,7 @@
 
 use super::{Access, Conduct, Derivative, Memory};
 use crate::spirv::{Editor, Origins, Type, loose_indices, operand_ids};
-use d3d11::RegisterClass;
+use d3d11::{DescriptorKind, RegisterClass};
 use rspirv::{
     dr::{Instruction, Operand},
     spirv::{Decoration, ExecutionMode, MemorySemantics, Op, StorageClass, Word},
@@ -84,7 +84,9 @@ fn memories(editor: &Editor) -> FxHashMap<Word, Memory> {
         let set = editor.number(id, Decoration::DescriptorSet)?;
         let address = (set, editor.number(id, Decoration::Binding)?);
         let own = editor.descriptors.iter().find(|it| (it.set, it.binding) == address)?;
-        (own.register.class == RegisterClass::Unordered).then_some(Memory::View(own.register))
+        let memory =
+            if own.kind == DescriptorKind::Counter { Memory::Counter } else { Memory::View };
+        (own.register.class == RegisterClass::Unordered).then_some(memory(own.register))
     };
     let variables = editor.variables().into_iter();
     variables

@@ -1,13 +1,11 @@
 //! Cuts a module down to one entry point.
 
-use super::{Editor, Element, operand_ids};
+use super::{Editor, operand_ids};
 use crate::Cause;
-use d3d11::{Scalar, Stage};
+use d3d11::Stage;
 use rspirv::{
     dr::{Instruction, Operand},
-    spirv::{
-        BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, Word,
-    },
+    spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, Word},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -115,25 +113,6 @@ pub(crate) fn keep_variables(editor: &mut Editor, keep: impl Fn(Word, StorageCla
     for section in [&mut module.debug_names, &mut module.annotations] {
         section.retain(|note| operand_ids(note).all(|id| defined.contains(&id)));
     }
-}
-
-/// glslang compiles OpenGL's `gl_InstanceID`, which counts from zero, as Vulkan's `InstanceIndex`,
-/// which counts from the first instance. This gives it back the meaning that it has in its language.
-pub(super) fn count_gl_instances_from_zero(editor: &mut Editor) {
-    let Some(index) = editor.built_in_variable(StorageClass::Input, BuiltIn::InstanceIndex) else {
-        return;
-    };
-    if editor.name(index.id) != Some("gl_InstanceID") {
-        return;
-    }
-    editor.require_version((1, 3));
-    editor.require(Capability::DrawParameters);
-    super::flatten::make_private(editor, index);
-    let [instance, base] = [BuiltIn::InstanceIndex, BuiltIn::BaseInstance]
-        .map(|built_in| editor.built_in(built_in, Element::Number(Scalar::Int), 1));
-    let difference = editor.binary(Op::ISub, instance, base);
-    editor.store(index.id, difference);
-    editor.prepend();
 }
 
 /// The thread-group size.

@@ -54,7 +54,6 @@ impl Unbound {
         let (stage, entry) = entry::select(&mut editor, source.entry.as_deref(), source.stage)?;
         sizes::check(&editor)?;
         flatten::varyings(&mut editor, stage)?;
-        entry::count_gl_instances_from_zero(&mut editor);
         let idle = idle::inputs(&editor);
         let varyings = varyings::reflect(&editor, stage, &idle)?;
         idle.into_iter().for_each(|input| idle::detach(&mut editor, input));

@@ -44,8 +44,16 @@ pub(crate) enum Role {
     Combined,
     /// The sampler of the combined sampler in the slot before.
     CombinedSampler,
-    /// The buffer in which DXC or Slang keeps the counter of another slot.
+    /// The buffer that holds the counter of another slot's register, as DXC and Slang make one.
     CounterOf(usize),
+    /// A buffer that is bound to the counter of a register.
+    Counter,
+}
+
+impl Role {
+    pub fn is_counter(self) -> bool {
+        matches!(self, Self::CounterOf(_) | Self::Counter)
+    }
 }
 
 impl Slot {
@@ -74,9 +82,8 @@ pub(super) fn reflect(editor: &Editor) -> Result<Vec<Slot>, Cause> {
     for index in 0..slots.len() {
         slots[index].samplers = samplers_of(&slots[index], &slots, &samplings);
         if let Some(owner) = counted_by(&slots[index], &slots)
-            && let ResourceKind::Structured { counter, .. } = &mut slots[owner].kind
+            && matches!(slots[owner].kind, ResourceKind::Structured { .. })
         {
-            *counter = true;
             slots[index].role = Role::CounterOf(owner);
         }
     }

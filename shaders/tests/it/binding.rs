@@ -212,3 +212,34 @@ fn what_a_port_writes_is_never_fed_from_a_register_that_is_only_read() {
     refused(port(&stripped(), "a.wgsl", &writes, &[]), &["that the shader writes", "at=u0"]);
     refused(port(&stripped(), "a.wgsl", &writes, &[("at", "cb2")]), &["cb2 cannot feed"]);
 }
+
+#[test]
+fn a_name_stands_for_a_counter_only_where_there_is_one() {
+    let compute = |buffers: &[&str]| {
+        let declare = |(at, name)| format!("buffer {name} {{ uint n{at}; }};");
+        let declarations: String = buffers.iter().enumerate().map(declare).collect();
+        let body: String = (0..buffers.len()).map(|at| format!("n{at}++;")).collect();
+        format!("#version 450\n{declarations}\nvoid main() {{ {body} }}")
+    };
+    let folder = Folder::new();
+    let binds = [("Visible", "u0"), ("Hidden", "u0.counter"), ("Visible_counter", "u1")];
+    let binds = binds.map(|(name, target)| (name.into(), target.into())).into();
+    let source = folder.file("a.comp", compute(&["Visible", "Hidden", "Visible_counter"]));
+    let original = ok(Shader::load(&Source { binds, ..source }));
+    let targets = |buffers: &[&str]| -> Vec<_> {
+        let shader = ok(port(&original, "b.comp", &compute(buffers), &[]));
+        shader.binding_table().rows.iter().map(|row| row.target.clone()).collect()
+    };
+    assert_eq!(targets(&["u0_counter"]), ["u0.counter"]);
+    assert_eq!(targets(&["u1_counter"]), ["u1"]);
+    assert_eq!(targets(&["u1", "u1_counter"]), ["u1", "u1.counter"]);
+    assert_eq!(targets(&["Visible", "visible_counter"]), ["u0", "u1"]);
+
+    let original = ok(alone(
+        "a.comp",
+        &compute(&["u0", "u0_counter"]).replace("n0; }", "n0; } Lit").replace("n0++", "Lit.n0++"),
+    ));
+    let shader = ok(port(&original, "b.comp", &compute(&["Records", "lit_counter"]), &[]));
+    let expected = ["Records = u0 the only one of its kind", "lit_counter = u0.counter by name"];
+    assert_eq!(table(&shader), expected);
+}

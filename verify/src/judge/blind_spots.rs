@@ -31,10 +31,13 @@ fn likely_race(original: &Shader, port: &Shader) -> Option<String> {
     }
     let (theirs, ours) = (original.conduct(), port.conduct());
     let has_company = port.interface().threads != Some([1; 3]);
+    let lacks_atomics = |memory, name: String| {
+        (theirs.does(Access::Atomic, memory) && !ours.does(Access::Atomic, memory))
+            .then(|| format!("reads and writes {name} without the atomics that the original uses"))
+    };
     let lapse = ours.channels().find_map(|memory| match memory {
-        Memory::View(register) => (theirs.does(Access::Atomic, memory)
-            && !ours.does(Access::Atomic, memory))
-        .then(|| format!("reads and writes {register} without the atomics that the original uses")),
+        Memory::View(register) => lacks_atomics(memory, register.to_string()),
+        Memory::Counter(register) => lacks_atomics(memory, format!("{register}.counter")),
         Memory::Group => (has_company && theirs.orders_group_memory && !ours.orders_group_memory)
             .then(|| "shares workgroup memory with no barrier that covers it".into()),
     })?;
