@@ -2,7 +2,9 @@
 
 use super::{
     Error,
+    inputs::Constants,
     model::{Definedness, Reached},
+    plan::Plan,
     search::{self, Whereabouts},
     series::Series,
     trials::Tried,
@@ -14,11 +16,16 @@ use crate::{
     report::Coverage,
 };
 use interpreter::Reason;
+use shaders::{Access, Memory};
 use std::collections::BTreeSet;
 use translator::{Dxbc, Opcode};
 
 /// Fills in the account of `main`, and gives the verdict of all series.
-pub fn conclude(main: &mut Series, stretched: &[Series]) -> Result<Conclusion, Error> {
+pub fn conclude(
+    main: &mut Series,
+    stretched: &[Series],
+    constants: &Constants,
+) -> Result<Conclusion, Error> {
     take_account(main, stretched)?;
     // The others have no measured tolerance, and so no figures to add.
     let cut_off = stretched.iter().flat_map(|it| &it.tried).filter(|it| it.ruling.is_cut_off());
@@ -33,7 +40,7 @@ pub fn conclude(main: &mut Series, stretched: &[Series]) -> Result<Conclusion, E
     if main.tried.is_empty() {
         conclusion.reasons.clear();
     }
-    let mut objections = unshown::objections(&main.runner.plan.sides);
+    let mut objections = unshown::objections(&main.runner.plan.sides, constants);
     objections.extend(unwritten(main, &conclusion));
     objections.extend(never_defined(main, stretched));
     objections.extend(port_faults(main, stretched).into_iter().map(|why| {
@@ -55,7 +62,7 @@ fn unwritten(main: &Series, conclusion: &Conclusion) -> Vec<String> {
     } else if undefined.iter().any(|&it| it != Reason::Unwritten) {
         let why = main.generated.undefined.join(", or ");
         unwritten
-            .filter(|it| it.undefined > 0)
+            .filter(|it| it.undefined > 0 && !is_only_consumed(main.runner.plan, &it.name))
             .map(|it| {
                 format!("what is written to {} is never defined: it depends on {why}", it.name)
             })
@@ -68,6 +75,16 @@ fn unwritten(main: &Series, conclusion: &Conclusion) -> Vec<String> {
     } else {
         Vec::new()
     }
+}
+
+/// Whether an output is part of a buffer that the original takes records from, and stores none in.
+fn is_only_consumed(plan: &Plan, output: &str) -> bool {
+    let conduct = plan.sides[0].conduct();
+    let source = plan.sources.iter().find(|it| output.split('.').next() == Some(&it.name));
+    source.and_then(|it| it.role.register()).is_some_and(|it| {
+        conduct.does(Access::Atomic, Memory::Counter(it))
+            && !conduct.does(Access::Write, Memory::View(it))
+    })
 }
 
 /// Names the original's first write that no trial could judge. Others may well be sound.

@@ -74,7 +74,7 @@ pub fn check(
         true => plant_faults(&main, &stretched, options.seed)?,
         false => Mutants::default(),
     };
-    let conclusion = conclude(&mut main, &stretched)?;
+    let conclusion = conclude(&mut main, &stretched, constants)?;
     Ok((main.pass(conclusion), mutants))
 }
 

@@ -1,13 +1,19 @@
 //! What generated scenes cannot show: no pixel of theirs fails a depth or stencil test, each
 //! multisampled texture has four samples, and the vertices of a vertex shader are not drawn.
 
+use super::inputs::Constants;
 use d3d11::RegisterClass;
 use shaders::{Shader, SystemValue, Varying};
 use std::{collections::BTreeSet, sync::Arc};
 use translator::{Instruction, Program, Role};
 
+/// How far a literal that was copied from a listing may be off.
+const SIX_DIGITS: f32 = 1e-6;
+/// A port that has so many entries of a table has copied it.
+const COPIED_ENTRIES: usize = 7;
+
 /// Each way in which the sides' code differs that could matter in another scene.
-pub fn objections(sides: &[Arc<Shader>; 2]) -> Vec<String> {
+pub fn objections(sides: &[Arc<Shader>; 2], constants: &Constants) -> Vec<String> {
     let [original, port] = sides.each_ref().map(|it| it.conduct());
     let promise = port.depth_promise.filter(|&it| original.depth_promise != Some(it)).map(|_| {
         "the port makes a promise about the depth that it writes, and the original does not make it; a GPU may rely on it and hide pixels".into()
@@ -15,7 +21,7 @@ pub fn objections(sides: &[Arc<Shader>; 2]) -> Vec<String> {
     let count = (original.counts_samples && !port.counts_samples).then(|| {
         "only the original asks a texture for its number of samples, and they agree for 4; a case can try another number".into()
     });
-    [early_tests(sides), promise, count, other_sampler(sides)]
+    [early_tests(sides), promise, count, other_sampler(sides), lost_entry(&sides[0], constants)]
         .into_iter()
         .flatten()
         .chain(steering(sides))
@@ -28,6 +34,28 @@ fn other_sampler(sides: &[Arc<Shader>; 2]) -> Option<String> {
     let is_sampled = |texture| theirs.iter().any(|it| it[0] == texture);
     let [texture, sampler] = ours.difference(&theirs).find(|it| is_sampled(it[0]))?;
     Some(format!("the port reads t{texture} through s{sampler}, which the original never does"))
+}
+
+/// An entry that only moves a threshold, as in a dither pattern, shows on very few inputs.
+fn lost_entry(original: &Shader, constants: &Constants) -> Option<String> {
+    let size = |bits: &u32| f32::from_bits(*bits).abs();
+    // FXC adds ones of its own, to pick a lane by a dot product.
+    let table = BTreeSet::from_iter(original.dxbc()?.program.immediate_buffer().as_flattened());
+    let (kept, lost): (Vec<&u32>, _) =
+        table.into_iter().filter(|it| size(it).is_normal() && size(it) != 1.0).partition(|entry| {
+            constants
+                .of_port()
+                .iter()
+                .any(|own| (size(own) - size(entry)).abs() <= SIX_DIGITS * size(entry).max(1.0))
+        });
+    // A port that lacks more has other means to the same end.
+    let [lost] = lost[..] else { return None };
+    (kept.len() >= COPIED_ENTRIES).then(|| {
+        format!(
+            "the port has every entry of the original's table but {}, and no trial showed what that does",
+            f32::from_bits(*lost)
+        )
+    })
 }
 
 /// The slots of each texture and sampler that are used together.

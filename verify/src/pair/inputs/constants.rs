@@ -14,7 +14,10 @@ pub struct Constants([BTreeSet<u32>; 2]);
 impl Constants {
     pub fn of(plan: &Plan) -> Result<Self, Error> {
         let of_side = |side: &Arc<Shader>| match side.dxbc() {
-            Some(dxbc) => Ok::<_, Error>(dxbc.program.constant_words().collect()),
+            Some(dxbc) => Ok::<_, Error>({
+                let table = dxbc.program.immediate_buffer().as_flattened();
+                dxbc.program.constant_words().chain(table.iter().copied()).collect()
+            }),
             None => {
                 let any = Generator::new(plan, &BTreeSet::new(), 0).next();
                 let module = Stager::new(plan)?.module(side, &any)?;
@@ -26,6 +29,10 @@ impl Constants {
 
     pub fn all(&self) -> BTreeSet<u32> {
         &self.0[0] | &self.0[1]
+    }
+
+    pub fn of_port(&self) -> &BTreeSet<u32> {
+        &self.0[1]
     }
 
     /// Those that only one side holds.

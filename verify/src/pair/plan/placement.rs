@@ -84,16 +84,23 @@ impl Plan {
         self.sides[0].interface().threads.unwrap_or([1; 3]).map(|size| size.max(1))
     }
 
+    /// Whether the original's groups along an axis all do the same. Atomics may deal out work along x.
+    fn is_blind(&self, axis: usize) -> bool {
+        let Some(program) = self.sides[0].dxbc().map(|it| &it.program) else { return false };
+        let tells = |id: &Operand| {
+            matches!(id.kind, OperandKind::ThreadId | OperandKind::ThreadGroupId)
+                && id.mask().has(axis)
+        };
+        let is_told = program
+            .declarations()
+            .any(|it| matches!(it, Declaration::Input(it) if tells(&it.operand)));
+        let deals =
+            axis == 0 && program.instructions.iter().any(|it| it.opcode.family() == Family::Atomic);
+        !is_told && !deals
+    }
+
     pub(super) fn add_placement(&mut self) {
         let is_small = self.threads().iter().product::<u32>() < 32;
-        let knows_group =
-            |it: &Operand| matches!(it.kind, OperandKind::ThreadId | OperandKind::ThreadGroupId);
-        let is_blind = self.sides[0].dxbc().is_some_and(|dxbc| {
-            !dxbc.program.instructions.iter().any(|it| it.opcode.family() == Family::Atomic)
-                && !dxbc.program.declarations().any(
-                    |it| matches!(it, Declaration::Input(input) if knows_group(&input.operand)),
-                )
-        });
         let writes_layers = self.sides[0].interface().resources.iter().any(|it| {
             it.register.class == RegisterClass::Unordered
                 && matches!(it.kind, ResourceKind::Texture { shape: Shape::D2Array, .. })
@@ -113,7 +120,9 @@ impl Plan {
             }
             Place::BaseVertex | Place::BaseInstance => 16,
             // Groups that cannot tell themselves apart would only race.
-            Place::MoreGroupsX | Place::MoreGroupsY | Place::MoreGroupsZ if is_blind => 1,
+            Place::MoreGroupsX if self.is_blind(0) => 1,
+            Place::MoreGroupsY if self.is_blind(1) => 1,
+            Place::MoreGroupsZ if self.is_blind(2) => 1,
             Place::MoreGroupsX if is_small => 8,
             Place::MoreGroupsX => 3,
             Place::MoreGroupsZ if writes_layers => WRITTEN_LAYERS,
