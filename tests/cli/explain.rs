@@ -177,6 +177,22 @@ fn a_texel_belongs_to_its_instruction_though_the_device_reads_it_early() {
 }
 
 #[test]
+fn a_result_that_the_language_leaves_undefined_is_named() {
+    let original = "ps_5_0
+        dcl_input_ps linear v0.x
+        dcl_output o0.xyzw
+        ftou r0.x, v0.x
+        utof o0.xyzw, r0.xxxx
+        ret";
+    let port = "#version 450
+        layout(location = 0) in float x;
+        layout(location = 0) out vec4 colour;
+        void main() { colour = vec4(uint(x)); }";
+    let notes = explanation(&check_files([("a.asm", original), ("b.frag", port)]).exits(1)).notes;
+    assert!(notes[0].starts_with("`ConvertFToU` at b.frag:4 gives"), "{notes:?}");
+}
+
+#[test]
 fn a_near_constant_is_shown_though_the_outputs_agree() {
     let unused = |bits| SCALE.replace("ret", &format!("mul r1.x, v0.x, l({bits})\nret"));
     let ran = check_files([("a.asm", &unused("0x3b808081")), ("b.asm", &unused("0x3b800000"))]);

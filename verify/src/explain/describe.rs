@@ -67,16 +67,26 @@ impl Traced<'_> {
         Suspect { original, port, remedy: parting.remedy.clone() }
     }
 
-    /// A suspect to which the device gave another value than Direct3D would.
+    /// The first result behind the difference to which the device gave another value than Direct3D would.
     fn undefined(&self, side: usize) -> Option<String> {
-        let nodes = self.alignment.partings.iter().filter_map(|it| it.nodes[side]);
-        let mut nodes = nodes.map(|it| &self.traces[side].nodes[it]);
-        let (node, bits) = nodes.find_map(|node| Some((node, node.in_direct3d?)))?;
+        let (trace, Alignment { outputs, partings, .. }) = (&self.traces[side], &self.alignment);
+        let mut is_behind = vec![false; trace.nodes.len()];
+        let starts = outputs.iter().chain(partings.iter().map(|it| &it.nodes));
+        starts.filter_map(|it| it[side]).for_each(|node| is_behind[node] = true);
+        for (index, node) in trace.nodes.iter().enumerate().rev() {
+            if is_behind[index] {
+                node.parents().for_each(|parent| is_behind[parent] = true);
+            }
+        }
+        let mut behind = trace.nodes.iter().zip(is_behind).filter(|it| it.1);
+        let (node, bits) = behind.find_map(|(node, _)| Some((node, node.in_direct3d?)))?;
         let [device, direct3d] = [node.value, Value { bits, ..node.value }].map(Value::decimal);
+        let given = Vec::from_iter(node.operands.iter().map(|it| it.value.decimal())).join(", ");
         Some(format!(
-            "`{}` gives {device} on this device, where Direct3D's like gives {direct3d}. Its \
-             language may leave it undefined for these operands.",
-            node.operation()
+            "`{}`{} gives {device} for {given} on this device, where Direct3D gives {direct3d}. Its \
+             language may leave that undefined.",
+            node.operation(),
+            quote::code(self.sides[side].shader(), &node.site).at(),
         ))
     }
 

@@ -181,7 +181,8 @@ impl Code {
         }
     }
 
-    fn at(&self) -> String {
+    /// ` at ` and its place, if it has one.
+    pub(super) fn at(&self) -> String {
         self.place().map(|place| format!(" at {place}")).unwrap_or_default()
     }
 }
