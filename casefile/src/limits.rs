@@ -30,5 +30,7 @@ pub const RUNS: usize = 4096;
 pub const FRAMES: usize = 10_000;
 /// Passes, over all frames.
 pub const PASSES: usize = 100_000;
+/// Bytes of the resources that each pass writes, summed over all frames.
+pub const WRITTEN_BYTES: u64 = 256 << 30;
 /// Numbers in a `data` list or a row.
 pub const LISTED: usize = 1 << 24;

@@ -55,12 +55,22 @@ pub fn setup(case: &Case, run: usize, side: Side, overrides: &Overrides) -> Resu
         added: HashMap::new(),
         bytes: 0,
     };
+    let mut written = 0;
     for frame in 0..frames {
         builder.scope = builder.scope.in_frame(frame);
         for ((name, pass), staged) in stages.plan.passes.iter().zip(&stages.passes) {
             let name = if frames == 1 { name.clone() } else { format!("{name}@{frame}") };
             pass.reset.iter().try_for_each(|resource| builder.reset(resource))?;
             let built = builder.pass(pass, staged)?;
+            let size =
+                |id: &ResourceId| builder.setup.scene.resources[id.0].contents.byte_len() as u64;
+            written += built.written().iter().map(size).sum::<u64>();
+            if written > limits::WRITTEN_BYTES {
+                let most = limits::WRITTEN_BYTES >> 30;
+                return Err(pass.node.error(format!(
+                    "the passes of a side may write to {most} GiB in all; use fewer frames or smaller targets"
+                )));
+            }
             builder.push(name, built);
             if builder.setup.scene.passes.len() > limits::PASSES {
                 return Err(pass

@@ -98,6 +98,7 @@ fn absurd_sizes_and_circles_are_refused() {
             "`corners` has 60 bytes",
         ),
         ("frames = 1e9", "from 1 to 10000"),
+        ("frames = 10000\ntextures.scene.size = [4096, 4096]", "256 GiB in all"),
         (&axes, "4096 runs"),
         (&format!("{doubling}values.v40 = 1\nvalues.gain = 'v0'"), "at most 65536 numbers"),
         (&format!("values.gain = {}1{}", "[".repeat(70), "]".repeat(70)), "nested"),
