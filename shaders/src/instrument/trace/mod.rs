@@ -18,7 +18,7 @@ use d3d11::{Scalar, Stage};
 use log::Log;
 use rspirv::{
     dr::{Instruction, Operand},
-    spirv::{BuiltIn, Capability, Decoration, Op, StorageClass, Word},
+    spirv::{BuiltIn, Capability, Decoration, LoopControl, Op, StorageClass, Word},
 };
 
 /// What a trace logs.
@@ -165,8 +165,13 @@ impl Tracer {
         }
     }
 
-    fn instruction(&mut self, editor: &mut Editor, watch: Watch, instruction: Instruction) {
+    fn instruction(&mut self, editor: &mut Editor, watch: Watch, mut instruction: Instruction) {
         self.lines.follow(editor, &instruction);
+        // Each unrolled turn would have stores of its own to compile.
+        if instruction.class.opcode == Op::LoopMerge {
+            instruction.operands.truncate(2);
+            instruction.operands.push(LoopControl::DONT_UNROLL.into());
+        }
         // Nothing may come between a merge and its branch.
         let merge =
             editor.code.pop_if(|it| matches!(it.class.opcode, Op::SelectionMerge | Op::LoopMerge));
