@@ -99,6 +99,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// The slot that a `t#`, `s#` or `u#` operand names, apart from any run-time index.
+    pub fn slot_of(&self, operand: &Operand) -> u32 {
+        operand.index(usize::from(self.model.has_ranges()))
+    }
+
     /// A program with nothing in it.
     pub fn new(stage: Stage, model: Model) -> Self {
         let main = Phase { kind: PhaseKind::Main, declarations: Vec::new(), start: 0 };

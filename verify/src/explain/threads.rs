@@ -98,7 +98,7 @@ impl Sought<'_> {
         let (program, sample) = (&self.dxbc.program, self.difference.sample);
         let mut operands = program.instructions[step.instruction as usize].operands.iter();
         let memory = operands.find(|it| it.kind == OperandKind::Uav)?;
-        let slot = memory.index(usize::from(program.model.has_ranges()));
+        let slot = program.slot_of(memory);
         match self.shading.bound().bindings.get(&Register::new(RegisterClass::Unordered, slot))? {
             Binding::Buffer(view) if view.resource == self.resource => {}
             Binding::Texture(view) if view.resource == self.resource => {}

@@ -63,7 +63,7 @@ fn couples(program: &Program) -> BTreeSet<[u32; 2]> {
     let couple = |instruction: &Instruction| {
         let slot = |wanted| {
             let (_, operand) = instruction.roles().find(|&(role, _)| role == wanted)?;
-            Some(operand.index(usize::from(program.model.has_ranges())))
+            Some(program.slot_of(operand))
         };
         Some([slot(Role::Resource)?, slot(Role::Sampler)?])
     };

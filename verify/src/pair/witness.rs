@@ -4,7 +4,7 @@
 use super::{
     Error,
     inputs::{Constants, Generator, Inputs, Mood},
-    model::{Model, Nudger},
+    model::{Model, Nudger, poison},
     plan::{Plan, Role},
     scene::{self, Stager},
 };
@@ -13,7 +13,7 @@ use crate::{
     judge::{self, Observed, Origin},
 };
 use d3d11::{Scalar, Semantic, Stage};
-use interpreter::{Observer, Reason, Step, Undefined, Value};
+use interpreter::{Observer, Reason, Step, Value};
 use rustc_hash::FxHashSet;
 use shaders::{Shader, SystemValue, Varying};
 use std::sync::Arc;
@@ -93,8 +93,7 @@ pub fn cross_check(
 /// Direct3D lets a driver approximate the level of detail. Lavapipe's is up to 0.05 out.
 fn leave_lod_open(step: &mut Step) {
     if step.opcode == Opcode::Lod {
-        let why = Undefined::new(Reason::DriverChoice, step.instruction);
-        step.results_mut()[0].vector.undefined = [Some(why); 4];
+        poison(step, Reason::DriverChoice);
     }
 }
 

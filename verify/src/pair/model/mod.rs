@@ -12,7 +12,7 @@ mod screen;
 pub use definedness::Definedness;
 pub use holes::Screened;
 pub use nudge::Nudger;
-pub use screen::{Reached, Screen};
+pub use screen::{Reached, Screen, poison};
 
 use super::{
     inputs::Inputs,

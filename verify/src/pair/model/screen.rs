@@ -177,7 +177,8 @@ fn is_vast(step: &Step) -> bool {
         && step.sources()[0].vector.bits[0].cast_signed().unsigned_abs() >= 1 << 21
 }
 
-fn poison(step: &mut Step, reason: Reason) {
+/// Makes the results of a step undefined.
+pub fn poison(step: &mut Step, reason: Reason) {
     let why = Undefined::new(reason, step.instruction);
     step.results_mut()
         .iter_mut()

@@ -93,7 +93,7 @@ pub fn depth_test(step: &Step, program: &Program, plan: &Plan, inputs: &Inputs) 
     let (_, texture) = program.instructions[step.instruction as usize]
         .roles()
         .find(|(role, _)| *role == Role::Resource)?;
-    let slot = texture.index(usize::from(program.model.has_ranges()));
+    let slot = program.slot_of(texture);
     let source = plan.source_at(Register::new(RegisterClass::Resource, slot))?;
     let operands =
         [step.sources()[reference].vector.bits[0], inputs.get(Knob { source, column: 0 })];
