@@ -51,6 +51,7 @@
 
 mod apply;
 mod build;
+mod conversion;
 mod dump;
 mod dxbc;
 mod error;
@@ -64,6 +65,7 @@ mod spirv;
 
 pub use apply::flushed;
 pub use build::{Builder, Flow, Mark, OpenLoop, State};
+pub use conversion::Convertible;
 pub use dxbc::{from_dxbc, from_dxbc_as_written};
 pub use error::Error;
 pub use interface::*;

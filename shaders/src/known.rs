@@ -9,7 +9,7 @@ use crate::{
     spirv::{Editor, Element, FLOAT, UINT, Unbound, Value, ids, operand_ids},
 };
 use d3d11::Scalar;
-use ir::{Builder, Hazard, Program};
+use ir::{Builder, Convertible, Hazard, Program};
 use rspirv::{
     dr::{Instruction, Operand},
     spirv::{GlslStd450Op as Glsl, Op, Word},
@@ -18,8 +18,6 @@ use rustc_hash::FxHashMap;
 use std::{collections::BTreeSet, sync::Arc};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-/// The greatest floats that convert to `uint` and to `int`, to which WGSL clamps.
-const LIMITS: [f32; 2] = [4_294_967_040.0, 2_147_483_520.0];
 /// FXC turns a power into products up to about this exponent.
 const MAX_PRODUCT: f32 = 8.0;
 
@@ -71,9 +69,7 @@ impl Known {
             ir::Op::UMin | ir::Op::IMin => {
                 let mut bounds =
                     program[value].operands.iter().filter_map(|&it| program.literal(it));
-                bounds
-                    .any(|it| LIMITS.map(|it| it as u32).contains(&it))
-                    .then_some(Self::Conversion)
+                bounds.any(|it| Convertible::limits().contains(&it)).then_some(Self::Conversion)
             }
             _ => None,
         }
@@ -136,7 +132,7 @@ fn mend_node(
         ToNearestHalf if kinds.contains(&Known::HalfRounding) => Some(builder.op(ToHalf, operands)),
         Defined(hazard) if kinds.contains(&hazard.into()) => Some(operands[1]),
         _ if !kinds.contains(&Known::Conversion) => None,
-        UMin | IMin => within(builder, operands, &LIMITS.map(|it| it as u32))
+        UMin | IMin => within(builder, operands, &Convertible::limits())
             .filter(|&it| matches!(builder[it].op, ToInt | ToUint)),
         ToInt | ToUint => {
             let (mut value, [least, greatest]) = (operands[0], limits(op == ToInt));
@@ -155,7 +151,8 @@ fn mend_node(
 
 /// The bits of the least and the greatest float that convert.
 fn limits(is_signed: bool) -> [u32; 2] {
-    if is_signed { [i32::MIN as f32, LIMITS[1]] } else { [0.0, LIMITS[0]] }.map(f32::to_bits)
+    let floats = if is_signed { Convertible::INT } else { Convertible::UINT };
+    [floats.least, floats.greatest()].map(f32::to_bits)
 }
 
 /// Changes an instruction, or emits what replaces its result. `unclamped` holds the operand of each

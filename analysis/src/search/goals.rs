@@ -14,8 +14,6 @@ use rustc_hash::FxHashSet;
 
 /// From this [`Goal::idle`] on, a case is taken to make no difference.
 const IDLE: usize = 6;
-/// Where WGSL's conversions from floats stop. Nobody types those clamps, so they hold no slip.
-const CONVERSION_LIMITS: [u32; 2] = [0x7fff_ff80, 0xffff_ff00];
 
 /// What no trial showed of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -391,9 +389,10 @@ pub fn excuse(sides: &[Side; 2], goals: &mut [Goal], shared_literals: &FxHashSet
                     && bits != 1
                     && shared_literals.contains(&(bits << 1))
             };
+            // Nobody types the clamps of WGSL's conversions, so they hold no slip.
             let is_implied = |bits| {
                 matches!(side.program[goal.node].op, IMin | UMin)
-                    && CONVERSION_LIMITS.contains(&bits)
+                    && ir::Convertible::limits().contains(&bits)
             };
             let has_shared_bound = goal.lack() == Some(Lack::Arm)
                 && bounds.any(|bits| is_shared(bits) || is_implied(bits));

@@ -1,11 +1,11 @@
 //! Knows the guards with which a port restores one of Direct3D's rules, and gives the plain operation.
 
 use super::Builder;
-use crate::{Hazard, Op, Operands, Sampling, TRUE, Value};
+use crate::{Convertible, Hazard, Op, Operands, Sampling, TRUE, Value};
 use d3d11::Shape;
 
-const INT_END: f32 = 2_147_483_648.0;
-const UINT_END: f32 = 4_294_967_296.0;
+const INT_END: f32 = Convertible::INT.end;
+const UINT_END: f32 = Convertible::UINT.end;
 /// More layers than a texture has.
 const LAYERS: i32 = 1 << 16;
 

@@ -1,12 +1,8 @@
 //! The core instructions that work lane by lane.
 
 use super::{Reader, composite::two_vectors, parse::Id};
-use crate::{Derivative, Grain, Hazard, Op, Value};
+use crate::{Convertible, Derivative, Grain, Hazard, Op, Value};
 use rspirv::spirv::Op as Spv;
-
-/// The first floats that `int` and `uint` cannot hold.
-const INT_END: f32 = 2_147_483_648.0;
-const UINT_END: f32 = 4_294_967_296.0;
 
 impl Reader<'_> {
     pub(super) fn arithmetic(&mut self, op: Spv, ids: &[Id]) -> Option<Vec<Value>> {
@@ -32,8 +28,8 @@ impl Reader<'_> {
             Spv::BitReverse => self.op(Op::ReverseBits, &[x]),
             Spv::ConvertSToF => self.op(Op::FromInt, &[x]),
             Spv::ConvertUToF => self.op(Op::FromUint, &[x]),
-            Spv::ConvertFToS => self.convert(Op::ToInt, x, -INT_END, INT_END),
-            Spv::ConvertFToU => self.convert(Op::ToUint, x, 0.0, UINT_END),
+            Spv::ConvertFToS => self.convert(Op::ToInt, x),
+            Spv::ConvertFToU => self.convert(Op::ToUint, x),
             Spv::IsNan => self.unless(Op::Equal, x, x),
             Spv::IsInf => {
                 let magnitude = self.op(Op::Abs, &[x]);
@@ -192,13 +188,13 @@ impl Reader<'_> {
         Some((low, self.with(Op::And, overflows, 1)))
     }
 
-    /// To an integer type that holds `least..end`.
-    fn convert(&mut self, op: Op, x: Value, least: f32, end: f32) -> Value {
+    fn convert(&mut self, op: Op, x: Value) -> Value {
+        let floats @ Convertible { least, end } = Convertible::of(op);
         // naga clamps first, so the greatest result is the greatest that a float holds exactly.
-        if let Some(x) = self.unclamped(x, least, end.next_down()).filter(|_| self.is_wgsl) {
+        if let Some(x) = self.unclamped(x, least, floats.greatest()).filter(|_| self.is_wgsl) {
             let converted = self.op(op, &[x]);
             let limit = if op == Op::ToInt { Op::IMin } else { Op::UMin };
-            let limited = self.with(limit, converted, end.next_down() as u32);
+            let limited = self.with(limit, converted, floats.greatest() as u32);
             return self.of_numbers(&[x], limited);
         }
         let below = self.float((least - 1.0).min(least.next_down()));

@@ -2,19 +2,19 @@
 
 use super::{Trial, stages};
 use crate::{engine, judge::Observed};
+use ir::Convertible;
 use shaders::instrument::{self, Constants};
 use std::{collections::BTreeSet, sync::Arc};
 use translator::{Interval, Literal};
 
 const MAGNITUDE: u32 = 0x7FFF_FFFF;
-/// The floats at which a port's language clamps a conversion to an integer. No folding made them, so
-/// they excuse no difference.
-const CONVERSION_LIMITS: [f32; 3] = [2_147_483_520.0, 2_147_483_648.0, 4_294_967_040.0];
 
 pub fn known_constants(trial: Trial) -> Result<Arc<Constants>, engine::Error> {
     let (original, port) = (magnitudes(trial.original)?, magnitudes(trial.port)?);
     let mut known = Constants { shared: &original & &port, ..Constants::default() };
-    known.shared.extend(CONVERSION_LIMITS.map(f32::to_bits));
+    // No folding made the bounds at which WGSL clamps a conversion, so they excuse no difference.
+    let bounds = Convertible::ALL.into_iter().flat_map(|it| [it.least.abs(), it.greatest()]);
+    known.shared.extend(bounds.filter(|&it| it != 0.0).map(f32::to_bits));
     let mut seen = BTreeSet::new();
     for &interval in trial.original.shaders().flat_map(|it| it.intervals()) {
         let Literal::Float(bits) = interval.literal else { continue };
