@@ -122,8 +122,7 @@ fn a_port_may_rely_on_the_state_of_its_case() {
         ("textureSample(atlas, linear, in.uv)", "textureSampleLevel(atlas, linear, in.uv, 0.0)");
     let index = ("fn vs(", "fn vs(@builtin(vertex_index) id: u32, ");
     let depth = ("corner, 0.0, 1.0", "corner, f32(id / 3u), 1.0");
-    let ran = check(&case(OWN_LAYOUT, &[level, index, depth]), &["--generate"]);
-    assert!(ran.code == 0, "{}", ran.stdout);
+    check(&case(OWN_LAYOUT, &[level, index, depth]), &["--generate"]).exits(0);
 }
 
 #[test]
@@ -149,6 +148,59 @@ fn constants_that_the_case_ties_together_are_not_varied_apart() {
     let folder = case(&port, &[("* material.gain", "/ material.gain")]);
     check(&folder, &[]).exits(0);
     check(&folder, &["--generate"]).exits(3).says("`own.gain`");
+}
+
+/// The game looks its light up in a buffer, unpacks it, and divides by w. The port has plain constants.
+fn light_case(shade: &str, energy: &str) -> TempDir {
+    let case = format!(
+        r#"version = 1
+        values = {{ power = 3, red = 128, layer = 1 }}
+        constants.draw.index = {{ format = "uint", value = 0 }}
+        textures.scene.size = [8, 8]
+        [buffers.lights.fields]
+        energy = {{ format = "float", value = "{energy}" }}
+        colour = {{ format = "uint8x4", value = "[red, 0, 0, 255]" }}
+        flags = {{ format = "uint", value = "layer * 65536" }}
+        [buffers.corners]
+        fields.POSITION = "float4"
+        rows = [[-1, -1, 0, 1], [-1, 3, 0, 1], [3, -1, 0, 1]]
+        [original]
+        vs = {{ file = "original.wgsl", inputs = {{ 0 = "POSITION" }} }}
+        ps = "original.wgsl"
+        bind = {{ index = "draw", lights = "lights" }}
+        vertex_buffers = ["corners"]
+        targets = ["scene"]
+        [ports.port]
+        ps = "port.wgsl"
+        bind.light = "own"
+        constants.own = {{ energy = "power", red = "red / 255", layer = {{ format = "int", value = "layer" }} }}"#
+    );
+    let original = "struct Light { energy: f32, colour: u32, flags: u32 }
+        @group(0) @binding(0) var<uniform> index: u32;
+        @group(0) @binding(1) var<storage> lights: array<Light>;
+        struct Varyings { @builtin(position) position: vec4f, @location(0) clip: vec4f }
+        @vertex fn vs(@location(0) corner: vec4f) -> Varyings { return Varyings(corner, corner); }
+        @fragment fn ps(@location(0) clip: vec4f) -> @location(0) vec4f {
+            let light = lights[index];
+            let shade = f32(light.flags >> 16u) + f32(light.flags & 1u);
+            return vec4f(clip.xy / clip.w, f32(light.colour & 255u) / 255.0 * light.energy, shade);
+        }";
+    let port = format!(
+        "struct Own {{ energy: f32, red: f32, layer: i32 }} @group(0) @binding(0) var<uniform> light: Own;
+        @fragment fn ps(@location(0) clip: vec4f) -> @location(0) vec4f {{
+            return vec4f(clip.xy, light.red * light.energy, {shade});
+        }}"
+    );
+    folder_of(&[("case.toml", &case), ("original.wgsl", original), ("port.wgsl", &port)])
+}
+
+#[test]
+fn a_port_may_have_as_constants_the_one_record_that_the_original_looks_up() {
+    let generate = |shade, energy| check(&light_case(shade, energy), &["--generate"]);
+    generate("f32(light.layer)", "power").exits(0);
+    generate("f32(max(light.layer, 1))", "power").exits(1);
+    generate("select(f32(light.layer), 0.0, light.red == 1.0)", "power").exits(1);
+    generate("f32(light.layer)", "9 / power").exits(3).says("`lights.energy`");
 }
 
 #[test]

@@ -96,6 +96,17 @@ impl<'a> Cell<'a> {
         format!("{}.{}{format}", self.buffer.name, field.component_name(at))
     }
 
+    /// The same bits, with the encoding of the field that they are a number of.
+    pub fn as_field(self) -> Self {
+        self.field().map_or(self, |(field, at)| Self { component: field.components[at], ..self })
+    }
+
+    /// The bytes of its record, if every invocation reads the same one.
+    pub fn record(self) -> Option<&'a [u8]> {
+        let Place::Record(nth) = self.place else { return None };
+        self.buffer.records.iter().nth(nth).filter(|_| self.is_regular())
+    }
+
     /// The last field that starts a number here, and which number of it.
     pub fn field(self) -> Option<(&'a casefile::Field, usize)> {
         let mut fields = self.buffer.records.layout.fields.iter().rev();

@@ -1,24 +1,28 @@
 //! Follows a number of one of the port's buffers back to what the original reads.
 
 use super::{
-    Refusal, Result, Run,
+    Bounds, Refusal, Result, Run,
     cell::{Cell, Place},
     decode::{self, are_alike, holds, overlap, word_at},
-    reads::Read,
+    reads::{Read, load},
+    unpacked::{self, Shifted},
 };
-use casefile::{Component, Form, Recipe, Start, Term};
-use d3d11::{Binding, Bound, BufferView, Draw, Register, RegisterClass};
+use casefile::{Component, Encoding, Form, Recipe, Start, Term};
+use d3d11::{Binding, BufferView, Draw, Register, RegisterClass};
 use ir::{Access, Builder, Input, Interpolation, Lane, Layout, Memory, Op, Program, Value};
-use shaders::Shader;
-use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
+use std::{cell::RefCell, collections::BTreeSet};
 
 /// What the original reads in one stage. It is what a proof leaves free.
 pub struct Data<'a> {
     run: &'a Run<'a>,
     attributes: Vec<(Cell<'a>, Lane)>,
     buffers: Vec<Buffer<'a>>,
-    /// The words of its constant buffers that have terms.
+    /// The numbers that have terms, in its constant buffers and in each `t#` of one record.
     constants: Vec<(Cell<'a>, &'a Term)>,
+    /// Those of them that hold one of the port's integers in their upper bits.
+    shifted: Vec<Shifted<'a>>,
+    /// The constants that pick the record of a `t#`, where the port has that record as constants.
+    indices: Vec<Cell<'a>>,
     pub given: RefCell<BTreeSet<String>>,
 }
 
@@ -36,12 +40,8 @@ fn is_same(a: &Recipe, b: &Recipe) -> bool {
 }
 
 impl<'a> Data<'a> {
-    pub fn new(
-        run: &'a Run,
-        bound: &'a Bound<Arc<Shader>>,
-        program: &Program,
-        draw: Option<&Draw>,
-    ) -> Self {
+    pub fn new(run: &'a Run, bounds: Bounds<'a>, program: &Program, draw: Option<&Draw>) -> Self {
+        let [bound, port] = bounds;
         let fetched =
             |lane| Some((Cell::attribute(run, 0, &bound.shader, draw?, lane).ok()??, lane));
         let inputs = bound.shader.interface().inputs.iter().filter(|it| it.is_user());
@@ -67,9 +67,22 @@ impl<'a> Data<'a> {
             })
         };
         let buffers = Vec::from_iter(bound.bindings.iter().filter_map(buffer));
-        let kept = buffers.iter().filter(|it| it.stride.is_none() && !run.is_written(it.recipe));
-        let constants = kept.flat_map(Buffer::constants).collect();
-        Self { run, attributes, buffers, constants, given: RefCell::default() }
+        let kept = buffers.iter().filter(|it| it.is_uniform() && !run.is_written(it.recipe));
+        let constants = Vec::from_iter(kept.clone().flat_map(Buffer::constants));
+
+        let own = port.bindings.values().flat_map(Binding::resources);
+        let own = Vec::from_iter(own.filter_map(|id| run.sides[1].recipes.get(&id)));
+        let is_unpacked =
+            |it: &&Buffer| it.stride.is_some() && !own.iter().any(|own| is_same(own, it.recipe));
+        let indices =
+            kept.filter(is_unpacked).flat_map(|it| unpacked::indices(program, it.register));
+        let indices = Vec::from_iter(indices.filter_map(|(register, offset)| {
+            let Buffer { view, recipe, .. } = buffers.iter().find(|it| it.register == register)?;
+            let at = view.bytes.start + offset as usize;
+            (at < view.bytes.end).then(|| Cell::word(recipe, at).as_field())
+        }));
+        let shifted = unpacked::shifted(&constants, &own);
+        Self { run, attributes, buffers, constants, shifted, indices, given: RefCell::default() }
     }
 
     /// The original's constant buffers, and the `t#` that it loads words from.
@@ -129,11 +142,26 @@ impl<'a> Data<'a> {
             .map(|it| it.0)
     }
 
-    /// The first of the original's constants that holds the same as one of them.
-    pub fn first_holder(&self, cell: Cell) -> Option<Cell<'a>> {
+    /// The first of the original's constants that holds a term in its upper bits.
+    pub fn shifted_holder(&self, term: &Term) -> Option<&Shifted<'a>> {
+        self.shifted.iter().find(|it| Some(it.key) == term.key())
+    }
+
+    /// One of the original's constants, if its term says more of it than that it is free.
+    pub fn narrowed(&self, builder: &mut Builder, cell: Cell) -> Result<Option<Value>> {
         let is_made = cell.is_regular() && !self.run.is_written(cell.buffer);
-        let (component, term) = cell.term().filter(|_| is_made)??;
-        self.holder(term).filter(|it| it.component.encoding == component.encoding)
+        let Some((component, term)) = cell.term().filter(|_| is_made).flatten() else {
+            return Ok(None);
+        };
+        let is_alike = |it: &Cell| {
+            (it.component.encoding, it.component.bits) == (component.encoding, component.bits)
+        };
+        let Some(holder) = self.holder(term).filter(is_alike) else { return Ok(None) };
+        let word = self.read(builder, holder)?;
+        Ok(Some(match self.shifted.iter().find(|it| it.cell.is_made_by(term)) {
+            Some(shifted) => builder.with(Op::And, word, u32::MAX << shifted.bits),
+            None => word,
+        }))
     }
 
     /// The original's constant that has the name and the bits of a number that the port states.
@@ -151,9 +179,17 @@ impl<'a> Data<'a> {
         is_literal.then(|| self.constants.iter().find(is_it)).flatten().map(|it| it.0)
     }
 
-    /// The bits of a cell that the case says is fixed.
+    /// The bits of a cell that the case says is fixed, or that picks the one record which the port has.
     pub fn fixed(&self, builder: &mut Builder, cell: Cell) -> Result<Option<Value>> {
         let (records, wanted) = (&cell.buffer.records, cell.component);
+        let is_it = |it: &&Cell| is_same(it.buffer, cell.buffer) && holds(it.component, wanted);
+        if let Some(index) = self.indices.iter().filter(|it| it.place == cell.place).find(is_it)
+            && let Some(record) = index.record().filter(|_| !self.run.is_written(cell.buffer))
+        {
+            let number = index.component.read(record);
+            self.given.borrow_mut().insert(format!("{} = {number}", index.describe()));
+            return Ok(Some(builder.word(decode::literal(wanted, wanted.get(record)))));
+        }
         let mut fields = cell.buffer.fixed.iter().filter_map(|name| records.layout.field(name));
         let is_inside = |bit| Component { first_bit: bit, bits: 1, ..wanted };
         let covers = |field: &&casefile::Field| {
@@ -210,16 +246,22 @@ impl<'a> Data<'a> {
 }
 
 impl<'a> Buffer<'a> {
-    /// The words of its first record that are in view and have terms.
+    fn is_uniform(&self) -> bool {
+        self.stride.is_none() || self.recipe.records.count() == 1
+    }
+
+    /// The words and narrow integers of its first record that are in view and have terms.
     fn constants(&self) -> impl Iterator<Item = (Cell<'a>, &'a Term)> {
         let (buffer, bytes) = (self.recipe, &self.view.bytes);
         buffer.terms.iter().filter_map(move |&(component, ref term)| {
             let offset = component.first_bit / 32 * 4;
             let is_word =
                 component.first_bit == offset * 8 && are_alike(component, word_at(offset));
+            let is_integer = matches!(component.encoding, Encoding::Uint | Encoding::Sint)
+                && holds(word_at(offset), component);
             let is_seen =
                 bytes.start.is_multiple_of(4) && bytes.start <= offset && offset + 4 <= bytes.end;
-            (is_word && is_seen)
+            ((is_word || is_integer) && is_seen)
                 .then_some((Cell { buffer, place: Place::Record(0), component }, term))
         })
     }
@@ -244,16 +286,7 @@ impl<'a> Buffer<'a> {
             }
             _ => return None,
         };
-        let (word, memory) = (builder.word(word), Memory::View(self.register));
-        Some(match self.stride {
-            None => builder.op(Op::Constant(self.register), &[element, word]),
-            Some(stride) => {
-                let state = builder.op(Op::Initial(memory), &[]);
-                builder.op(
-                    Op::Load(Access { memory, layout: Layout::Words { stride } }),
-                    &[state, element, word],
-                )
-            }
-        })
+        let word = builder.word(word);
+        Some(load(builder, self.register, self.stride, [element, word]))
     }
 }

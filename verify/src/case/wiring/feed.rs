@@ -4,7 +4,7 @@ use super::{
     Bounds, Refusal, Result, Run, Step, Wired,
     cell::Cell,
     data::Data,
-    reads::Read,
+    reads::{Read, load},
     slots::Slots,
     stage::{draw_of, feeds},
     words::Words,
@@ -31,7 +31,7 @@ const MAX_WORDS: usize = 1 << 14;
 /// How each thing that a port reads follows from the original's scene.
 pub struct Feed {
     shaders: [Arc<Shader>; 2],
-    /// The original's constant buffers in which some words repeat others.
+    /// The original's buffers in which some words repeat others, or have bits that are always zero.
     narrowed: Vec<(Register, Words)>,
     /// The port's registers that hold what one of the original's does.
     shared: Vec<(Register, Register)>,
@@ -77,11 +77,11 @@ impl Feed {
             let words = Words::new(header, |builder| {
                 let word = |(offset, address): (u32, [u32; 2])| {
                     let address = address.map(|it| builder.word(it));
-                    let plain = builder.op(Op::Constant(register), &address);
+                    let plain = load(builder, register, read.stride, address);
                     let value = read.narrowed(builder, address).ok().flatten().unwrap_or(plain);
                     let bits = builder.literal(value);
                     fixed.extend(bits.map(|it| (assignment::Cell::Word(register, offset), it)));
-                    has_repeats |= read.stride.is_none() && bits.is_none() && value != plain;
+                    has_repeats |= read.is_uniform() && bits.is_none() && value != plain;
                     value
                 };
                 words_of(read).map(word).collect()

@@ -44,6 +44,10 @@ impl Data<'_> {
         if let Some(holder) = self.holder(term) {
             return Ok(Number::of(holder.component, self.read(builder, holder)?));
         }
+        if let Some(shifted) = self.shifted_holder(term) {
+            let word = self.read(builder, shifted.cell)?;
+            return Ok(Number::Uint(builder.with(Op::UShr, word, shifted.bits)));
+        }
         let is_constant = matches!(term.form, Form::Literal) || term.key().is_some();
         match &term.form {
             Form::Value(definition) => Ok(match self.number(builder, cell, definition)? {

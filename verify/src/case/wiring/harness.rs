@@ -40,13 +40,16 @@ impl Run<'_> {
         let pass = self.sides.each_ref().map(|it| &it.setup.scene.passes[wired.pass]);
         let bounds = pass.map(|it| &it.stages()[wired.nth]);
         let fetches = draw_of(pass[0]).filter(|_| bounds[0].stage == Stage::Vertex);
-        let data = Data::new(self, bounds[0], wired.shaders[0].program()?, fetches);
+        let data = Data::new(self, bounds, wired.shaders[0].program()?, fetches);
         let (feed, mut fixed) = Feed::new(self, pass, bounds, &data, wired)?;
         let unlinked = self.unlinked(bounds, &data, wired).map(Refusal::Unlinked);
-        fixed.extend(unlinked::constants(&data).filter(|_| unlinked.is_some()));
+        fixed.extend(unlinked.iter().flat_map(|_| unlinked::constants(&data, wired)));
 
         let mut stater = Stater { run: self, wired, state: State { fixed, ..State::default() } };
         stater.add_slots(&bounds[0].bindings)?;
+        for (semantic, nth, number) in self.steady_inputs(pass[0], wired.nth) {
+            stater.limit(Limit::vary, format!("{semantic}.{}={number}", LANES[nth]));
+        }
         match (pass[0], fetches) {
             (_, Some(draw)) => stater.add_vertices(draw)?,
             (Pass::Draw { draw, .. }, _) => stater.add_targets(draw),

@@ -14,7 +14,9 @@ mod reads;
 mod slots;
 mod stage;
 mod state;
+mod steady;
 mod unlinked;
+mod unpacked;
 mod words;
 
 use crate::pair::Harness;

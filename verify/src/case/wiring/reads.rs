@@ -7,8 +7,8 @@ use super::{
     decode::word_at,
 };
 use casefile::Recipe;
-use d3d11::BufferView;
-use ir::{Builder, Layout, Op, Value};
+use d3d11::{BufferView, Register};
+use ir::{Access, Builder, Layout, Memory, Op, Value};
 
 /// The most words among which run-time indices may choose.
 const MAX_CHOICES: u32 = 4096;
@@ -40,8 +40,12 @@ impl<'a> Read<'a> {
 
     /// The number at a byte offset of its view, as the field there has it.
     pub fn word(self, offset: u32) -> Cell<'a> {
-        let cell = Cell::word(self.buffer, self.view.bytes.start + offset as usize);
-        cell.field().map_or(cell, |(field, at)| Cell { component: field.components[at], ..cell })
+        Cell::word(self.buffer, self.view.bytes.start + offset as usize).as_field()
+    }
+
+    /// Whether it is a constant buffer, or a `t#` that has only one record to give.
+    pub fn is_uniform(self) -> bool {
+        self.stride.is_none() || self.buffer.records.count() == 1
     }
 
     /// The cell at a literal address: `Some(None)` if that is out of view.
@@ -60,8 +64,7 @@ impl<'a> Read<'a> {
         if let Some(fixed) = self.data.fixed(builder, cell)? {
             return Ok(Some(fixed));
         }
-        let holder = self.data.first_holder(cell).filter(|_| self.stride.is_none());
-        holder.map(|it| self.data.read(builder, it)).transpose()
+        if self.is_uniform() { self.data.narrowed(builder, cell) } else { Ok(None) }
     }
 
     /// A load from a buffer that only the port has.
@@ -105,6 +108,20 @@ impl<'a> Read<'a> {
         }
         Ok(builder.op(Op::Pick, &operands))
     }
+}
+
+/// A word of a constant buffer, or of a `t#` whose elements have `stride` words.
+pub fn load(
+    builder: &mut Builder,
+    register: Register,
+    stride: Option<u32>,
+    [element, word]: [Value; 2],
+) -> Value {
+    let Some(stride) = stride else { return builder.op(Op::Constant(register), &[element, word]) };
+    let memory = Memory::View(register);
+    let state = builder.op(Op::Initial(memory), &[]);
+    let access = Access { memory, layout: Layout::Words { stride } };
+    builder.op(Op::Load(access), &[state, element, word])
 }
 
 /// Whether front ends make addresses with it.

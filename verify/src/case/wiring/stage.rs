@@ -65,7 +65,7 @@ impl Run<'_> {
         let programs = [shaders[0].program()?, shaders[1].program()?];
         program::check_conduct(shaders)?;
         let fetches = draw_of(pass[0]).filter(|_| bounds[0].stage == Stage::Vertex);
-        let data = Data::new(self, bounds[0], programs[0], fetches);
+        let data = Data::new(self, bounds, programs[0], fetches);
         let wire = |side| {
             let (slots, feeds) = (Slots::new(self, bounds, side), feeds(pass, bounds, side)?);
             Wirer { run: self, pass, bounds, side, data: &data, slots, feeds }.program(programs)
