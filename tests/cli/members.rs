@@ -83,6 +83,59 @@ fn a_name_needs_the_type_and_the_lanes_that_are_read() {
     check(&root, "a.wgsl int.wgsl --by-name").exits(2).says("u.n is int, and n is float");
 }
 
+/// A compute shader that moves particles, and counts in their `hits`.
+fn particles(members: &str, step: &str) -> String {
+    format!(
+        "struct Particle {{ {members} }}
+        @group(0) @binding(0) var<storage, read_write> all: array<Particle>;
+        @compute @workgroup_size(4) fn main(@builtin(global_invocation_id) id: vec3u) {{
+            if id.x >= arrayLength(&all) || id.y + id.z > 0 {{ return; }}
+            all[id.x].place += {step} * all[id.x].weights[id.x % 2];
+            atomicAdd(&all[id.x].hits, 2u);
+        }}"
+    )
+}
+
+#[test]
+fn the_members_of_a_structured_buffer_move_too() {
+    let theirs =
+        "place: vec2f, speed: vec2f, drift: vec2f, weights: array<f32, 2>, hits: atomic<u32>";
+    let own = "hits: atomic<u32>, pad: vec4f, weights: array<f32, 2>, drift: vec2f, speed: vec2f, place: vec2f";
+    let root = folder_of(&[
+        ("a.wgsl", &particles(theirs, "all[id.x].speed")),
+        ("right.wgsl", &particles(own, "all[id.x].speed")),
+        ("wrong.wgsl", &particles(own, "all[id.x].drift")),
+        ("padding.wgsl", &particles(own, "all[id.x].pad.xy")),
+    ]);
+    check(&root, "a.wgsl right.wgsl").exits(1).says("is equal with --by-name");
+    check(&root, "a.wgsl right.wgsl --by-name").exits(0).says("= u0.speed");
+    check(&root, "a.wgsl padding.wgsl --by-name").exits(2).says("all.pad is not one member of u0");
+    check(&root, "a.wgsl wrong.wgsl --by-name --out out").exits(1);
+    std::fs::copy(root.path().join("right.wgsl"), root.path().join("wrong.wgsl")).unwrap();
+    check(&root, "out/replays/1-compute").exits(0);
+}
+
+#[test]
+fn a_whole_element_is_loaded_and_stored_in_the_originals_layout() {
+    let original = "struct Light { colour: vec4f, reach: f32, kind: u32 }
+        @group(0) @binding(0) var<storage> lights: array<Light>;
+        @group(0) @binding(1) var<storage, read_write> dimmed: array<Light>;
+        @compute @workgroup_size(1) fn main() {
+            var light = lights[0];
+            light.reach *= 0.5;
+            dimmed[0] = light;
+        }";
+    let port = "#version 450
+        struct Light { uint kind; float reach; vec4 colour; vec4 pad; };
+        layout(binding = 0) readonly buffer lights { Light all[]; };
+        layout(binding = 1) buffer dimmed { Light some[]; };
+        void main() { some[0] = Light(all[0].kind, all[0].reach / 2, all[0].colour, vec4(1)); }";
+    let wrong = port.replace("/ 2", "/ 3");
+    let root = folder_of(&[("a.wgsl", original), ("b.comp", port), ("c.comp", &wrong)]);
+    check(&root, "a.wgsl b.comp --by-name").exits(0);
+    check(&root, "a.wgsl c.comp --by-name").exits(1);
+}
+
 #[test]
 #[ignore = "needs outside fixtures"]
 fn bytecode_moves_its_members_too() {

@@ -1,11 +1,14 @@
-//! Binds the members of a port's constant buffers, by name or by formula.
+//! Binds the members of a port's buffers, by name or by formula.
 //!
 //! Each word of the port's buffers gets a [`Term`] of the original's words. The port's code is then
 //! rewritten once to read those, so nothing after binding knows that the layouts differed.
 
 mod block;
+mod cursor;
 mod dxbc;
+mod elements;
 mod namesakes;
+mod restride;
 mod shapes;
 mod spirv;
 mod term;
@@ -38,13 +41,26 @@ pub(crate) fn bind(
     original: &Interface,
     leftovers: Leftovers,
 ) -> Result<Shader, Cause> {
+    let port = bind_constants(port, source, original, leftovers)?;
+    if source.by_name { elements::bind(port, original) } else { Ok(port) }
+}
+
+fn bind_constants(
+    port: Shader,
+    source: &Source,
+    original: &Interface,
+    leftovers: Leftovers,
+) -> Result<Shader, Cause> {
     let mut blocks = port.blocks();
     let read = port.program().ok().map(constants_read);
     let Shader { compiled, mut binding, .. } = port;
     let stated = stated(&blocks, source)?;
     binding.keys.extend(stated.values().map(|it| it.0.clone()));
-    let namesakes =
-        if source.by_name { namesakes::namesakes(&blocks, original) } else { BTreeMap::new() };
+    let namesakes = if source.by_name {
+        namesakes::namesakes(&blocks, constants(original))
+    } else {
+        BTreeMap::new()
+    };
 
     let (mut refused, mut moved, mut whole) = (Vec::new(), Vec::new(), Vec::new());
     for (at, block) in blocks.iter_mut().enumerate() {

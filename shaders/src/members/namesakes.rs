@@ -50,9 +50,9 @@ pub fn constants(interface: &Interface) -> impl Iterator<Item = (&Resource, &Mem
 /// buffer that the block is bound to counts.
 pub fn namesakes<'a>(
     blocks: &[Block],
-    original: &'a Interface,
+    theirs: impl Iterator<Item = (&'a Resource, &'a Member)>,
 ) -> BTreeMap<Place, (&'a Resource, &'a Member)> {
-    let theirs: Vec<_> = constants(original).collect();
+    let theirs: Vec<_> = theirs.collect();
     let names: Vec<_> = theirs.iter().map(|(buffer, it)| Name::new(&buffer.names, it)).collect();
     let (mut found, mut taken) = (BTreeMap::new(), BTreeSet::new());
     for (nth, rule) in RULES.iter().enumerate() {

@@ -1,12 +1,12 @@
 //! Makes a module's loads from its blocks read their terms instead.
 
-use super::{Block, Operation, Sizes, Term};
+use super::{
+    Block, Operation, Sizes, Term,
+    cursor::{Cursor, compose},
+};
 use crate::{
     Cause,
-    spirv::{
-        Editor, Element, FLOAT, Target, Type, UINT, Unbound, Value, ids, keep_variables,
-        operand_ids,
-    },
+    spirv::{Editor, Element, FLOAT, Type, UINT, Unbound, Value, ids, keep_variables, operand_ids},
     validate,
 };
 use d3d11::{Descriptor, DescriptorKind, Register, Scalar};
@@ -18,17 +18,6 @@ use rustc_hash::FxHashMap;
 
 /// The most words that a run-time index may choose among, where its array cannot stay an array.
 const MAX_CHOICES: usize = 1024;
-
-/// A value in a block.
-#[derive(Clone, Copy)]
-struct Cursor {
-    ty: Word,
-    offset: u32,
-    /// The innermost member of a structure, which says how a matrix is laid out.
-    owner: Option<Target>,
-    /// Bytes from one lane of a vector to the next.
-    lane_stride: u32,
-}
 
 /// A part of a constant buffer, declared as an array of `count` elements of `vectors` vectors each.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -82,8 +71,7 @@ pub fn redirect(
                 pointers.insert(id, (*block, *ty, path));
             }
             (Op::Load, Some((result, id))) => {
-                let root = Cursor { ty: *ty, offset: 0, owner: None, lane_stride: 4 };
-                let words = redirect.read(editor, block, root, path, None);
+                let words = redirect.read(editor, block, Cursor::of(*ty), path, None);
                 match words.and_then(|words| compose(editor, result, &mut words.into_iter())) {
                     Ok(value) => {
                         let copy =
@@ -250,50 +238,4 @@ fn window(editor: &Editor, block: &Block, array: Cursor, count: u32) -> Option<W
         vectors: stride / 16,
         count,
     })
-}
-
-impl Cursor {
-    fn part(self, editor: &Editor, at: u32) -> Self {
-        let next = |ty, stride: u32| Self { ty, offset: self.offset + at * stride, ..self };
-        match editor.ty(self.ty) {
-            Type::Struct(members) => {
-                let owner = Target::Member(self.ty, at);
-                let offset = self.offset + editor.number(owner, Decoration::Offset).unwrap_or(0);
-                Self { ty: members[at as usize], offset, owner: Some(owner), ..self }
-            }
-            Type::Array { element, .. } => {
-                next(element, editor.number(self.ty, Decoration::ArrayStride).unwrap_or(0))
-            }
-            Type::Matrix { column, .. } => {
-                let stride = self.owner.and_then(|it| editor.number(it, Decoration::MatrixStride));
-                match self.owner.is_some_and(|it| editor.has(it, Decoration::RowMajor)) {
-                    true => Self { lane_stride: stride.unwrap_or(16), ..next(column, 4) },
-                    false => next(column, stride.unwrap_or(16)),
-                }
-            }
-            Type::Vector { lane, .. } => next(lane, self.lane_stride),
-            _ => self,
-        }
-    }
-
-    /// The byte offset of each scalar, in the order of the type.
-    fn offsets(self, editor: &Editor) -> Vec<u32> {
-        let Some(parts) = editor.parts(self.ty) else { return vec![self.offset] };
-        (0..parts.len() as u32).flat_map(|at| self.part(editor, at).offsets(editor)).collect()
-    }
-}
-
-/// A value of any type from its words.
-fn compose(
-    editor: &mut Editor,
-    ty: Word,
-    words: &mut impl Iterator<Item = Value>,
-) -> Result<Word, &'static str> {
-    if let Some(parts) = editor.parts(ty) {
-        let parts = parts.into_iter().map(|part| compose(editor, part, words));
-        let parts: Vec<_> = parts.collect::<Result<_, _>>()?;
-        return Ok(editor.emit(Op::CompositeConstruct, ty, ids(&parts)));
-    }
-    let ((scalar, _), word) = editor.lanes(ty).zip(words.next()).ok_or("not of 32 bits")?;
-    Ok(editor.cast(word, Element::Number(scalar)).id)
 }
