@@ -11,10 +11,15 @@ const WATER: &str = "#import tint::tint
 const TINT: &str = "#define_import_path tint\nfn tint(c: vec4f) -> vec4f { return c * 2.0; }";
 const SKY: &str = "#version 450\n#include \"sun.h\"\nout vec4 o;\nvoid main() { o = vec4(SUN); }";
 
+fn git(folder: impl AsRef<Path>, arguments: &str) {
+    let words = "-c user.name=A -c user.email=a@b".split(' ').chain(arguments.split(' '));
+    finish(Command::new("git").current_dir(folder).args(words)).exits(0);
+}
+
 fn repository(files: &[(&str, &str)]) -> TempDir {
     let root = folder_of(files);
-    for arguments in ["init -q", "add .", "-c user.name=A -c user.email=a@b commit -qm First"] {
-        finish(Command::new("git").current_dir(&root).args(arguments.split(' '))).exits(0);
+    for arguments in ["init -q", "add .", "commit -qm First"] {
+        git(&root, arguments);
     }
     root
 }
@@ -132,4 +137,53 @@ fn a_shader_whose_members_have_moved_is_proved_unchanged() {
     );
     write(&root, "a.wgsl", &shader("far: f32, near: f32", "m.near - m.far"));
     check(&root, "HEAD a.wgsl").exits(1);
+}
+
+#[test]
+fn a_submodule_is_read_as_the_revision_had_it() {
+    let library = repository(&[("sun.h", "#define SUN 1.0")]);
+    let root = repository(&[("sky.frag", SKY)]);
+    let origin = library.path().display();
+    git(&root, &format!("-c protocol.file.allow=always submodule -q add {origin} library"));
+    git(&root, "commit -qm Second");
+    check(&root, "HEAD sky.frag -I library").exits(0).says("as in HEAD (1)");
+
+    write(&root, "library/sun.h", "#define SUN 2.0");
+    check(&root, "HEAD sky.frag -I library").exits(1);
+    git(root.path().join("library"), "commit -qam Brighter");
+    check(&root, "HEAD sky.frag -I library").exits(1);
+    git(&root, "commit -qam Third");
+    check(&root, "HEAD sky.frag -I library").exits(0);
+    check(&root, "HEAD^ sky.frag -I library").exits(1).says("original 1.0");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_leads_where_it_led_at_the_revision() {
+    let root = repository(&[
+        ("dim/sun.h", "#define SUN 1.0"),
+        ("bright/sun.h", "#define SUN 2.0"),
+        ("sources/sky.frag", SKY),
+        ("sources/night.frag", &SKY.replace("(SUN)", "(0.0)")),
+        ("shaders/.keep", ""),
+    ]);
+    let link = |name: &str, target: &Path| {
+        _ = fs::remove_file(root.path().join(name));
+        std::os::unix::fs::symlink(target, root.path().join(name)).unwrap();
+    };
+    link("shaders/sky.frag", "../sources/sky.frag".as_ref());
+    link("relative", "dim".as_ref());
+    link("absolute", &root.path().join("dim"));
+    git(&root, "add .");
+    git(&root, "commit -qm Links");
+    let check = |include| check(&root, &format!("HEAD shaders -I {include}"));
+    check("relative").exits(0).says("as in HEAD (1)");
+
+    link("relative", "bright".as_ref());
+    check("relative").exits(1);
+    link("shaders/sky.frag", "../sources/night.frag".as_ref());
+    check("dim").exits(1);
+    link("shaders/sky.frag", "../sources/sky.frag".as_ref());
+    write(&root, "dim/sun.h", "#define SUN 3.0");
+    check("absolute").exits(1);
 }

@@ -46,14 +46,16 @@ pub fn check(args: &Args, name: &str, progress: &mut Progress) -> Fallible<Vec<S
     for path in &paths {
         files.extend(shaders_in(path, args.reports.out.as_deref())?);
     }
-    let mut seen = HashSet::new();
-    files.retain(|file| seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())));
     let inside = if paths[0].is_dir() { paths[0].clone() } else { paths[0].with_file_name(".") };
     let revision = Revision::copy(name, &inside, &files)?;
     let trees = [&*revision.root, revision.folder()];
     if let Some(path) = paths.iter().find(|path| in_copy(path, trees) == **path) {
         return Err(format!("{} is outside {}", path.display(), revision.root.display()).into());
     }
+    // Two paths to one file may have led to two files.
+    let real = |file: PathBuf| fs::canonicalize(&file).unwrap_or(file);
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert([file.clone(), in_copy(file, trees)].map(real)));
 
     let candidates = files.par_iter().map(|file| Candidate::new(args, &revision, file));
     let mut candidates = candidates.collect::<Result<Vec<_>, _>>()?;

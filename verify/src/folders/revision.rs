@@ -64,7 +64,7 @@ impl Revision {
         revision.add_tree(Path::new(""), commit.trim(), &shaders, &mut links)?;
         // Links come last, so that no file is written through one.
         for (path, target) in links {
-            link(&target, &path, revision.folder.path())?;
+            link(&revision.target_in_copy(&path, target.as_ref()), &path, revision.folder())?;
         }
         Ok(revision)
     }
@@ -87,6 +87,24 @@ impl Revision {
             || !then.files.iter().zip(&now.files).all(is_same)
             || now.unfound.iter().any(is_touched)
             || (now.is_open && !self.changed.is_empty())
+    }
+
+    /// What a link of the copy has to say to lead where it did: into the copy, and not back into the
+    /// work tree, or else to the same place outside.
+    fn target_in_copy(&self, link: &Path, target: &Path) -> PathBuf {
+        let within = link.parent().and_then(|it| it.strip_prefix(self.folder()).ok());
+        let mut place = self.root.join(within.unwrap_or(link));
+        for part in target.components() {
+            match part {
+                Component::ParentDir => _ = place.pop(),
+                _ => place.push(part),
+            }
+        }
+        match place.strip_prefix(&self.root) {
+            Ok(_) if target.is_relative() => target.to_owned(),
+            Ok(within) => self.folder().join(within),
+            Err(_) => in_copy(&place, [&self.root, self.folder()]),
+        }
     }
 
     fn add_tree(
@@ -127,9 +145,21 @@ impl Revision {
 }
 
 /// Where a file of the work tree at `root` is in a copy. A file outside has no past, and stays.
+///
+/// A link within the work tree may have led elsewhere, so the copy's own links are followed.
 pub fn in_copy(path: &Path, [root, copy]: [&Path; 2]) -> PathBuf {
-    let real = fs::canonicalize(path).unwrap_or_default();
-    real.strip_prefix(root).map_or_else(|_| path.to_owned(), |within| copy.join(within))
+    let moved =
+        |path: &Path| Some(copy.join(fs::canonicalize(path).ok()?.strip_prefix(root).ok()?));
+    let whole = std::path::absolute(path).unwrap_or_default();
+    let by_links = Vec::from_iter(whole.ancestors()).into_iter().rev().find_map(|start| {
+        let rest = whole.strip_prefix(start).ok().filter(|it| is_downward(it))?;
+        Some(moved(start)?.join(rest))
+    });
+    by_links.filter(|it| it.exists()).or_else(|| moved(path)).unwrap_or_else(|| path.to_owned())
+}
+
+fn is_downward(path: &Path) -> bool {
+    path.components().all(|it| matches!(it, Component::Normal(_)))
 }
 
 impl Entry {
@@ -138,7 +168,7 @@ impl Entry {
         let [mode, _, object, bytes] = Vec::from_iter(fields.split_whitespace())[..] else {
             return None;
         };
-        let is_inside = Path::new(path).components().all(|it| matches!(it, Component::Normal(_)));
+        let is_inside = is_downward(path.as_ref());
         let (bytes, path) = (bytes.parse().unwrap_or(0), within.join(path));
         is_inside.then(|| Self { mode: mode.into(), object: object.into(), bytes, path })
     }
@@ -152,7 +182,7 @@ fn has_contents(file: &Path, bytes: &[u8]) -> bool {
 }
 
 #[cfg(unix)]
-fn link(target: &str, path: &Path, copy: &Path) -> io::Result<()> {
+fn link(target: &Path, path: &Path, copy: &Path) -> io::Result<()> {
     let folder = fs::canonicalize(path.parent().unwrap_or(path))?;
     match folder.starts_with(fs::canonicalize(copy)?) {
         true => std::os::unix::fs::symlink(target, path),
@@ -162,8 +192,8 @@ fn link(target: &str, path: &Path, copy: &Path) -> io::Result<()> {
 
 /// As git does by default, where there are no links.
 #[cfg(not(unix))]
-fn link(target: &str, path: &Path, _: &Path) -> io::Result<()> {
-    fs::write(path, target)
+fn link(target: &Path, path: &Path, _: &Path) -> io::Result<()> {
+    fs::write(path, target.as_os_str().as_encoded_bytes())
 }
 
 fn command(folder: &Path, arguments: &[impl AsRef<OsStr>]) -> Command {
