@@ -37,8 +37,13 @@ fn an_example_is_the_whole_corpus_case_and_replaces_nothing() {
     fs::write(&edited, "mine").unwrap();
     run_in(folder.path(), &["init", "--example", "dust"]).exits(2).says("--force");
     assert_eq!(fs::read(&edited).unwrap(), b"mine");
-    run_in(folder.path(), &["init", "--example", "dust", "--force"]).exits(0);
+    run_in(folder.path(), &["init", "--example", "dust", "--force"]).exits(0).says("dust.wgsl.bak");
     assert_ne!(fs::read(&edited).unwrap(), b"mine");
+    fs::write(&edited, "mine again").unwrap();
+    run_in(folder.path(), &["init", "--example", "dust", "--force"]).exits(0);
+    let backups = ["bak", "2.bak"].map(|it| fs::read_to_string(edited.with_added_extension(it)));
+    assert_eq!(backups.map(Result::unwrap), ["mine", "mine again"]);
+    assert!(!folder.path().join("dust/case.toml.bak").exists());
 }
 
 #[test]

@@ -40,7 +40,7 @@ pub struct Args {
     /// The case's folder, or its .toml file [default: the current folder, or the example's name]
     #[arg(short, long, value_name = "PATH")]
     out: Option<PathBuf>,
-    /// Replace files that exist
+    /// Replace files that exist, and keep each that had other contents as NAME.bak
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -84,6 +84,10 @@ impl Args {
             )
             .into());
         }
+        let backups =
+            files.iter().filter_map(|(path, bytes)| writer.back_up(path, bytes).transpose());
+        let backups = backups.collect::<Result<Vec<_>, _>>()?;
+        let backups = Vec::from_iter(backups.iter().map(|it| it.display().to_string()));
         files.iter().try_for_each(|(path, bytes)| writer.write(path, bytes))?;
 
         let mut words = vec!["check".to_owned(), case.display().to_string()];
@@ -97,9 +101,12 @@ impl Args {
                 .iter()
                 .fold(" It assumes that:".into(), |all: String, one| all + "\n  - " + one);
         }
+        if !backups.is_empty() {
+            text += &format!("\nKept what it replaced as {}.", backups.join(", "));
+        }
         text += &format!("\nNext: {}\n", command_line(words));
         let paths: Vec<_> = files.iter().map(|(path, _)| path.display().to_string()).collect();
-        let body = json!({ "case": case.display().to_string(), "files": paths, "assumptions": assumptions });
+        let body = json!({ "case": case.display().to_string(), "files": paths, "assumptions": assumptions, "backups": backups });
         console.report(Verdict::Equal, &body, text)
     }
 

@@ -46,6 +46,19 @@ impl Writer {
         replace(&real, bytes.as_ref()).map_err(|error| WriteError::Io(path.to_owned(), error))
     }
 
+    /// Copies the file that `bytes` are about to replace to `NAME.bak`, or to the first free one of
+    /// `NAME.2.bak`, `NAME.3.bak`…, and returns where. A file that holds them already needs no copy.
+    pub fn back_up(&self, path: &Path, bytes: &[u8]) -> Result<Option<PathBuf>, WriteError> {
+        if !path.is_file() {
+            return Ok(None);
+        }
+        let old = fs::read(path).map_err(|error| WriteError::Io(path.to_owned(), error))?;
+        let endings = ["bak".into()].into_iter().chain((2..).map(|nth| format!("{nth}.bak")));
+        let mut names = endings.map(|it| path.with_added_extension(it));
+        let backup = names.find(|it| it.symlink_metadata().is_err()).filter(|_| old != bytes);
+        backup.map(|it| self.write(&it, old).map(|()| it)).transpose()
+    }
+
     /// As [`Self::write`], for a file that becomes the user's at once. One that is there stays.
     pub fn create(&self, path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
         match self.check(path)?.is_file() {
