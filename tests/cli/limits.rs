@@ -97,6 +97,19 @@ fn an_undefined_power_and_a_nan_are_kinds_of_their_own() {
 }
 
 #[test]
+fn a_saved_failure_lets_a_nan_pass_if_its_check_did() {
+    let value = |gain| format!("vec4f(sqrt(u.k.x), uv * {gain}, 1)");
+    let root = pixels([&value(2), &value(3).replace("u.k.x", "abs(u.k.x)")]);
+    check(&root, "a.wgsl b.wgsl --set k=-1,0,0,0 --accept nan --out accepting").exits(1);
+    check(&root, "accepting/replays/1-pixel").exits(1);
+    let port = root.path().join("b.wgsl");
+    std::fs::write(&port, std::fs::read_to_string(&port).unwrap().replace("* 3", "* 2")).unwrap();
+    check(&root, "accepting/replays/1-pixel").exits(0);
+    check(&root, "a.wgsl b.wgsl --set k=-1,0,0,0 --out plain").exits(1);
+    check(&root, "plain/replays/1-pixel").exits(1);
+}
+
+#[test]
 fn a_member_of_a_structure_goes_by_the_end_of_its_path_unless_two_do() {
     let root = pixels(["u.k", "u.k * u.own.gain + u.own.n"]);
     let port = root.path().join("b.wgsl");

@@ -13,11 +13,14 @@ use crate::{
     engine::Engine,
     explain::{Explanation, explain},
     judge::{self, Observed, Ruling, Trial},
+    pair,
     report::{CaseReport, Input, Listing, PortReport, RunReport},
     sweep,
     verdict::{Conclusion, Difference, Doubt, Evidence, Matched, Policy, Reason, decide},
 };
 use casefile::{Case, Channels, Setup, Side, Sides};
+use shaders::Known;
+use std::{borrow::Cow, collections::BTreeSet};
 
 /// A case, and what it is checked with.
 #[derive(Clone, Copy)]
@@ -107,7 +110,8 @@ impl Checker<'_> {
         let ruling = judge::judge(self.engine, &[trial], &terms)?.remove(0);
         let expect_empty = self.case.runs[run].unchanged != Channels::NONE;
         let evidence = judge::evidence(self.engine, &[trial], &[&ruling], &terms)?;
-        let policy = Policy { expect_empty, ..self.options.policy.clone() };
+        let accepted = accepted(&trial.port.setup);
+        let policy = Policy { expect_empty, accepted, ..self.options.policy.clone() };
         Ok((ruling, decide(evidence, &policy)))
     }
 
@@ -139,7 +143,11 @@ impl Checker<'_> {
         entrant.describe(port, &original.setup, self.case.runs[run].unchanged != Channels::NONE);
         let setups = [&*original.setup, &*port.setup];
         entrant.proofs.add(self.case, run, entrant.side, setups, self.options);
-        let trial = Trial { original, port };
+        let mut judged = Cow::Borrowed(original);
+        if accepted(&port.setup).contains(&Known::Nan) {
+            pair::leave_out_nans(judged.to_mut(), port);
+        }
+        let trial = Trial { original: &judged, port };
         let (ruling, conclusion) = self.rule(run, trial, entrant.report.expected)?;
         let explanation =
             if !self.options.skips_explanations && entrant.wants_explanation(conclusion.verdict) {
@@ -151,6 +159,7 @@ impl Checker<'_> {
         let listings = if is_listed { Listing::of(&trial) } else { Vec::new() };
         let report =
             RunReport { explanation, listings, ..self.run_report(run, ruling, conclusion) };
+        let trial = Trial { original, port };
         let taken = measurements::take(self, run, entrant.side, trial, |it| entrant.is_among(it))?;
         Ok((report, taken))
     }
@@ -158,6 +167,12 @@ impl Checker<'_> {
     fn terms(self) -> judge::Options {
         judge::Options { histogram: self.options.pictures, ..judge::Options::default() }
     }
+}
+
+/// The kinds of difference that the shaders of a side are allowed.
+fn accepted(setup: &Setup) -> BTreeSet<Known> {
+    let sources = setup.scene.stages().filter_map(|it| it.shader.source());
+    sources.flat_map(|it| &it.accepted).copied().collect()
 }
 
 /// How the original departs from what its run says of it.

@@ -123,9 +123,14 @@ impl Open {
         let programs: [Program; 2] =
             self.wired.programs.each_ref().map(|it| limits.restrict(it, original));
         let (proof, mut report) = proof::prove(&self.wired, &programs, options);
+        let accepted = self.wired.shaders[1].source().map(|it| it.accepted.clone());
         let terms = pair::Options {
             seed: options.generate.unwrap_or_default(),
-            policy: Policy { proof: false, ..options.policy.clone() },
+            policy: Policy {
+                proof: false,
+                accepted: accepted.unwrap_or_default(),
+                ..options.policy.clone()
+            },
             pictures: options.pictures,
             explain: !options.skips_explanations,
             time: options.time,

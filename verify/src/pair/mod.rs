@@ -36,6 +36,7 @@ mod unshown;
 mod witness;
 
 pub(crate) use harness::{Harness, Rewire, State, search as search_stage};
+pub(crate) use known::leave_out_nans;
 pub(crate) use plan::Place;
 pub(crate) use scene::{SIDE, fed};
 pub use witness::{Agreement, cross_check};
