@@ -2,7 +2,6 @@
 
 #![forbid(unsafe_code)]
 
-pub mod describe;
 pub mod explain;
 pub mod prove;
 pub mod search;

@@ -113,6 +113,10 @@ impl Port {
 }
 
 impl Interface {
+    pub fn empty(stage: Stage) -> Self {
+        Self { inputs: Vec::new(), outputs: Vec::new(), stage, reads_draw_indices: false }
+    }
+
     pub fn new(shader: &Dxbc, program: &Program, language: Language, names: &mut Names) -> Self {
         let stage = shader.program.stage;
         let mut inputs = ports(&shader.signatures.inputs, stage == Stage::Vertex);
@@ -171,8 +175,12 @@ impl Interface {
 
     /// The port and the lane of an input that the program reads.
     pub fn input(&self, input: Input) -> (&Port, u8) {
-        let found = self.inputs.iter().find_map(|port| Some((port, port.lane_of(input)?)));
-        found.expect("bytecode has only the inputs of its signature, and the unlisted ones")
+        self.find(input)
+            .expect("bytecode has only the inputs of its signature, and the unlisted ones")
+    }
+
+    pub fn find(&self, input: Input) -> Option<(&Port, u8)> {
+        self.inputs.iter().find_map(|port| Some((port, port.lane_of(input)?)))
     }
 
     pub fn output(&self, output: Output) -> Option<&Port> {

@@ -11,6 +11,8 @@
 //! | `tree` | Joins statements into expressions, and reuses variables |
 //! | `write` | Spells the result in each language |
 //!
+//! [`Excerpts`] takes one value of any program through the same steps, for reports to quote.
+//!
 //! ```
 //! use dxparity_decompiler::{Language, decompile};
 //!
@@ -29,6 +31,7 @@
 #![forbid(unsafe_code)]
 
 mod annotate;
+mod excerpt;
 mod graph;
 mod interface;
 mod layout;
@@ -40,12 +43,13 @@ mod tree;
 mod write;
 
 pub use annotate::register_names;
+pub use excerpt::{Excerpts, Named};
 
+use d3d11::Stage;
 use interface::Interface;
 use names::Names;
 use resources::Resources;
-use std::{collections::BTreeMap, sync::Arc};
-use translator::Dxbc;
+use translator::{Declaration, Dxbc};
 
 /// A language that ports are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -84,16 +88,6 @@ pub struct Port {
     /// Whether it is right only in draws whose base vertex and first instance are 0. WGSL adds
     /// those to its indices, and has no way to read them.
     pub needs_zero_bases: bool,
-    /// The line of the entry point that computes each instruction, without its indent.
-    lines: BTreeMap<u32, Arc<str>>,
-}
-
-impl Port {
-    /// The statement that does an instruction's work. An instruction that became part of an idiom
-    /// has that of the next one.
-    pub fn statement_of(&self, instruction: u32) -> Option<&str> {
-        self.lines.range(instruction..).next().map(|it| &**it.1)
-    }
 }
 
 /// Why a shader was not decompiled.
@@ -124,9 +118,14 @@ impl Language {
 }
 
 /// What a port declares, which every step after the graph looks things up in.
-struct Module<'a> {
-    shader: &'a Dxbc,
+struct Module {
     language: Language,
+    stage: Stage,
+    /// Such as `ps_5_0`.
+    profile: String,
+    /// Whether that has `rcp`.
+    has_rcp: bool,
+    has_early_depth_test: bool,
     threads: [u32; 3],
     interface: Interface,
     resources: Resources,
@@ -140,16 +139,27 @@ pub fn decompile(shader: &Dxbc, options: Options) -> Result<Port> {
     let interface = Interface::new(shader, &program, language, &mut names);
     let mut graph = graph::raise(shader, &program, &mut resources, language);
     graph.check_size()?;
-    graph.infer_types(&interface, &resources);
+    graph.infer_types(&graph.live(), &interface, &resources);
     let mut packs = graph.pack(&interface, &resources);
     resources.infer_layouts(&graph, &packs, language, &mut names)?;
     let scopes = scopes::place(&mut graph, &mut packs);
 
-    let module = Module { shader, language, threads: program.header.threads, interface, resources };
+    let code = &shader.program;
+    let is_early = |it: &_| matches!(it, Declaration::GlobalFlags(it) if it.early_depth_stencil());
+    let module = Module {
+        language,
+        stage: code.stage,
+        profile: code.profile().to_string(),
+        has_rcp: code.model.major >= 5,
+        has_early_depth_test: code.declarations().any(is_early),
+        threads: program.header.threads,
+        interface,
+        resources,
+    };
     let mut helpers = write::Helpers::default();
     let mut body = lower::body(&module, &graph, &packs, &scopes, &mut helpers)?;
     body.tidy(language);
-    let (source, lines) = write::file(&module, &body, helpers, names, options.numbers)?;
+    let source = write::file(&module, &body, helpers, names, options.numbers)?;
     let needs_zero_bases = language == Language::Wgsl && module.interface.reads_draw_indices;
-    Ok(Port { source, statements: body.statements(), needs_zero_bases, lines })
+    Ok(Port { source, statements: body.statements(), needs_zero_bases })
 }

@@ -41,7 +41,7 @@ fn stripped_bytecode_gets_matrices_and_structs_from_their_use() {
     let port =
         decompiler::decompile(&stripped, Options { language: Language::Hlsl, numbers: true })
             .unwrap();
-    assert!(port.statement_of(6).unwrap().contains("(1.0 / 32767.0) - 1.0"));
+
     insta::assert_snapshot!(port.source);
 }
 

@@ -6,6 +6,7 @@ pub mod assignment;
 pub mod bench;
 mod binding;
 pub mod case;
+mod describe;
 pub mod engine;
 pub mod explain;
 pub mod folders;

@@ -3,6 +3,7 @@
 mod address;
 mod angles;
 mod cross;
+mod excerpt;
 mod idioms;
 mod intrinsics;
 mod matrices;
@@ -11,6 +12,7 @@ mod raise;
 mod types;
 
 pub use address::{Buffer, Place, accesses};
+pub use excerpt::Excerpt;
 pub use packs::{PackId, Packs};
 pub use raise::raise;
 

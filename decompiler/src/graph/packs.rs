@@ -13,6 +13,7 @@ const MAX_DEPTH: usize = 24;
 /// A pack goes by the node that it stands at.
 pub type PackId = Id;
 
+#[derive(Default)]
 pub struct Packs {
     of: Vec<PackId>,
     lanes: Vec<Ids>,
@@ -106,7 +107,7 @@ impl Graph {
     }
 
     /// The operands that a node takes as vectors, though it has one lane.
-    fn vectors(&self, id: Id) -> Vec<&[Id]> {
+    pub fn vectors(&self, id: Id) -> Vec<&[Id]> {
         let operands = &self[id].operands[..];
         match self[id].kind {
             Kind::Op(Op::Dot) | Kind::Lane(Wide::Cross | Wide::Reflect, _) => {

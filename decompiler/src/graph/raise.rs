@@ -5,21 +5,22 @@ use crate::{Language, resources::Resources};
 use ir::{LoopId, Memory, Op, Program, Query, Span, TRUE, Value};
 use rustc_hash::FxHashMap;
 use std::ops::Deref;
-use translator::{Dxbc, Family, Opcode};
+use translator::{Dxbc, Family, Instruction, Opcode};
 
 /// Adds nodes to a graph, as idioms where it knows them.
 pub(super) struct Raiser<'a> {
-    graph: Graph,
+    pub graph: Graph,
     pub resources: &'a Resources,
     pub language: Language,
-    shader: &'a Dxbc,
+    /// None if the program is not as bytecode has it.
+    instructions: &'a [Instruction],
     program: &'a Program,
     /// The node of each value so far.
     ids: Vec<Id>,
     interned: FxHashMap<(Kind, Ids, Option<Id>), Id>,
     open_loops: Vec<LoopId>,
     /// For each instruction, the one that ends its arm of a branch.
-    arm_ends: &'a [u32],
+    arm_ends: Vec<u32>,
     /// The value that is being raised.
     pub value: Value,
 }
@@ -48,8 +49,7 @@ pub fn raise(
     Raiser::run(shader, program, resources, language)
 }
 
-fn arm_ends(shader: &Dxbc) -> Vec<u32> {
-    let instructions = &shader.program.instructions;
+fn arm_ends(instructions: &[Instruction]) -> Vec<u32> {
     let (mut ends, mut open) = (vec![u32::MAX; instructions.len()], Vec::new());
     for (at, instruction) in instructions.iter().enumerate().rev() {
         match instruction.opcode {
@@ -66,25 +66,28 @@ fn arm_ends(shader: &Dxbc) -> Vec<u32> {
 }
 
 impl<'a> Raiser<'a> {
-    fn run(
-        shader: &'a Dxbc,
+    pub fn new(
+        instructions: &'a [Instruction],
         program: &'a Program,
         resources: &'a Resources,
         language: Language,
-    ) -> Graph {
-        let arm_ends = arm_ends(shader);
-        let mut raiser = Raiser {
+    ) -> Self {
+        Self {
             graph: Graph::default(),
             resources,
             language,
-            shader,
+            instructions,
             program,
-            ids: Vec::with_capacity(program.nodes.len()),
+            ids: Vec::new(),
             interned: FxHashMap::default(),
             open_loops: Vec::new(),
-            arm_ends: &arm_ends,
+            arm_ends: arm_ends(instructions),
             value: Value(0),
-        };
+        }
+    }
+
+    fn run(shader: &Dxbc, program: &Program, resources: &Resources, language: Language) -> Graph {
+        let mut raiser = Raiser::new(&shader.program.instructions, program, resources, language);
         for ((value, node), range) in program.iter().zip(program.ranges()) {
             let first_new = Id(raiser.nodes.len() as u32);
             raiser.value = value;
@@ -232,7 +235,7 @@ impl<'a> Raiser<'a> {
 
     /// A read of the shader's table of constants. An index is taken to lie within it.
     fn table_entry(&mut self, node: &ir::Node) -> Option<Id> {
-        let (program, rows) = (self.program, self.shader.program.immediate_buffer());
+        let (program, rows) = (self.program, &self.resources.table);
         match (node.op, &node.operands[..]) {
             (Op::Pick, [index, entries @ ..]) if entries.len() == rows.len() => {
                 let is_column = |&lane: &usize| {
@@ -280,15 +283,14 @@ impl<'a> Raiser<'a> {
 
     pub fn instruction(&self) -> Option<u32> {
         match self.program[self.value].span {
-            Span::Instruction(number) => Some(number),
+            Span::Instruction(number) if !self.instructions.is_empty() => Some(number),
             _ => None,
         }
     }
 
     pub fn is_flow(&self) -> bool {
-        let instructions = &self.shader.program.instructions;
         self.instruction()
-            .is_some_and(|it| instructions[it as usize].opcode.family() == Family::Flow)
+            .is_some_and(|it| self.instructions[it as usize].opcode.family() == Family::Flow)
     }
 
     fn ordered(&mut self, kind: Kind, operands: &[Id], state: Option<Id>, guard: Option<Id>) -> Id {

@@ -78,7 +78,7 @@ impl Node {
             _ if self.is_signless() => None,
             Kind::Op(Op::Select | Op::Pick | Op::Repeat(_) | Op::Previous) => None,
             Kind::Op(Op::UShr | Op::IShr) if operand == 1 => None,
-            Kind::Op(Op::Store(access)) if operand + 4 >= count => {
+            Kind::Op(Op::Store(access)) if access.layout.words() == 4 && operand + 4 >= count => {
                 Some(resources.view(access.memory).scalar)
             }
             Kind::Op(Op::Store(_) | Op::Atomic(..))
@@ -101,7 +101,8 @@ impl Node {
     fn gives(&self, interface: &Interface, resources: &Resources) -> Option<Scalar> {
         use Op::*;
         Some(match self.kind {
-            Kind::Op(Input(input)) => interface.input(input).0.scalar,
+            Kind::Op(Input(input)) => interface.find(input)?.0.scalar,
+            Kind::Op(Constant(_) | Load(_) | Channel(_) | Undefined) => return None,
             Kind::Op(op) if op.gives_float() => Scalar::Float,
             Kind::Op(ToInt | IMulHigh | IMin | IMax | IShr) => Scalar::Int,
             Kind::Op(Literal(_) | Select | Pick | Variable(..) | Exit(_)) => return None,
@@ -132,15 +133,16 @@ impl From<Number> for Scalar {
 }
 
 impl Graph {
-    pub fn infer_types(&mut self, interface: &Interface, resources: &Resources) {
-        let (live, is_condition, is_state) = (self.live(), self.conditions(), self.states());
+    /// Types the `live` nodes, whose sources must be among them.
+    pub fn infer_types(&mut self, live: &[Id], interface: &Interface, resources: &Resources) {
+        let (is_condition, is_state) = (self.conditions(), self.states());
         let mut fixed = vec![None; self.nodes.len()];
-        for &id in &live {
+        for &id in live {
             let is_bool = is_condition[id.index()] && self.literal(id).is_none();
             fixed[id.index()] =
                 if is_bool { Some(Scalar::Bool) } else { self[id].gives(interface, resources) };
         }
-        let cellmates = self.cellmates(&live, resources);
+        let cellmates = self.cellmates(live, resources);
         let mut classes = Classes((0..self.nodes.len() as u32).collect());
         // First floats are told from integers, and then signed integers from unsigned ones.
         for is_about_signs in [false, true] {
@@ -168,7 +170,7 @@ impl Graph {
                     .for_each(|it| classes.join(owner, it));
             }
             let mut votes = vec![Votes::default(); self.nodes.len()];
-            for &id in &live {
+            for &id in live {
                 for (at, &operand) in self[id].operands.iter().enumerate() {
                     let own = &mut votes[classes.find(operand)];
                     own.is_integer |= self[id].is_signless()
@@ -203,7 +205,7 @@ impl Graph {
                 };
             }
         }
-        for id in live {
+        for &id in live {
             self[id].scalar =
                 Some(fixed[id.index()].unwrap_or(Scalar::Uint)).filter(|_| !is_state[id.index()]);
         }

@@ -12,7 +12,7 @@ use ir::{Derivative, Double, Grain, Op, Range};
 
 const INT_END: f32 = 2_147_483_648.0;
 
-fn operator(op: Op, is_logic: bool) -> Option<&'static str> {
+pub(super) fn operator(op: Op, is_logic: bool) -> Option<&'static str> {
     Some(match op {
         Op::And if is_logic => "&&",
         Op::Or if is_logic => "||",
@@ -32,7 +32,7 @@ fn operator(op: Op, is_logic: bool) -> Option<&'static str> {
 }
 
 /// A function's names in HLSL, WGSL and GLSL.
-fn function(kind: Kind) -> Option<[&'static str; 3]> {
+pub(super) fn function(kind: Kind) -> Option<[&'static str; 3]> {
     use {Intrinsic as I, Kind::Call, Kind::Op as Plain};
     Some(match kind {
         Plain(Op::Min | Op::IMin | Op::UMin) => ["min"; 3],
@@ -163,8 +163,10 @@ impl Lowerer<'_> {
             };
             operands.push(self.vector(&column, scalar)?);
         }
+        // An excerpt may be of a port, which has no helpers.
         let all = |at: usize, test: fn(&Range) -> bool| {
-            lanes.iter().all(|&it| test(&self.graph[self.graph[it].operands[at]].range))
+            self.excerpt.is_some()
+                || lanes.iter().all(|&it| test(&self.graph[self.graph[it].operands[at]].range))
         };
         let is_exact = |at, test| language == Hlsl || all(at, test);
         let op = match node.kind {
@@ -195,7 +197,7 @@ impl Lowerer<'_> {
                 let is_short = all(1, |it| it.integers.unsigned[1] < 32);
                 return Ok(shift(op, operands, is_short, language));
             }
-            Op::Rcp if language == Hlsl && self.module.shader.program.model.major >= 5 => "rcp",
+            Op::Rcp if language == Hlsl && self.module.has_rcp => "rcp",
             Op::Rcp => return Ok(Expr::literal(ty, 1f32.to_bits()).binary("/", operands.remove(0))),
             Op::Select => return Ok(Expr::new(ty, Form::Select, operands)),
             Op::Pick => return Ok(self.pick(operands)),
@@ -203,9 +205,8 @@ impl Lowerer<'_> {
                 let (second, first) = (operands.remove(1), operands.remove(0));
                 return Ok(first.binary(operator, second));
             }
-            _ => function(node.kind)
-                .unwrap_or_else(|| unreachable!("bytecode has no {:?}", node.kind))
-                [language as usize],
+            Op::Atan2 if self.excerpt.is_some() => op.into(),
+            _ => function(node.kind).map_or(op.into(), |names| names[language as usize]),
         };
         // Some functions give an `int`, whatever they take.
         let gives_int =

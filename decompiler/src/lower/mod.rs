@@ -3,9 +3,13 @@
 mod arithmetic;
 mod buffers;
 mod effects;
+mod excerpt;
 mod loops;
+mod samples;
 mod textures;
 mod vectors;
+
+pub use excerpt::{excerpt, operation};
 
 use crate::{
     Language, Module, Result,
@@ -18,7 +22,7 @@ use ir::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 struct Lowerer<'a> {
-    module: &'a Module<'a>,
+    module: &'a Module,
     language: Language,
     graph: &'a Graph,
     packs: &'a Packs,
@@ -35,6 +39,8 @@ struct Lowerer<'a> {
     consulted: FxHashSet<Id>,
     /// How many statements so far must not follow a `discard`.
     before_discards: usize,
+    /// In an excerpt no node has a variable, and each is spelt out where it is used.
+    excerpt: Option<excerpt::Room<'a>>,
 }
 
 /// The statements of the entry point. It notes in `helpers` the functions that they call.
@@ -45,22 +51,7 @@ pub fn body(
     scopes: &[Scope],
     helpers: &mut Helpers,
 ) -> Result<Body> {
-    let consulted =
-        graph.ids().filter_map(|id| graph.operands(id, Op::Previous)).map(|[atomic]| atomic);
-    let mut lowerer = Lowerer {
-        module,
-        language: module.language,
-        graph,
-        packs,
-        scopes,
-        helpers,
-        body: Body::default(),
-        block: Block::new(),
-        built: vec![FxHashMap::default()],
-        homes: vec![None; graph.nodes.len()],
-        consulted: consulted.collect(),
-        before_discards: 0,
-    };
+    let mut lowerer = Lowerer::new(module, graph, packs, scopes, helpers);
     // A discard waits for the effects and derivatives that Direct3D would still run.
     let (mut discards, mut earliest) = (Vec::new(), 0);
     for item in scopes[0].items.iter().rev() {
@@ -83,7 +74,32 @@ pub fn body(
     Ok(Body { block: lowerer.block, ..lowerer.body })
 }
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
+    fn new(
+        module: &'a Module,
+        graph: &'a Graph,
+        packs: &'a Packs,
+        scopes: &'a [Scope],
+        helpers: &'a mut Helpers,
+    ) -> Self {
+        let consulted = graph.ids().filter_map(|id| graph.operands(id, Op::Previous));
+        Self {
+            module,
+            language: module.language,
+            graph,
+            packs,
+            scopes,
+            helpers,
+            body: Body::default(),
+            block: Block::new(),
+            built: vec![FxHashMap::default()],
+            homes: vec![None; graph.nodes.len()],
+            consulted: consulted.map(|[atomic]| atomic).collect(),
+            before_discards: 0,
+            excerpt: None,
+        }
+    }
+
     /// The statements that `fill` adds, as a block of their own.
     fn nested(&mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<Block> {
         let outer = std::mem::take(&mut self.block);

@@ -13,7 +13,7 @@ impl Lowerer<'_> {
     /// One of several parts gets a variable, in case it is needed again.
     pub(super) fn vector(&mut self, ids: &[Id], scalar: Scalar) -> Result<Expr> {
         let value = self.parts(ids, scalar)?;
-        if value.form != Form::Construct || value.is_literal() {
+        if value.form != Form::Construct || value.is_literal() || self.excerpt.is_some() {
             return Ok(value);
         }
         let key = (ids.to_vec(), scalar);
@@ -32,7 +32,8 @@ impl Lowerer<'_> {
         }
         let mut parts = Vec::new();
         for run in Vec::from_iter(ids.chunk_by(|&a, &b| self.have_one_source(a, b))) {
-            match self.run(run, scalar)? {
+            let part = if self.excerpt.is_some() { Self::spelt_out } else { Self::run };
+            match part(self, run, scalar)? {
                 Expr { form: Form::Splat, operands, .. }
                     if run.len() < ids.len() && operands[0].length() < 12 =>
                 {
@@ -64,6 +65,7 @@ impl Lowerer<'_> {
     fn have_one_source(&self, a: Id, b: Id) -> bool {
         let [x, y] = [a, b].map(|it| &self.graph[it]);
         match (self.homes[a.index()], self.homes[b.index()], x.kind, y.kind) {
+            _ if let Some(room) = &self.excerpt => room.excerpt.are_one_vector(a, b),
             (Some(a), Some(b), ..) => a.0 == b.0,
             (None, None, Kind::Op(Op::Input(a)), Kind::Op(Op::Input(b))) => {
                 let [a, b] = [a, b].map(|it| self.module.interface.input(it).0);
@@ -78,7 +80,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn run(&mut self, ids: &[Id], scalar: Scalar) -> Result<Expr> {
+    pub(super) fn run(&mut self, ids: &[Id], scalar: Scalar) -> Result<Expr> {
         let node = &self.graph[ids[0]];
         let own = match (self.homes[ids[0].index()], node.kind) {
             (Some((id, _)), _) => {

@@ -103,6 +103,18 @@ fn name(reflection: Option<&Reflection>, register: Register) -> String {
 }
 
 impl Resources {
+    pub fn empty(language: Language) -> Self {
+        Self {
+            buffers: BTreeMap::new(),
+            views: BTreeMap::new(),
+            samplers: BTreeMap::new(),
+            structs: Vec::new(),
+            table: Vec::new(),
+            language,
+            reflection: None,
+        }
+    }
+
     pub fn new(
         shader: &Dxbc,
         program: &Program,
@@ -110,13 +122,9 @@ impl Resources {
         names: &mut Names,
     ) -> Result<Self> {
         let mut resources = Self {
-            buffers: BTreeMap::new(),
-            views: BTreeMap::new(),
-            samplers: BTreeMap::new(),
-            structs: Vec::new(),
             table: shader.program.immediate_buffer().to_vec(),
-            language,
             reflection: shader.reflection()?,
+            ..Self::empty(language)
         };
         for node in &program.nodes {
             let mut add =

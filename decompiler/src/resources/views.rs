@@ -33,6 +33,24 @@ pub fn has_layers(shape: Shape) -> bool {
 }
 
 impl View {
+    /// One of four floats, which nothing has used yet.
+    pub fn new(name: String, shape: Option<Shape>) -> Self {
+        Self {
+            name,
+            shape,
+            scalar: Scalar::Float,
+            return_type: ReturnType::Float,
+            components: 4,
+            samples: 0,
+            flags: UavFlags::default(),
+            is_read: false,
+            is_written: false,
+            has_atomics: false,
+            depth_name: None,
+            size_function: None,
+        }
+    }
+
     pub fn is_multisampled(&self) -> bool {
         matches!(self.shape, Some(Shape::D2Multisampled | Shape::D2MultisampledArray))
     }
@@ -119,17 +137,11 @@ fn new_view(
     let binding = reflection.and_then(|it| it.binding(register));
     let least = if register.class == RegisterClass::Resource { 4 } else { 1 };
     Ok(View {
-        name: names.declared(&name(reflection, register)),
-        shape: dimension.shape(),
         scalar: return_types[0].scalar().into(),
         return_type: return_types[0],
         components: binding.map_or(least, |it| it.components.clamp(1, 4) as usize),
         samples,
         flags: own.flags,
-        is_read: false,
-        is_written: false,
-        has_atomics: false,
-        depth_name: None,
-        size_function: None,
+        ..View::new(names.declared(&name(reflection, register)), dimension.shape())
     })
 }

@@ -134,14 +134,13 @@ fn texel_format(view: &View) -> String {
 }
 
 fn interface(module: &Module) -> String {
-    let (interface, stage, [x, y, z]) =
-        (&module.interface, module.shader.program.stage, module.threads);
+    let (interface, stage, [x, y, z]) = (&module.interface, module.stage, module.threads);
     let mut lines = String::new();
     if stage == Stage::Compute {
         lines +=
             &format!("layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;\n");
     }
-    if module.has_early_depth_test() {
+    if module.has_early_depth_test {
         lines += "layout(early_fragment_tests) in;\n";
     }
     for (ports, direction, interpolated_in) in

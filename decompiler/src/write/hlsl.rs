@@ -15,8 +15,8 @@ use ir::Memory;
 use translator::{Interpolation, ReturnType, UavFlags};
 
 pub fn file(module: &Module, helpers: Helpers, statements: &str) -> Vec<String> {
-    let (resources, program) = (&module.resources, &module.shader.program);
-    let mut paragraphs = vec![format!("// fxc /T {} /E main", program.profile())];
+    let resources = &module.resources;
+    let mut paragraphs = vec![format!("// fxc /T {} /E main", module.profile)];
     paragraphs.extend(resources.structs.iter().map(|it| Hlsl.structure(it)));
     let mut lines = String::new();
     for (buffer, own, ty) in module.buffers() {
@@ -193,14 +193,13 @@ fn members(ports: &[Port], is_packed: bool) -> Vec<String> {
 }
 
 fn entry_point(module: &Module, statements: &str) -> Vec<String> {
-    let (interface, stage) = (&module.interface, module.shader.program.stage);
+    let (interface, stage) = (&module.interface, module.stage);
     let (inputs, mut paragraphs) = (members(&interface.inputs, stage == Stage::Pixel), Vec::new());
     let [x, y, z] = module.threads;
     let (attribute, parameters) = match stage {
         Stage::Compute => (format!("[numthreads({x}, {y}, {z})]\n"), inputs.join(", ")),
         _ => {
-            let attribute =
-                if module.has_early_depth_test() { "[earlydepthstencil]\n" } else { "" };
+            let attribute = if module.has_early_depth_test { "[earlydepthstencil]\n" } else { "" };
             let parameters = if inputs.is_empty() { "" } else { "Input input" };
             paragraphs.extend((!inputs.is_empty()).then(|| Hlsl.braced("struct Input", inputs)));
             (attribute.to_owned(), parameters.to_owned())

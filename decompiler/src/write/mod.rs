@@ -20,18 +20,18 @@ use crate::{
 };
 use d3d11::{Register, RegisterClass, Stage};
 use ir::Memory;
-use translator::{Declaration, Interpolation, SignatureValue as System};
+use translator::{Interpolation, SignatureValue as System};
 
 const INDENT: &str = "    ";
 
-/// The text, and the line of each instruction.
+/// The text of a port.
 pub fn file(
     module: &Module,
     body: &Body,
     helpers: Helpers,
     names: Names,
     numbers: bool,
-) -> Result<(String, statement::Lines)> {
+) -> Result<String> {
     let arrays = module.resources.buffers.values().filter(|it| it.is_local).filter_map(|it| {
         let keyword = if module.language == Language::Wgsl { "var " } else { "" };
         Some(format!(
@@ -39,7 +39,7 @@ pub fn file(
             module.language.declaration(&it.name, it.ty.as_ref()?)
         ))
     });
-    let (text, lines) = statement::write(body, module.language, names, numbers);
+    let text = statement::write(body, module.language, names, numbers);
     let statements = String::from_iter(arrays) + &text;
     let paragraphs = match module.language {
         Language::Hlsl => hlsl::file(module, helpers, &statements),
@@ -47,7 +47,12 @@ pub fn file(
         Language::Glsl => glsl::file(module, helpers, &statements)?,
     };
     let paragraphs = paragraphs.iter().map(|it| it.trim_end()).filter(|it| !it.is_empty());
-    Ok((Vec::from_iter(paragraphs).join("\n\n") + "\n", lines))
+    Ok(Vec::from_iter(paragraphs).join("\n\n") + "\n")
+}
+
+/// The text of an expression that has no variables.
+pub fn expression(expr: &Expr, language: Language) -> String {
+    expression::Printer { language, names: &[], orderings: &[] }.text(expr)
 }
 
 /// Some lanes of an input.
@@ -58,7 +63,7 @@ pub fn input(module: &Module, port: &Port, lanes: &[u8]) -> Result<Expr> {
         Language::Hlsl if port.role == Role::SampleCount => {
             "GetRenderTargetSampleCount()".to_owned()
         }
-        _ if module.shader.program.stage == Stage::Compute => port.name.clone(),
+        _ if module.stage == Stage::Compute => port.name.clone(),
         _ => format!("input.{}", port.member()),
     };
     let whole = Expr::text(port.ty(), &text, []);
@@ -117,19 +122,13 @@ fn distances(ports: &[Port], kind: System) -> u8 {
     ports.iter().filter(|it| it.role == Role::System(kind)).map(|it| it.width).sum()
 }
 
-impl Module<'_> {
+impl Module {
     /// The output, if there is only one, which the entry point then returns as it is.
     fn lone_output(&self) -> Option<&Port> {
         self.interface
             .outputs
             .first()
             .filter(|it| self.interface.outputs.len() == 1 && !it.is_distance())
-    }
-
-    fn has_early_depth_test(&self) -> bool {
-        let mut declarations = self.shader.program.declarations();
-        declarations
-            .any(|it| matches!(it, Declaration::GlobalFlags(flags) if flags.early_depth_stencil()))
     }
 
     /// Each buffer that is declared outside the entry point, with its type.
@@ -148,9 +147,7 @@ impl Module<'_> {
         let row = |row: &[u32; 4]| {
             let lanes =
                 row[..ty.width.into()].iter().map(|&bits| Expr::literal(ty.scalar.times(1), bits));
-            let printer =
-                expression::Printer { language: self.language, names: &[], orderings: &[] };
-            printer.text(&Expr::construct(lanes.collect()))
+            expression(&Expr::construct(lanes.collect()), self.language)
         };
         let line = |rows: &[[u32; 4]]| {
             format!("{INDENT}{}", Vec::from_iter(rows.iter().map(row)).join(", "))

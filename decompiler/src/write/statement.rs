@@ -6,13 +6,7 @@ use crate::{
     names::Names,
     tree::{Body, Expr, Form, LocalId, Loop, Scalar, Statement},
 };
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
-
-/// The line that computes each instruction.
-pub type Lines = BTreeMap<u32, Arc<str>>;
+use std::collections::BTreeSet;
 
 struct Writer<'a> {
     body: &'a Body,
@@ -20,11 +14,10 @@ struct Writer<'a> {
     is_assigned: Vec<bool>,
     numbers: bool,
     text: String,
-    lines: Lines,
 }
 
 /// The text of the entry point's body.
-pub fn write(body: &Body, language: Language, mut names: Names, numbers: bool) -> (String, Lines) {
+pub fn write(body: &Body, language: Language, mut names: Names, numbers: bool) -> String {
     let mut is_assigned = vec![false; body.locals.len()];
     let mut orderings = vec![false; body.locals.len()];
     let mut locals = vec![String::new(); body.locals.len()];
@@ -42,10 +35,9 @@ pub fn write(body: &Body, language: Language, mut names: Names, numbers: bool) -
     };
     body.block.iter().for_each(|it| _ = it.any(&mut visit));
     let printer = Printer { language, names: &locals, orderings: &orderings };
-    let mut writer =
-        Writer { body, printer, is_assigned, numbers, text: String::new(), lines: Lines::new() };
+    let mut writer = Writer { body, printer, is_assigned, numbers, text: String::new() };
     writer.block(&body.block, 1);
-    (writer.text, writer.lines)
+    writer.text
 }
 
 fn name(body: &Body, id: LocalId, names: &mut Names) -> String {
@@ -74,10 +66,10 @@ impl Writer<'_> {
         self.text += &INDENT.repeat(depth);
         self.text += text;
         let mut numbers = BTreeSet::new();
-        parts.into_iter().for_each(|it| it.each(&mut |it| numbers.extend(it.instruction)));
-        let line = Arc::<str>::from(text);
-        numbers.iter().for_each(|&it| _ = self.lines.entry(it).or_insert_with(|| line.clone()));
-        if self.numbers && !numbers.is_empty() {
+        for part in parts.into_iter().filter(|_| self.numbers) {
+            part.each(&mut |it| numbers.extend(it.instruction));
+        }
+        if !numbers.is_empty() {
             self.text += &format!("  // {}", ranges(numbers));
         }
         self.text.push('\n');

@@ -188,7 +188,7 @@ fn members<'a>(
 }
 
 fn entry_point(module: &Module, statements: &str) -> Result<Vec<String>> {
-    let (interface, stage) = (&module.interface, module.shader.program.stage);
+    let (interface, stage) = (&module.interface, module.stage);
     let needed =
         interface.inputs.iter().filter(|it| it.is_used || matches!(it.role, Role::Location(_)));
     let (inputs, mut paragraphs) = (members(needed, stage == Stage::Pixel)?, Vec::new());
@@ -201,7 +201,7 @@ fn entry_point(module: &Module, statements: &str) -> Result<Vec<String>> {
             return Wgsl.lacks("vertex shader without a position");
         }
         Stage::Vertex => "@vertex",
-        _ if module.has_early_depth_test() => "@fragment @early_depth_test(force)",
+        _ if module.has_early_depth_test => "@fragment @early_depth_test(force)",
         _ => "@fragment",
     };
     let parameters = if stage == Stage::Compute || inputs.is_empty() {

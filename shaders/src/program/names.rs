@@ -1,7 +1,7 @@
 //! The parts of a program, in its shader's own names.
 
 use super::lanes::{self, Feed};
-use crate::{Member, Shader, SystemValue, Varying};
+use crate::{Language, Member, Shader, SystemValue, Varying};
 use d3d11::Register;
 use ir::{Input, Lane, Memory, Output, Span};
 use std::collections::BTreeMap;
@@ -11,6 +11,8 @@ pub struct Names<'a> {
     shader: &'a Shader,
     /// The shader whose code the spans are of.
     code: &'a Shader,
+    /// That of the pair's port.
+    language: Language,
     /// The shader's own lane for each that the program has elsewhere.
     inputs: BTreeMap<Lane, Lane>,
     outputs: BTreeMap<Lane, Lane>,
@@ -19,27 +21,37 @@ pub struct Names<'a> {
 impl<'a> Names<'a> {
     /// For a shader's own [program](Shader::program).
     pub fn new(shader: &'a Shader) -> Self {
-        Self { shader, code: shader, inputs: BTreeMap::new(), outputs: BTreeMap::new() }
+        Self {
+            shader,
+            code: shader,
+            language: shader.language(),
+            inputs: BTreeMap::new(),
+            outputs: BTreeMap::new(),
+        }
     }
 
     /// For the programs of an original and its port.
     pub fn of_pair(sides: [&'a Shader; 2]) -> [Self; 2] {
         let fed = |(own, feed)| if let Feed::Lane(lane) = feed { Some((lane, own)) } else { None };
         let port = Self {
-            shader: sides[1],
-            code: sides[1],
             inputs: lanes::inputs(sides).into_iter().filter_map(fed).collect(),
             outputs: lanes::output_places(sides)
                 .into_iter()
                 .map(|(own, lane)| (lane, own))
                 .collect(),
+            ..Self::new(sides[1])
         };
-        [Self::new(sides[0]), port]
+        [Self { language: port.language, ..Self::new(sides[0]) }, port]
     }
 
-    /// For the program of another shader, which a case has put in this one's terms.
-    pub fn with_lines_of(self, code: &'a Shader) -> Self {
-        Self { code, ..self }
+    /// For the programs of an original and a port that a case has put in the original's terms.
+    pub fn of_case(sides: [&'a Shader; 2]) -> [Self; 2] {
+        sides.map(|code| Self { code, language: sides[1].language(), ..Self::new(sides[0]) })
+    }
+
+    /// The language in which the user reads the pair, which is the port's.
+    pub fn language(&self) -> Language {
+        self.language
     }
 
     /// Such as `uv.y`, or `TEXCOORD0.y`.

@@ -101,7 +101,7 @@ pub fn prove(stage: &Wired, programs: &[Program; 2], options: &Options) -> (Proo
     let (shaders, programs) = (stage.shaders.each_ref().map(|it| &**it), programs.each_ref());
     let terms =
         prove::Options { strict: options.policy.strict, ..prove::Options::of(shaders, programs) };
-    let names = shaders.map(|own| Names::new(shaders[0]).with_lines_of(own));
+    let names = Names::of_case(shaders);
     let side =
         |at: usize| ProofSide { shader: shaders[at], program: programs[at], names: &names[at] };
     let proof = prove::prove(programs, &terms);

@@ -1,11 +1,8 @@
 //! What was proved of one shader of a port, and the places that are left open.
 
 use super::MarkedSource;
-use crate::explain::file_name;
-use analysis::{
-    describe,
-    prove::{Assumption, Place, Proof, Role},
-};
+use crate::{describe, explain::file_name};
+use analysis::prove::{Assumption, Place, Proof, Role};
 use ir::{Program, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

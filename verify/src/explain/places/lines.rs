@@ -4,11 +4,8 @@ use super::{
     Case, literals,
     text::{self, Lines, spellings},
 };
-use crate::{explain::Code, report::ProofSide};
-use analysis::{
-    describe,
-    explain::{self, Edit},
-};
+use crate::{describe, explain::Code, report::ProofSide};
+use analysis::explain::{self, Edit};
 use ir::{Op, Span, Value};
 use std::collections::BTreeSet;
 

@@ -7,9 +7,8 @@ use super::{
     Code, Computed, Explanation, Location, NanOrigin, Part, SUSPECTS, Suspect, quote,
     shading::Shading, state,
 };
-use crate::{engine::Engine, judge::Trial, report::ProofSide};
+use crate::{describe, engine::Engine, judge::Trial, report::ProofSide};
 use analysis::{
-    describe,
     explain::{self, Edit, Failures, Kind, NanSource, Step},
     prove::Place,
 };

@@ -16,11 +16,11 @@ use super::{
     series::{Failure, Series},
 };
 use crate::{
+    describe,
     limits::Values,
     verdict::{Doubt, Party},
 };
 use analysis::{
-    describe,
     prove::Place,
     search::{Findings, Lack, Trial, Untested},
 };
@@ -155,7 +155,7 @@ fn conclude(
 ) -> Searched {
     let sides = plan.shaders().each_ref().map(|it| &**it);
     let names = match plan.harness {
-        Some(_) => sides.map(|own| Names::new(sides[0]).with_lines_of(own)),
+        Some(_) => Names::of_case(sides),
         None => Names::of_pair(sides),
     };
     let place = |side: usize, node: Value| {
