@@ -1,7 +1,6 @@
 //! Checks in one line, for a Rust project's own tests.
 
 use crate::report::terminal::{Errors, Summary};
-use runtime::Device;
 use shaders::Source;
 use std::{
     env, fmt,
@@ -10,7 +9,7 @@ use std::{
 };
 use verify::{
     Verdict, case,
-    engine::Engine,
+    engine::LazyEngine,
     pair,
     report::{CaseReport, Report},
     sweep,
@@ -100,8 +99,12 @@ impl PairCheck {
     }
 
     /// Runs it. Shaders that do the same operations need no device.
+    ///
+    /// On Linux, tests run sooner with the setting that [`runtime::favour_compile_time`] describes.
     pub fn run(self) -> Result<Checked, Error> {
-        let case = pair::check_lazily(&engine, &[pair::load(&self.sources)?], &self.options)?;
+        runtime::favour_compile_time();
+        let stages = [pair::load(&self.sources)?];
+        let case = pair::check_lazily(&|| ENGINE.get(), &stages, &self.options)?;
         Ok(Checked::of(case, self.options.seed))
     }
 }
@@ -115,7 +118,7 @@ impl CaseCheck {
 
     /// Runs it. A case that cannot be read has the verdict of an error, and says why.
     pub fn run(self) -> Result<Checked, Error> {
-        let case = case::check(engine()?, &self.path, &self.options);
+        let case = case::check(ENGINE.get()?, &self.path, &self.options);
         Ok(Checked::of(case, self.options.mutants.unwrap_or(0)))
     }
 }
@@ -129,15 +132,13 @@ impl Sweep {
 
     /// Runs it.
     pub fn run(self) -> Result<Checked, Error> {
-        Ok(Checked(sweep::run(engine()?, &self.path, &self.options, &())?.to_report()))
+        Ok(Checked(sweep::run(ENGINE.get()?, &self.path, &self.options, &())?.to_report()))
     }
 }
 
 impl Checked {
     fn of(case: CaseReport, seed: u64) -> Self {
-        let device = LazyLock::get(&ENGINE).and_then(|it| it.as_ref().ok());
-        let device = device.map(|it| it.device().identity().clone());
-        Self(Report::new(case.command.clone(), device, seed, vec![case]))
+        Self(Report::new(case.command.clone(), ENGINE.identity(), seed, vec![case]))
     }
 
     /// The verdict.
@@ -166,11 +167,7 @@ impl fmt::Display for Checked {
 }
 
 /// One device serves all tests of a process. `DXPARITY_DEVICE` picks it, as for the command.
-static ENGINE: LazyLock<runtime::Result<Engine>> = LazyLock::new(|| {
+static ENGINE: LazyLock<LazyEngine> = LazyLock::new(|| {
     let selector = env::var("DXPARITY_DEVICE").ok();
-    Device::open(&runtime::Options { selector, ..runtime::Options::default() }).map(Engine::new)
+    LazyEngine::new(runtime::Options { selector, ..runtime::Options::default() }, true)
 });
-
-fn engine() -> runtime::Result<&'static Engine> {
-    ENGINE.as_ref().map_err(Clone::clone)
-}

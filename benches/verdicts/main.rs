@@ -18,8 +18,7 @@ use sets::Pair;
 use std::{collections::BTreeMap, time::Instant};
 
 fn main() {
-    // SAFETY: there is no other thread yet.
-    unsafe { runtime::favour_compile_time() };
+    runtime::favour_compile_time();
     let words: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let value = |key: &str| words.iter().find_map(|word| word.strip_prefix(key)?.strip_prefix('='));
     let number = |key| value(key).map(|text| text.parse::<u64>().expect("a whole number"));

@@ -40,6 +40,7 @@ impl Device {
             shaders: Default::default(),
             pipelines: Default::default(),
             time_limit: options.time_limit,
+            short_submissions: options.short_submissions,
             clock: if is_metered { options.clock } else { Clock::Device },
         });
         Ok(Self { shared, idle: Mutex::default(), failure: OnceLock::new() })
@@ -94,20 +95,5 @@ impl Device {
             // Its caches describe commands that never ran, so it is not kept.
             Err(error) => Err(error),
         }
-    }
-}
-
-/// Has lavapipe compile without optimising, here and in child processes, unless `GALLIVM_PERF` is
-/// set. That pays where each shader runs on few pixels, as generated inputs do. It must come before
-/// any device is opened.
-///
-/// # Safety
-///
-/// It sets an environment variable, so no other thread may be running.
-pub unsafe fn favour_compile_time() {
-    const VARIABLE: &str = "GALLIVM_PERF";
-    if std::env::var_os(VARIABLE).is_none() {
-        // SAFETY: the caller has no other thread.
-        unsafe { std::env::set_var(VARIABLE, "nopt") };
     }
 }

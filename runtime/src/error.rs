@@ -6,19 +6,37 @@ use std::{fmt::Display, time::Duration};
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+const GET_DRIVER: &str = if cfg!(windows) {
+    "install the current driver for your graphics card from its maker, which includes Vulkan. With \
+     no GPU, install the Vulkan Runtime from vulkan.lunarg.com and a Windows build of Mesa's lavapipe"
+} else if cfg!(target_os = "macos") {
+    "install the Vulkan SDK from vulkan.lunarg.com, which includes a driver"
+} else {
+    "install a driver, such as lavapipe, which needs no GPU: `apt install mesa-vulkan-drivers`"
+};
+
+const GET_LAYER: &str = if cfg!(target_os = "linux") {
+    "`apt install vulkan-validationlayers`"
+} else {
+    "install the Vulkan SDK"
+};
+
+const WATCHDOG: &str = if cfg!(windows) {
+    ". Windows also resets a GPU that takes two seconds over one draw or dispatch; make that smaller, \
+     or use lavapipe"
+} else {
+    ""
+};
+
 /// Why a device did not open, or a job did not run.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The system has no Vulkan loader.
-    #[error(
-        "Vulkan is not installed ({0}); install a driver, such as lavapipe, which needs no GPU: \
-         `apt install mesa-vulkan-drivers`"
-    )]
+    #[error("Vulkan is not installed ({0}); {GET_DRIVER}")]
     NoLoader(String),
     /// The loader found no driver.
     #[error(
-        "no Vulkan driver was found; install one, such as lavapipe, which needs no GPU: \
-         `apt install mesa-vulkan-drivers`. VK_DRIVER_FILES, if set, must name a driver's manifest"
+        "no Vulkan driver was found; {GET_DRIVER}. VK_DRIVER_FILES, if set, must name a driver's manifest"
     )]
     NoDriver,
     /// No device is both selected and usable.
@@ -26,8 +44,7 @@ pub enum Error {
     NoDevice(String),
     /// Validation was asked for, and the layer is absent.
     #[error(
-        "the Vulkan validation layer is not installed; `apt install vulkan-validationlayers`, or \
-         unset DXPARITY_VALIDATE"
+        "the Vulkan validation layer is not installed; {GET_LAYER}, or unset DXPARITY_VALIDATE"
     )]
     NoValidationLayer,
     /// The scene breaks a rule of Direct3D.
@@ -46,7 +63,9 @@ pub enum Error {
     )]
     TimedOut(Duration),
     /// The driver gave up, and the device cannot be used again.
-    #[error("the device was lost; a shader may loop without end, or the driver has a fault")]
+    #[error(
+        "the device was lost; a shader may loop without end, or the driver has a fault{WATCHDOG}"
+    )]
     Lost,
     /// Memory ran out.
     #[error("the device is out of memory ({0}); use smaller targets, textures or buffers")]

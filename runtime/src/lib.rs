@@ -12,16 +12,18 @@ mod error;
 mod execute;
 mod format;
 mod identity;
+mod lavapipe;
 mod pipeline;
 mod plan;
 mod shader;
 mod vulkan;
 
 pub use crash::{Crash, LastWords, on_crash};
-pub use device::{Device, adapters, favour_compile_time};
+pub use device::{Device, adapters};
 pub use error::{Error, Result};
 pub use execute::Clock;
 pub use identity::{Adapter, DeviceKind, Identity, Workaround};
+pub use lavapipe::favour_compile_time;
 
 use d3d11::{Module, ResourceId, Scene};
 use std::{sync::Arc, time::Duration};
@@ -36,6 +38,9 @@ pub struct Options {
     pub validate: bool,
     /// The longest wait for one submission.
     pub time_limit: Duration,
+    /// Puts only as many passes in a submission as must end soon, since Windows resets a GPU that
+    /// takes two seconds over one. It is on by default there.
+    pub short_submissions: bool,
     /// What [`Timing::device`] is measured by.
     pub clock: Clock,
 }
@@ -48,6 +53,7 @@ impl Default for Options {
             selector: None,
             validate,
             time_limit: Duration::from_secs(120),
+            short_submissions: cfg!(windows),
             clock: Clock::Device,
         }
     }

@@ -24,11 +24,12 @@ use clap::{Parser, Subcommand};
 use output::Console;
 use std::{
     any::Any,
+    ffi::OsString,
     panic::{self, AssertUnwindSafe},
     process::ExitCode,
     time::Duration,
 };
-use verify::Verdict;
+use verify::{Verdict, report::STOP_PARSING};
 
 /// A result with any error that ends the command.
 type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -87,9 +88,9 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match Cli::try_parse_from(arguments()) {
         Ok(cli) => cli,
-        Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
+        Err(error) if error.use_stderr() && arguments().any(|word| word == "--json") => {
             return Console { json: true }.fail(&error).code().into();
         }
         Err(error) => error.exit(),
@@ -99,6 +100,11 @@ pub fn main() -> ExitCode {
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| cli.command.run(console)));
     let outcome = outcome.unwrap_or_else(|payload| Err(panic_message(&*payload).into()));
     outcome.unwrap_or_else(|error| console.fail(&error)).code().into()
+}
+
+/// This program's name and arguments.
+fn arguments() -> impl Iterator<Item = OsString> {
+    std::env::args_os().filter(|word| word != STOP_PARSING)
 }
 
 /// Libraries panic when the system refuses them a thread; any other panic is a bug.

@@ -188,7 +188,7 @@ pub fn own_command() -> String {
 
 /// The arguments of [`own_command`].
 pub fn own_words() -> Vec<String> {
-    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut words = super::arguments().skip(1).map(|word| word.to_string_lossy().into_owned());
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
         let is_idle = |option: &str| ["--out", "--junit", "--markdown", "--jobs"].contains(&option);

@@ -15,7 +15,7 @@ use verify::{
 /// Run one shader, or one side of a case, and show what it computes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  dxparity run shader.cso --set 'cb0[2]=1.5,0x3f800000,7u,-3i' --pixel 0,0
+  dxparity run shader.cso --set \"cb0[2]=1.5,0x3f800000,7u,-3i\" --pixel 0,0
   dxparity run shader.cso --set tint=1,0.5,0 --set TEXCOORD0=0.25,0.75 --trace
   dxparity run corpus/dust --engine cpu --pixel 256,256
   dxparity run corpus/dust --port clamped --set opacity=1 --vertex 0

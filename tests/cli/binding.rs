@@ -45,7 +45,7 @@ fn a_guess_passes_a_right_port_and_never_condemns_or_mends_a_wrong_one() {
         ("traded.wgsl", &wgsl(SAME, "b(u.near) * 3 - a(u.far)")),
     ]);
     check(&root, "a.asm right.wgsl").exits(0).says("by use").says("by its texture");
-    check(&root, "a.asm slip.wgsl").exits(3).says("--bind 'aTexture=t1' --bind 'bTexture=t3'");
+    check(&root, "a.asm slip.wgsl").exits(3).says("--bind aTexture=t1 --bind bTexture=t3");
     check(&root, "a.asm slip.wgsl --bind aTexture=t1").exits(1).says("as stated");
     check(&root, "a.asm traded.wgsl").exits(3).says("own order does not bear out");
 }

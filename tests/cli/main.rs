@@ -35,4 +35,5 @@ mod run;
 mod shipping;
 mod support;
 mod sweep;
+mod tools;
 mod translate;

@@ -150,7 +150,7 @@ pub fn path_from(folder: &Path, file: &Path) -> String {
     let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
     // With nothing but the root in common, the two are unlikely to move together.
     if !folder.components().take(shared).any(|part| matches!(part, path::Component::Normal(_))) {
-        return quote(file.display());
+        return quote(dunce::simplified(&file).display());
     }
     let up = folder.components().skip(shared).map(|_| "..".into());
     let down = file.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());

@@ -5,6 +5,7 @@ mod command;
 mod descriptors;
 mod image;
 mod objects;
+mod parts;
 mod samples;
 mod texels;
 
@@ -33,6 +34,7 @@ pub struct Shared {
     pub shaders: Shaders,
     pub pipelines: Pipelines,
     pub time_limit: Duration,
+    pub short_submissions: bool,
     /// Only [`Clock::Processor`] where that works.
     pub clock: Clock,
 }
@@ -57,8 +59,16 @@ pub struct Executor {
     timing: Timing,
 }
 
+/// A draw or dispatch of a batch.
+struct Pass {
+    /// Its place in its job's step. One barrier serves all passes of a round.
+    round: usize,
+    cost: u64,
+    command: Command,
+}
+
 impl Executor {
-    /// A submission ends after the job that takes it past either of these.
+    /// A batch ends after the job that takes it past either of these.
     const BATCH_BYTES: usize = 8 << 20;
     const BATCH_JOBS: usize = 256;
     const KEPT_SAMPLERS: usize = 256;
@@ -96,17 +106,15 @@ impl Executor {
         }
     }
 
-    /// Runs the step in hand of the first few jobs in one submission, and returns how many.
+    /// Runs the step in hand of the first few jobs together, and returns how many.
     fn batch(&mut self, jobs: &mut [&mut Progress]) -> Result<usize> {
         self.recorder.begin()?;
-        // Round n holds the nth pass of every job, so that one barrier serves them all.
-        let mut rounds: Vec<Vec<Command>> = Vec::new();
-        let mut staged = Vec::new();
+        let (mut passes, mut staged) = (Vec::new(), Vec::new());
         for job in jobs.iter().take(Self::BATCH_JOBS) {
             let objects = self.stage(job)?;
             for (round, work) in job.step().enumerate() {
-                rounds.resize_with(rounds.len().max(round + 1), Vec::new);
-                rounds[round].push(self.command(work, &objects)?);
+                let command = self.command(work, &objects)?;
+                passes.push(Pass { round, cost: parts::cost(work), command });
             }
             staged.push(objects);
             if self.input.used() + self.output.used() + self.images.used() > Self::BATCH_BYTES {
@@ -114,26 +122,19 @@ impl Executor {
             }
         }
         self.recorder.barrier();
-        let passes = |recorder: &Recorder| {
-            for round in &rounds {
-                round.iter().for_each(|command| command.record(recorder));
-                recorder.barrier();
+        passes.sort_by_key(|pass| pass.round);
+        let budget = if self.shared.short_submissions { parts::SHORT } else { u64::MAX };
+        for part in parts::parts(passes.iter().map(|pass| pass.cost), budget) {
+            if part.start > 0 {
+                self.submit()?;
+                self.recorder.begin()?;
             }
-        };
-        let Shared { clock, time_limit, .. } = *self.shared;
-        match clock {
-            Clock::Device => self.recorder.timed(passes),
-            Clock::Processor => {
-                self.timing.device += clock::on_processor(&mut self.recorder, time_limit, passes)?;
-            }
+            self.record(&passes[part])?;
         }
         let downloads = jobs.iter().zip(&staged).map(|(job, objects)| self.download(job, objects));
         let downloads = downloads.collect::<Result<Vec<_>>>()?;
         self.recorder.barrier();
-        self.recorder.submit(time_limit)?;
-        if clock == Clock::Device {
-            self.timing.device += self.recorder.timed_duration()?;
-        }
+        self.submit()?;
 
         let count = downloads.len();
         for (job, downloads) in jobs.iter_mut().zip(downloads) {
@@ -141,6 +142,32 @@ impl Executor {
         }
         self.reset()?;
         Ok(count)
+    }
+
+    fn record(&mut self, passes: &[Pass]) -> Result<()> {
+        let rounds = |recorder: &Recorder| {
+            for round in passes.chunk_by(|a, b| a.round == b.round) {
+                round.iter().for_each(|pass| pass.command.record(recorder));
+                recorder.barrier();
+            }
+        };
+        let Shared { clock, time_limit, .. } = *self.shared;
+        match clock {
+            Clock::Device => self.recorder.timed(rounds),
+            Clock::Processor => {
+                self.timing.device += clock::on_processor(&mut self.recorder, time_limit, rounds)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs what has been recorded, which holds one call of [`Self::record`].
+    fn submit(&mut self) -> Result<()> {
+        self.recorder.submit(self.shared.time_limit)?;
+        if self.shared.clock == Clock::Device {
+            self.timing.device += self.recorder.timed_duration()?;
+        }
+        Ok(())
     }
 
     fn reset(&mut self) -> Result<()> {

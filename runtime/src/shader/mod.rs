@@ -31,6 +31,7 @@ pub struct Shader {
     pub outputs: Vec<Output>,
     /// The threads in each group of a compute shader.
     pub threads: u64,
+    pub has_loop: bool,
 }
 
 /// Recently used shaders. Equal modules give the same one, and so share their pipelines.
@@ -66,8 +67,9 @@ impl Shader {
         let scan = scan::scan(module).ok_or_else(malformed)?;
         let demands = demands::Demands::of(module).ok_or_else(malformed)?;
         demands.check(device, module.stage)?;
-        let (scan::Scan { words, compared, sampled, outputs }, threads) = (scan, demands.threads());
-        let shader = Self { module: module.clone(), words, compared, sampled, outputs, threads };
+        let scan::Scan { words, compared, sampled, outputs, has_loop } = scan;
+        let (module, threads) = (module.clone(), demands.threads());
+        let shader = Self { module, words, compared, sampled, outputs, threads, has_loop };
         shader.check_counts(&device.limits)?;
         Ok(shader)
     }

@@ -23,6 +23,7 @@ pub struct Scan {
     pub compared: Vec<bool>,
     pub sampled: Vec<Vec<usize>>,
     pub outputs: Vec<Output>,
+    pub has_loop: bool,
 }
 
 /// A scalar, a vector or an array of them.
@@ -83,6 +84,7 @@ pub fn scan(module: &Module) -> Option<Scan> {
             (Op::Variable, &[pointer, id, class, ..]) if class != StorageClass::Function as u32 => {
                 variables.push((id, pointer, class));
             }
+            (Op::LoopMerge, _) => scan.has_loop = true,
             (Op::Function, &[_, id, ..]) => function = id,
             (Op::FunctionParameter, &[_, id]) => parameters.entry(function).or_default().push(id),
             (Op::FunctionCall, [_, _, callee, arguments @ ..]) => calls.push((*callee, arguments)),

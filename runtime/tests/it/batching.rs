@@ -59,6 +59,27 @@ fn timing_by_the_processor_changes_no_result() {
 }
 
 #[test]
+fn short_submissions_change_no_result() {
+    // Each pass is cheap, but might cover its large target with every one of its instances.
+    let costly = |value: f32| {
+        let mut rig = Rig::default();
+        let target = rig.target(Format::R32Float, 512, 512);
+        let add = Equation { src: BlendFactor::One, dest: BlendFactor::One, op: BlendOp::Add };
+        for _ in 0..2 {
+            let draw = rig.fill(&target, [value; 4]);
+            draw.targets.get_mut(&0).unwrap().blend = Some(Blend { color: add, alpha: add });
+            (draw.viewport, draw.call.instances) = (Viewport::covering(1, 1), 256);
+        }
+        rig
+    };
+    let rigs = [product(2.0, 3.0, 4), costly(1.0), costly(2.0), product(5.0, 7.0, 2)];
+    for clock in [Clock::Device, Clock::Processor] {
+        let device = Device::open(&Options { clock, short_submissions: true, ..options() });
+        assert_eq!(run_all(&device.unwrap(), &rigs).0, [6.0, 512.0, 1024.0, 35.0]);
+    }
+}
+
+#[test]
 fn an_equal_module_is_not_compiled_again() {
     let device = Device::open(&options()).unwrap();
     assert!(!run_all(&device, &[product(1.0, 1.0, 1)]).1.compile.is_zero());

@@ -1,42 +1,18 @@
-//! HLSL, through `fxc`.
+//! HLSL, through Microsoft's compiler.
 
 use super::{
     NameHints, Output,
     debug_lines::debug_lines,
     definitions,
+    fxc::{Answer, Fxc},
     includes::{Bundle, MISSING},
 };
-use crate::{
-    Cause, Source, cached,
-    host::{FXC, Workshop},
-};
+use crate::{Cause, Source, cached};
 use d3d11::Stage;
+use d3dcompiler::{Flag, Options};
 use std::path::Path;
 use strum::VariantArray;
 use translator::{Dxbc, Model};
-
-/// The flags that only steer code generation. Any other could read or write a file.
-const FLAGS: [&str; 19] = [
-    "Od",
-    "O0",
-    "O1",
-    "O2",
-    "O3",
-    "Gec",
-    "Ges",
-    "Gis",
-    "Gfa",
-    "Gfp",
-    "Gpp",
-    "Op",
-    "Vd",
-    "WX",
-    "Zi",
-    "Zpc",
-    "Zpr",
-    "Qstrip_reflect",
-    "Qstrip_debug",
-];
 
 /// The warnings by which the compiler says that its code does not do what the source seems to say.
 const CHANGES_OF_MEANING: [&str; 8] = [
@@ -65,24 +41,17 @@ pub(super) fn compile(
     let (stage, model) = target(&bundle, source, model)?;
     let prefix = stage.prefix();
     let profile = source.profile.get_or_insert(format!("{prefix}_{}_{}", model.major, model.minor));
-    let mut arguments =
-        ["-nologo", "-T", &profile.to_ascii_lowercase(), "-E"].map(String::from).to_vec();
-    arguments.push(source.entry.get_or_insert_with(|| entry(&bundle, prefix)).clone());
-    arguments.extend(flags(source, model)?);
+    let profile = profile.to_ascii_lowercase();
+    let entry = source.entry.get_or_insert_with(|| entry(&bundle, prefix)).clone();
     // DXC defines these itself, and sources shared with it count on them, as RenoDX's do.
     let versions = [("MAJOR", model.major), ("MINOR", model.minor)];
     let versions = versions.map(|(part, number)| (format!("__SHADER_TARGET_{part}"), number));
     let versions = versions.into_iter().filter(|(name, _)| !source.defines.contains_key(name));
-    for definition in
-        versions.map(|(name, number)| format!("{name}={number}")).chain(definitions(source)?)
-    {
-        arguments.extend(["-D".into(), definition]);
-    }
-    for folder in &bundle.folders {
-        arguments.extend(["-I".into(), folder.display().to_string()]);
-    }
+    let versions = versions.map(|(name, number)| format!("{name}={number}"));
+    let definitions = versions.chain(definitions(source)?).collect();
+    let options = Options { profile, entry, flags: flags(source, model)?, definitions };
 
-    let entry = run_or_recall(&bundle, &arguments, model)?;
+    let entry = run_or_recall(&bundle, &options, model)?;
     let end = entry.iter().position(|&byte| byte == 0).unwrap_or(0);
     let messages = bundle.restore(&String::from_utf8_lossy(&entry[..end]));
     let warnings = messages.lines().filter(|line| line.contains("warning")).map(String::from);
@@ -102,7 +71,7 @@ pub(super) fn lines(
 ) -> Option<Vec<Option<(String, u32)>>> {
     let mut source = source.clone();
     source.fxc_flags.retain(|flag| !flag.to_ascii_lowercase().contains("qstrip"));
-    source.fxc_flags.push("Zi".into());
+    source.fxc_flags.push(Flag::Zi.to_string());
     let output = compile(text, &mut source, Some(dxbc.program.model)).ok()?;
     let debug = Dxbc::parse(&output.code).ok()?;
     (debug.program.instructions == dxbc.program.instructions).then_some(())?;
@@ -116,43 +85,34 @@ pub(super) fn lines(
 
 /// What [`run`] gives, from the cache if the compiler reads nothing but the bundle. An include that
 /// was not found is mostly in a dead branch. If it is not, the compiler gets to look for it itself.
-fn run_or_recall(bundle: &Bundle, arguments: &[String], model: Model) -> Result<Vec<u8>, Cause> {
+fn run_or_recall(bundle: &Bundle, options: &Options, model: Model) -> Result<Vec<u8>, Cause> {
+    let fxc = Fxc::choose();
     if let Some(sealed) = bundle.sealed() {
-        let compiler = FXC.identity("d3dcompiler_47.dll", &["FXC", "D3DCOMPILER"])?;
         let texts: Vec<_> = sealed.files.iter().map(|(_, text)| text).collect();
-        let key = format!("{:?}", (compiler, arguments, texts));
-        match cached("fxc", key, || run(&sealed, arguments, model)) {
+        let key = format!("{:?}", (fxc.identity()?, options, texts));
+        match cached("fxc", key, || run(&fxc, &sealed, options, model)) {
             Err(Cause::Compile { messages, .. }) if messages.contains(MISSING) => {}
             result => return result,
         }
     }
-    run(bundle, arguments, model)
+    run(&fxc, bundle, options, model)
 }
 
 /// The compiler's messages, a zero byte, and the container.
-fn run(bundle: &Bundle, arguments: &[String], model: Model) -> Result<Vec<u8>, Cause> {
-    let mut arguments = arguments.to_vec();
-    let workshop = Workshop::new(&FXC)?;
-    bundle.write(&workshop)?;
-    arguments.extend(["-Fo".into(), "shader.dxbc".into(), Bundle::name(0)]);
-    let mut ran = workshop.run(&arguments)?;
-    // The compiler numbers each of its errors. A failure with no number may be Wine's, which now
-    // and then meets a server that is just shutting down.
-    if !ran.succeeded && !ran.messages.contains("error X") {
-        ran = workshop.run(&arguments)?;
-    }
+fn run(fxc: &Fxc, bundle: &Bundle, options: &Options, model: Model) -> Result<Vec<u8>, Cause> {
+    let mut answer = fxc.run(bundle, options)?;
     // Mods are often built with this flag, and the compiler says when a source needs it.
-    if !ran.succeeded
+    if answer.code.is_none()
         && has_compatibility_mode(model)
-        && ran.messages.contains("compatibility mode")
+        && answer.messages.contains("compatibility mode")
     {
-        arguments.insert(0, "-Gec".into());
-        ran = workshop.run(&arguments)?;
+        let mut options = options.clone();
+        options.flags.push(Flag::Gec);
+        answer = fxc.run(bundle, &options)?;
     }
-    if !ran.succeeded {
-        return Err(Cause::Compile { compiler: "fxc", messages: bundle.restore(&ran.messages) });
-    }
-    Ok([ran.messages.replace('\0', "").as_bytes(), &[0], &workshop.read("shader.dxbc")?].concat())
+    let Answer { code, messages } = answer;
+    let refused = || Cause::Compile { compiler: "fxc", messages: bundle.restore(&messages) };
+    Ok([messages.replace('\0', "").as_bytes(), &[0], &code.ok_or_else(refused)?].concat())
 }
 
 /// The stage and model: as stated, else by the file's name, the original, or the source's words.
@@ -219,25 +179,24 @@ pub(super) fn named_entries(bundle: &Bundle) -> Vec<(Stage, String)> {
 }
 
 /// The stated flags, and those with which RenoDX and 3Dmigoto build.
-fn flags(source: &Source, model: Model) -> Result<Vec<String>, Cause> {
+fn flags(source: &Source, model: Model) -> Result<Vec<Flag>, Cause> {
     let allowed = |flag: &String| {
-        let name = flag.trim_start_matches(['-', '/']);
-        FLAGS.into_iter().find(|own| own.eq_ignore_ascii_case(name)).ok_or_else(|| Cause::Flag {
+        flag.trim_start_matches(['-', '/']).parse().map_err(|_| Cause::Flag {
             flag: flag.clone(),
-            allowed: FLAGS.map(|own| format!("/{own}")).join(" "),
+            allowed: Vec::from_iter(Flag::VARIANTS.iter().map(|own| format!("/{own}"))).join(" "),
         })
     };
-    let mut flags = source.fxc_flags.iter().map(allowed).collect::<Result<Vec<_>, _>>()?;
-    if !flags.iter().any(|flag| FLAGS[..5].contains(flag)) {
-        flags.push("O3");
+    let mut flags = source.fxc_flags.iter().map(allowed).collect::<Result<Vec<Flag>, _>>()?;
+    if !flags.iter().any(|flag| flag.is_level()) {
+        flags.push(Flag::O3);
     }
     let name = source.path.file_name().unwrap_or_default().to_string_lossy();
     let is_renodx = name.contains("0x") && NameHints::of(&source.path).model.is_some();
     if is_renodx
         && has_compatibility_mode(model)
-        && !flags.iter().any(|flag| flag.starts_with("Ge"))
+        && !flags.iter().any(|flag| matches!(flag, Flag::Gec | Flag::Ges))
     {
-        flags.push("Gec");
+        flags.push(Flag::Gec);
     }
-    Ok(flags.iter().map(|flag| format!("-{flag}")).collect())
+    Ok(flags)
 }

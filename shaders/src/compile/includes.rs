@@ -16,6 +16,7 @@ const PREFIX: &str = "dxparity-source-";
 pub(super) const MISSING: &str = "dxparity-missing.txt";
 
 /// Sources whose `#include` lines name each other by [`Bundle::name`]. The first is the main one.
+#[derive(Clone)]
 pub(super) struct Bundle {
     pub files: Vec<(PathBuf, String)>,
     /// Folders that the compiler must search itself, if an include is named by a macro.
@@ -164,7 +165,7 @@ fn quoted(argument: &str) -> Option<(&str, &str)> {
 }
 
 /// A file under a folder, found as Windows would find it.
-fn find(folder: &Path, name: &str) -> Option<PathBuf> {
+pub(super) fn find(folder: &Path, name: &str) -> Option<PathBuf> {
     let name = name.replace('\\', "/");
     let step = |folder: PathBuf, part: path::Component| {
         let exact = folder.join(part);

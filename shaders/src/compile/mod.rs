@@ -2,6 +2,7 @@
 
 mod debug_lines;
 mod detect;
+mod fxc;
 mod glsl;
 mod hlsl;
 mod includes;
@@ -109,7 +110,7 @@ pub(crate) fn load(source: &Source, original: Option<&Compiled>) -> Result<Compi
                 Language::Wgsl => wgsl::compile(&text(&source)?, &source)?,
                 _ => Output { code: outside_module(&bytes)?, ..Output::default() },
             };
-            let mut module = Unbound::new(output.code, &source)?;
+            let mut module = Unbound::new(output.code, &source, language != Language::Wgsl)?;
             if language == Language::Glsl {
                 let text = text(&source)?;
                 module.omits_locations = ["in", "out"].map(|it| glsl::omits_locations(&text, it));

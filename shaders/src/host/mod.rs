@@ -2,6 +2,7 @@
 
 mod cache;
 mod files;
+mod installers;
 mod tools;
 
 pub use cache::{cache_folder, cached};

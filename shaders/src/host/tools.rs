@@ -1,14 +1,15 @@
 //! Runs outside programs, each in a folder of its own and under a time limit.
 
+use super::installers;
 use std::{
     collections::BTreeMap,
     env,
-    ffi::OsStr,
+    ffi::{OsStr, OsString},
     fs::{self, File},
-    io,
+    io, iter,
     path::{self, Path, PathBuf},
     process::{Command, Stdio},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 use tempfile::TempDir;
 use wait_timeout::ChildExt;
@@ -26,29 +27,46 @@ pub struct Tool {
     names: &'static [&'static str],
     /// The environment variable that names it instead.
     variable: &'static str,
+    /// Where its installers put it.
+    installed: fn() -> Vec<PathBuf>,
     advice: &'static str,
 }
+
+const IN_VULKAN_SDK: &str = "It comes with the Vulkan SDK, from vulkan.lunarg.com";
 
 pub(crate) const FXC: Tool = Tool {
     names: &["fxc"],
     variable: "DXPARITY_FXC",
-    advice: "On Windows it comes with the Windows SDK, in `Windows Kits\\10\\bin\\VERSION\\x64`. On \
-             Linux, dxparity's tools/fxc runs your own d3dcompiler_47.dll under Wine (see \
-             docs/ports.md). Or compile the shader elsewhere, and pass its bytecode",
+    installed: installers::windows_sdk,
+    advice: if cfg!(windows) {
+        "It comes with the Windows SDK. Or set DXPARITY_D3DCOMPILER to a 64-bit d3dcompiler_47.dll"
+    } else {
+        "dxparity's tools/fxc runs your own d3dcompiler_47.dll under Wine. Or compile the shader \
+         elsewhere, and pass its bytecode"
+    },
 };
 
 pub(crate) const GLSLANG: Tool = Tool {
     names: &["glslangValidator", "glslang"],
     variable: "DXPARITY_GLSLANG",
-    advice: "It is in Debian's glslang-tools and in the Vulkan SDK",
+    installed: installers::vulkan_sdk,
+    advice: if cfg!(windows) {
+        IN_VULKAN_SDK
+    } else {
+        "It is in Debian's glslang-tools and in the Vulkan SDK"
+    },
 };
 
 #[cfg(not(feature = "bundled"))]
 pub(crate) const SPIRV_VAL: Tool = Tool {
     names: &["spirv-val"],
     variable: "DXPARITY_SPIRV_VAL",
-    advice: "It is in Debian's spirv-tools and in the Vulkan SDK; or build dxparity with \
-             `--features bundled`",
+    installed: installers::vulkan_sdk,
+    advice: if cfg!(windows) {
+        IN_VULKAN_SDK
+    } else {
+        "It is in Debian's spirv-tools and in the Vulkan SDK; or build dxparity with `--features bundled`"
+    },
 };
 
 /// Why an outside program gave no answer.
@@ -57,26 +75,43 @@ pub enum ToolError {
     /// It is not installed.
     #[error("cannot find {}: put it on PATH, or its path in {}. {}", .0.names[0], .0.variable, .0.advice)]
     Missing(&'static Tool),
+    /// Its variable names no program.
+    #[error("cannot find {}: {} is {:?}, which is no file and not on PATH", .0.names[0], .0.variable, .1)]
+    Misnamed(&'static Tool, OsString),
     /// It could not be started, or its files could not be written.
     #[error("cannot run {0}: {1}")]
     Io(PathBuf, io::Error),
+    /// The HLSL compiler's DLL could not be loaded.
+    #[error("cannot load {0}: {1}; DXPARITY_D3DCOMPILER names another")]
+    Library(PathBuf, d3dcompiler::Error),
     /// It ran past the time limit.
     #[error("{0} did not finish in {1:?}; DXPARITY_TOOL_SECONDS sets that limit")]
     TimedOut(PathBuf, Duration),
 }
 
 impl Tool {
-    pub(crate) fn locate(&'static self) -> Result<PathBuf, ToolError> {
-        let stated = env::var(self.variable).ok().filter(|name| !name.is_empty());
-        let names = stated.as_deref().map_or(self.names.to_vec(), |name| vec![name]);
-        let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-        let on_path = names.iter().flat_map(|name| {
-            folders
-                .iter()
-                .map(move |folder| folder.join(format!("{name}{}", env::consts::EXE_SUFFIX)))
-        });
-        let found = stated.iter().map(PathBuf::from).chain(on_path).find(|path| path.is_file());
-        found.and_then(|path| path::absolute(path).ok()).ok_or(ToolError::Missing(self))
+    /// The path or name that its variable gives.
+    pub(crate) fn stated(&self) -> Option<OsString> {
+        env::var_os(self.variable).filter(|name| !name.is_empty())
+    }
+
+    /// At the stated path, or else on `PATH`, or else where its installers put it.
+    fn locate(&'static self) -> Result<PathBuf, ToolError> {
+        let stated = self.stated();
+        let names =
+            stated.as_deref().map_or(self.names.iter().map(OsStr::new).collect(), |it| vec![it]);
+        let path = env::var_os("PATH").unwrap_or_default();
+        // An empty folder would be the current one, whose files the user may not trust.
+        let on_path = env::split_paths(&path).filter(|folder| !folder.as_os_str().is_empty());
+        let folders = stated.iter().map(|_| PathBuf::new()).chain(on_path);
+        let folders = folders.chain(iter::once_with(self.installed).flatten());
+        let files = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name)));
+        let mut files =
+            files.flat_map(|it| [it.with_added_extension(env::consts::EXE_EXTENSION), it]);
+        let found = files.find(|path| path.is_file()).and_then(|path| path::absolute(path).ok());
+        found.ok_or(
+            stated.clone().map_or(ToolError::Missing(self), |it| ToolError::Misnamed(self, it)),
+        )
     }
 
     /// A text that changes whenever the tool may give other results: it covers the program, a
@@ -98,12 +133,20 @@ impl Tool {
             env::vars_os().filter(|(name, _)| name.to_str().is_some_and(steers)).collect();
         let files = [program.with_file_name(library), program].into_iter();
         let files = files.chain(variables.values().map(PathBuf::from));
-        let stamp = |path: PathBuf| {
-            let file = path.metadata().ok().filter(fs::Metadata::is_file)?;
-            Some((path, file.len(), file.modified().ok()))
-        };
         Ok(format!("{variables:?} {:?}", Vec::from_iter(files.filter_map(stamp))))
     }
+}
+
+/// What changes when a file does.
+pub(crate) fn stamp(path: PathBuf) -> Option<(PathBuf, u64, Option<SystemTime>)> {
+    let file = path.metadata().ok().filter(fs::Metadata::is_file)?;
+    Some((path, file.len(), file.modified().ok()))
+}
+
+/// How long a tool may run.
+pub(crate) fn time_limit() -> Duration {
+    let seconds = env::var("DXPARITY_TOOL_SECONDS").ok().and_then(|text| text.parse().ok());
+    seconds.map_or(DEFAULT_LIMIT, Duration::from_secs)
 }
 
 /// A temporary folder in which a tool runs. Relative names within it mean the same under Wine.
@@ -137,8 +180,7 @@ impl Workshop {
     }
 
     pub fn run(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Ran, ToolError> {
-        let seconds = env::var("DXPARITY_TOOL_SECONDS").ok().and_then(|text| text.parse().ok());
-        let limit = seconds.map_or(DEFAULT_LIMIT, Duration::from_secs);
+        let limit = time_limit();
         let mut command = Command::new(&self.program);
         command.args(arguments).current_dir(self.folder.path());
         // A file cannot fill up as a pipe can, nor be held open by what the tool leaves running.

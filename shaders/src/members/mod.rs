@@ -204,8 +204,9 @@ fn describe_leftover(
             format!("is not the name of exactly one member; {}", suggestion(&member.name, known))
         }
     };
+    let quote = if cfg!(windows) { '"' } else { '\'' };
     format!(
-        "{name} {problem}\n    state it with --bind '{name}=FORMULA', of members, numbers or registers such as cb0[2].xy"
+        "{name} {problem}\n    state it with --bind {quote}{name}=FORMULA{quote}, of members, numbers or registers such as cb0[2].xy"
     )
 }
 

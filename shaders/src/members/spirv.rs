@@ -89,7 +89,9 @@ pub fn redirect(
     }
     keep_variables(&mut editor, |id, _| !pointers.contains_key(&id));
     let words = editor.finish();
-    validate(&words)?;
+    if module.is_foreign {
+        validate(&words)?;
+    }
     Ok((Unbound { words, ..module.clone() }, redirect.sizes))
 }
 

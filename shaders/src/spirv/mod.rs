@@ -39,6 +39,8 @@ pub(crate) struct Unbound {
     pub words: Vec<u32>,
     /// The module as its compiler gave it.
     pub compiled: Vec<u32>,
+    /// Whether it comes from outside. naga validates the others itself, so they need no `spirv-val`.
+    pub is_foreign: bool,
     pub slots: Vec<Slot>,
     pub inputs: Vec<Varying>,
     pub outputs: Vec<Varying>,
@@ -51,7 +53,7 @@ pub(crate) struct Unbound {
 
 impl Unbound {
     /// Takes the entry point that `source` asks for out of a valid module.
-    pub fn new(compiled: Vec<u32>, source: &Source) -> Result<Self, Cause> {
+    pub fn new(compiled: Vec<u32>, source: &Source, is_foreign: bool) -> Result<Self, Cause> {
         let mut editor = Editor::parse(&compiled)?;
         let (stage, entry) = entry::select(&mut editor, source.entry.as_deref(), source.stage)?;
         sizes::check(&editor)?;
@@ -64,13 +66,16 @@ impl Unbound {
         resources::renumber(&mut editor, &slots);
         let threads = entry::threads(&editor);
         let words = editor.finish();
-        validate(&words)?;
+        if is_foreign {
+            validate(&words)?;
+        }
         let varyings::Varyings { inputs, outputs, has_patch_data } = varyings;
         Ok(Self {
             stage,
             entry,
             words,
             compiled,
+            is_foreign,
             slots,
             inputs,
             outputs,

@@ -1,7 +1,6 @@
 //! `dxparity check`.
 
 mod against;
-mod device;
 mod folders;
 mod limits;
 pub mod options;
@@ -16,7 +15,6 @@ use super::{
     output::Console,
     reports::{ReportArgs, own_command},
 };
-use device::LazyEngine;
 use dxparity::report::terminal::Summary;
 use progress::Progress;
 use std::{
@@ -26,7 +24,7 @@ use std::{
 use verify::{
     Verdict,
     case::{self, Ports},
-    engine::Engine,
+    engine::{Engine, LazyEngine},
     report::{CaseReport, Report},
     verdict::Policy,
 };
@@ -110,7 +108,7 @@ enum Subject<'a> {
 impl Args {
     pub fn run(self, console: Console) -> Outcome {
         if self.folders.worker {
-            workers::work(&self, &LazyEngine::new(&self.device, false))?;
+            workers::work(&self, &LazyEngine::new(self.device.options(), false))?;
             return Ok(Verdict::Equal);
         }
         project::adopt(self)?.check(console)
@@ -119,13 +117,9 @@ impl Args {
     fn check(self, console: Console) -> Outcome {
         let subject = self.subject()?;
         if !matches!(subject, Subject::Cases(_)) {
-            // SAFETY: the program has started no other thread yet.
-            #[allow(unsafe_code, reason = "lavapipe takes this setting only from the environment")]
-            unsafe {
-                runtime::favour_compile_time()
-            };
+            runtime::favour_compile_time();
         }
-        let engine = LazyEngine::new(&self.device, matches!(subject, Subject::Pair(_)));
+        let engine = LazyEngine::new(self.device.options(), matches!(subject, Subject::Pair(_)));
         let mut progress = Progress::new(self.reports.start()?);
         let mut unpaired = Vec::new();
         match subject {

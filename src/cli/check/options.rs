@@ -4,7 +4,7 @@ use super::{Args, folders::FolderArgs};
 use crate::cli::{devices::DeviceArgs, reports::ReportArgs, source::SourceArgs};
 use casefile::{OptionKey, Setting, Takes};
 use clap::{Arg, ArgAction, Command, FromArgMatches};
-use std::{any::TypeId, env, ffi::OsString, path::PathBuf};
+use std::{any::TypeId, ffi::OsString, path::PathBuf};
 
 /// These choose what is checked, or apply to cases only.
 const NOT_FOR_PROJECTS: [&str; 6] =
@@ -47,7 +47,7 @@ pub fn words<'a>(settings: impl IntoIterator<Item = &'a Setting>) -> Vec<OsStrin
 
 /// The arguments of this command, after the word `check`.
 pub fn typed() -> impl Iterator<Item = OsString> {
-    env::args_os().skip(1).skip_while(|word| word != "check").skip(1)
+    crate::cli::arguments().skip(1).skip_while(|word| word != "check").skip(1)
 }
 
 /// This command as if these words came before those that were typed, which then override them.

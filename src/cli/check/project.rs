@@ -75,7 +75,7 @@ fn nearest(start: &Path) -> Option<PathBuf> {
         let within = file.strip_prefix(folder).ok().filter(|_| folder.parent().is_some())?;
         Some(PathBuf::from_iter(std::iter::repeat_n("..", steps)).join(within))
     };
-    here.ancestors().enumerate().find_map(from).or(Some(file))
+    here.ancestors().enumerate().find_map(from).or(Some(dunce::simplified(&file).into()))
 }
 
 impl Args {

@@ -87,9 +87,9 @@ pub fn doubt_of_agreement(port: &Shader) -> Option<Doubt> {
 
 /// The options that state what was bound for a reason.
 fn guessed(port: &Shader, reason: BindingReason) -> Option<String> {
-    let option = |row: &BindingRow| format!("--bind '{}={}'", row.name, row.target);
+    let option = |row: &BindingRow| ["--bind".into(), format!("{}={}", row.name, row.target)];
     let rows = port.binding_table().rows.iter().filter(|row| row.reason == reason);
-    Some(Vec::from_iter(rows.map(option)).join(" ")).filter(|it| !it.is_empty())
+    Some(crate::report::arguments(rows.flat_map(option))).filter(|it| !it.is_empty())
 }
 
 /// An output of a port's vertex shader and the input that it feeds, if they stand for varyings that

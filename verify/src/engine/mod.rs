@@ -1,11 +1,13 @@
 //! Runs scenes of loaded shaders on Vulkan, with the instruments that a check needs.
 
+mod lazy;
 mod overdraw;
 mod prepare;
 mod twin;
 mod vertices;
 mod workarounds;
 
+pub use lazy::LazyEngine;
 pub use overdraw::Overdraw;
 pub(crate) use overdraw::blends_finely;
 pub use shaders::instrument::{

@@ -198,7 +198,7 @@ fn link(target: &Path, path: &Path, _: &Path) -> io::Result<()> {
 
 fn command(folder: &Path, arguments: &[impl AsRef<OsStr>]) -> Command {
     let mut command = Command::new("git");
-    command.arg("-C").arg(folder).args(arguments);
+    command.arg("-C").arg(dunce::simplified(folder)).args(arguments);
     command
 }
 

@@ -1,7 +1,7 @@
 //! Suggests the option that rules out a difference, where the game may never meet it.
 
 use crate::{
-    report::{RunReport, Setting},
+    report::{RunReport, Setting, arguments},
     verdict::Note,
 };
 use d3d11::{Register, RegisterClass, Scalar};
@@ -44,7 +44,7 @@ fn out_of_range(setting: &Setting) -> Option<Note> {
             format!("--vary {view}=0..1, or its --format"),
         ),
         None if floats.clone().any(|it| it < 0.0) => {
-            (format!("a negative {name}"), format!("--vary '{name}=0..inf'"))
+            (format!("a negative {name}"), arguments(["--vary", &format!("{name}=0..inf")]))
         }
         _ => return None,
     };
@@ -68,7 +68,7 @@ fn zero_divisor(run: &RunReport, inputs: &[Setting], original: &Shader) -> Optio
         let name = format!("{buffer}[{}].{lane}", program.literal(vector)?);
         inputs.iter().all(|it| place(it) != name).then(|| Note::RareInput {
             what: format!("a zero in the divisor {name}"),
-            option: format!("--vary '{name}={least}..1000'"),
+            option: arguments(["--vary", &format!("{name}={least}..1000")]),
         })
     })
 }

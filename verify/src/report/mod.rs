@@ -14,7 +14,7 @@ mod port;
 mod proof;
 
 pub use case::{CaseReport, Input};
-pub use command::{command_line, path_argument};
+pub use command::{STOP_PARSING, arguments, command_line, path_argument};
 pub use generated::{Coverage, Generated, Setting};
 pub use listing::Listing;
 pub use marked::MarkedSource;

@@ -1,28 +1,28 @@
 //! The device of a check, which a port that is proved may never need.
 
-use crate::cli::devices::DeviceArgs;
-use runtime::{DeviceKind, Identity};
-use std::cell::OnceCell;
-use verify::engine::Engine;
+use super::Engine;
+use runtime::{Device, DeviceKind, Identity, Options};
+use std::sync::OnceLock;
 
 /// An engine whose device is opened when it is first asked for.
-pub struct LazyEngine<'a> {
-    device: &'a DeviceArgs,
-    /// Whether a software driver is opened twice, so that both sides compile at once.
+pub struct LazyEngine {
+    options: Options,
     wants_twin: bool,
-    engine: OnceCell<runtime::Result<Engine>>,
+    engine: OnceLock<runtime::Result<Engine>>,
 }
 
-impl<'a> LazyEngine<'a> {
-    pub fn new(device: &'a DeviceArgs, wants_twin: bool) -> Self {
-        Self { device, wants_twin, engine: OnceCell::new() }
+impl LazyEngine {
+    /// With `wants_twin`, a software driver is opened twice, so that both sides compile at once.
+    pub fn new(options: Options, wants_twin: bool) -> Self {
+        Self { options, wants_twin, engine: OnceLock::new() }
     }
 
+    /// The engine, or why its device did not open.
     pub fn get(&self) -> runtime::Result<&Engine> {
         let open = || {
-            let engine = Engine::new(self.device.open()?);
+            let engine = Engine::new(Device::open(&self.options)?);
             Ok(match self.wants_twin && engine.device().identity().kind == DeviceKind::Cpu {
-                true => engine.with_twin(self.device.open()?),
+                true => engine.with_twin(Device::open(&self.options)?),
                 false => engine,
             })
         };
@@ -34,6 +34,7 @@ impl<'a> LazyEngine<'a> {
         Some(self.opened()?.device().identity().clone())
     }
 
+    /// Whether the device was opened, and the driver has given up on it.
     pub fn is_lost(&self) -> bool {
         self.opened().is_some_and(Engine::is_lost)
     }
