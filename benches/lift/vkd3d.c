@@ -1,9 +1,14 @@
 /* Usage: vkd3d ROUNDS FILE...
  * Prints the least time, in nanoseconds, that vkd3d-shader takes to translate each file in memory.
- * Fails if it refuses one. */
+ *
+ * Usage: vkd3d -o FOLDER FILE...
+ * Reads and translates each file, and writes its module into the folder.
+ *
+ * Both fail if it refuses one. */
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <vkd3d_shader.h>
 
@@ -24,7 +29,7 @@ static long long now(void) {
     return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
-static long long translate(struct vkd3d_shader_code source) {
+static struct vkd3d_shader_code translate(struct vkd3d_shader_code source) {
     struct vkd3d_shader_compile_info info = {
         .type = VKD3D_SHADER_STRUCTURE_TYPE_COMPILE_INFO,
         .source = source,
@@ -33,20 +38,35 @@ static long long translate(struct vkd3d_shader_code source) {
         .log_level = VKD3D_SHADER_LOG_NONE,
     };
     struct vkd3d_shader_code spirv;
-    long long start = now();
     if (vkd3d_shader_compile(&info, &spirv, NULL) < 0) exit(1);
-    vkd3d_shader_free_shader_code(&spirv);
-    return now() - start;
+    return spirv;
+}
+
+static int write_modules(const char *folder, char **paths) {
+    for (int i = 0; paths[i]; i++) {
+        struct vkd3d_shader_code source = read_file(paths[i]), spirv = translate(source);
+        char name[4096];
+        snprintf(name, sizeof name, "%s/%d.spv", folder, i);
+        FILE *file = fopen(name, "wb");
+        if (!file || fwrite(spirv.code, 1, spirv.size, file) != spirv.size || fclose(file)) return 2;
+        vkd3d_shader_free_shader_code(&spirv);
+        free((void *)source.code);
+    }
+    return 0;
 }
 
 int main(int argc, char **argv) {
+    if (!strcmp(argv[1], "-o")) return write_modules(argv[2], argv + 3);
     int rounds = atoi(argv[1]), count = argc - 2;
     struct vkd3d_shader_code *sources = calloc(count, sizeof *sources);
     long long *least = calloc(count, sizeof *least);
     for (int i = 0; i < count; i++) sources[i] = read_file(argv[i + 2]);
     for (int round = 0; round < rounds; round++) {
         for (int i = 0; i < count; i++) {
-            long long time = translate(sources[i]);
+            long long start = now();
+            struct vkd3d_shader_code spirv = translate(sources[i]);
+            vkd3d_shader_free_shader_code(&spirv);
+            long long time = now() - start;
             if (round == 0 || time < least[i]) least[i] = time;
         }
     }

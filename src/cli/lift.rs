@@ -6,10 +6,10 @@ use super::{
     Outcome,
     output::{Console, OwnFiles, WriteError, Writer},
 };
-use d3d11::Module;
+use d3d11::{Descriptor, Module};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use translator::{LiftOptions, ParseError};
@@ -53,7 +53,8 @@ struct Lifted {
     output: String,
     stage: String,
     entry: String,
-    descriptors: Vec<serde_json::Value>,
+    #[serde(serialize_with = "serialize_descriptors")]
+    descriptors: Vec<Descriptor>,
 }
 
 impl Args {
@@ -153,20 +154,23 @@ impl Args {
         }
         let output =
             save(within, bytemuck::cast_slice(&words)).map_err(|error| error.to_string())?;
-        let descriptors = descriptors.iter().map(|it| {
-            let (register, kind) = (it.register.to_string(), format!("{:?}", it.kind));
-            serde_json::json!({
-                "register": register, "set": it.set, "binding": it.binding, "count": it.count, "kind": kind,
-            })
-        });
         Ok(Lifted {
             input: name.clone(),
             output: output.display().to_string(),
             stage: stage.to_string(),
             entry,
-            descriptors: descriptors.collect(),
+            descriptors,
         })
     }
+}
+
+fn serialize_descriptors<S: Serializer>(all: &[Descriptor], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(all.iter().map(|it| {
+        let (register, kind) = (it.register.to_string(), format!("{:?}", it.kind));
+        serde_json::json!({
+            "register": register, "set": it.set, "binding": it.binding, "count": it.count, "kind": kind,
+        })
+    }))
 }
 
 /// Whether it is what an earlier run left in a folder that is both input and output.

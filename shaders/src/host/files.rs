@@ -24,9 +24,10 @@ pub enum ReadError {
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     let failed = |error| ReadError::Io(path.to_owned(), error);
     let file = File::open(path).map_err(failed)?;
-    let mut bytes = Vec::new();
+    let length = file.metadata().map_err(failed)?.len();
+    let mut bytes = Vec::with_capacity(if length > MAX_BYTES { 0 } else { length as usize });
     // A pipe or a device states no length, so the limit holds while reading too.
-    if file.metadata().map_err(failed)?.len() > MAX_BYTES
+    if length > MAX_BYTES
         || file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(failed)? as u64 > MAX_BYTES
     {
         return Err(ReadError::TooLarge(path.to_owned()));

@@ -3,8 +3,10 @@
 //! The user names a folder and dxparity the files in it, so the folder keeps a list of what was
 //! written there. A file may be replaced only while it still has a hash from that list.
 
-use super::{WriteError, Writer, unlisted};
-use shaders::sha256;
+use super::{
+    WriteError, Writer, unlisted,
+    writer::{in_new_folder, replace},
+};
 use std::{
     collections::HashSet,
     fs::{self, OpenOptions},
@@ -16,7 +18,7 @@ use walkdir::WalkDir;
 /// The files of a folder that dxparity wrote, and that nobody has changed since.
 pub struct OwnFiles {
     folder: PathBuf,
-    /// The lines of the list, each a SHA-256 and a name within the folder.
+    /// The lines of the list, each a [`fingerprint`] and a name within the folder.
     listed: HashSet<String>,
 }
 
@@ -61,7 +63,7 @@ impl OwnFiles {
         })
     }
 
-    /// Lists files that are about to be written, each with its SHA-256, unless one of them would
+    /// Lists files that are about to be written, each with its [`fingerprint`], unless one of them would
     /// replace a file of the user's that has other contents.
     pub fn claim(&self, files: &[(&Path, String)]) -> Result<(), WriteError> {
         for (name, hash) in files {
@@ -73,13 +75,14 @@ impl OwnFiles {
 
     /// Claims one file, and writes it.
     pub fn write(&self, writer: &Writer, name: &Path, bytes: &[u8]) -> Result<(), WriteError> {
-        writer.check(&self.path(name))?;
-        self.claim(&[(name, sha256(bytes))])?;
-        writer.write(&self.path(name), bytes)
+        let path = self.path(name);
+        let real = writer.check(&path)?;
+        self.claim(&[(name, fingerprint(bytes))])?;
+        replace(&real, bytes).map_err(|error| WriteError::Io(path, error))
     }
 
     fn present_line(&self, name: &Path) -> Option<String> {
-        Some(line(name, &sha256(&fs::read(self.path(name)).ok()?)))
+        Some(line(name, &fingerprint(&fs::read(self.path(name)).ok()?)))
     }
 
     fn list(&self, lines: impl Iterator<Item = String>) -> Result<(), WriteError> {
@@ -90,11 +93,15 @@ impl OwnFiles {
             return Ok(());
         }
         let path = self.path(Self::LIST);
-        fs::create_dir_all(&self.folder)
-            .and_then(|()| OpenOptions::new().append(true).create(true).open(&path))
+        in_new_folder(&self.folder, || OpenOptions::new().append(true).create(true).open(&path))
             .and_then(|mut file| file.write_all(text.as_bytes()))
             .map_err(|error| WriteError::Io(path, error))
     }
+}
+
+/// Tells contents apart. It guards against accidents, for which SHA-256 would be needlessly slow.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    format!("{:032x}", twox_hash::XxHash3_128::oneshot(bytes))
 }
 
 fn line(name: &Path, hash: &str) -> String {

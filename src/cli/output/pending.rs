@@ -1,6 +1,6 @@
 //! Files that belong together, and so replace their earlier versions together.
 
-use super::{OwnFiles, WriteError, Writer, writer::replace};
+use super::{OwnFiles, WriteError, Writer, own_files::fingerprint, writer::replace};
 use std::{
     fs, io,
     path::{Path, PathBuf},
@@ -67,7 +67,7 @@ impl Pending {
         let (mut moves, mut claims) = (Vec::new(), Vec::new());
         for name in &names {
             let from = waiting.join(name);
-            claims.push((name.as_path(), shaders::sha256(&read(&from)?)));
+            claims.push((name.as_path(), fingerprint(&read(&from)?)));
             moves.push((writer.check(&self.path(name))?, from));
         }
         self.own.claim(&claims)?;

@@ -82,6 +82,11 @@ pub fn destination(path: &Path) -> PathBuf {
     fs::canonicalize(&plain).unwrap_or(plain)
 }
 
+/// Creates a file, and its folder first if that turns out to be missing.
+pub fn in_new_folder<T>(folder: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))
+}
+
 /// Writes a file beside `path`, making its folders, and renames it.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming over a device or a pipe, such as /dev/null, would destroy it.
@@ -89,9 +94,9 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return fs::write(path, bytes);
     }
     let folder = path.parent().unwrap_or(Path::new(""));
-    fs::create_dir_all(folder)?;
     // `make_in` gives the file ordinary permissions, where a temporary file would be private.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let create = || tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
+    let mut file = in_new_folder(folder, create)?;
     file.as_file_mut().write_all(bytes)?;
     file.persist(path)?;
     Ok(())
