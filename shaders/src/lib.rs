@@ -23,7 +23,7 @@ mod shader;
 mod source;
 mod spirv;
 
-pub use bind::{
+pub use bind::{MEMBER, 
     BindError, BindingReason, BindingRow, BindingTable, Leftovers, nearest, suggestion,
 };
 pub use compile::{NameHints, Outline, changes_meaning, crc_hashes, holds_listing};
@@ -34,7 +34,7 @@ pub use interface::*;
 pub use known::Known;
 pub use link::{lower, lower_with};
 pub use members::{
-    Block, Formula, Given, MEMBER, Operation, Term, Typed, constants, constants_read,
+    Block, Formula, Given, Operation, Term, Typed, constants, constants_read,
 };
 pub use program::{Names, Pin, input_lanes, pinned, programs, programs_to_test};
 pub use shader::Shader;

@@ -47,7 +47,7 @@ fn a_guess_passes_a_right_port_and_never_condemns_or_mends_a_wrong_one() {
     check(&root, "a.asm right.wgsl").exits(0).says("by use").says("by its texture");
     check(&root, "a.asm slip.wgsl").exits(3).says("--bind aTexture=t1 --bind bTexture=t3");
     check(&root, "a.asm slip.wgsl --bind aTexture=t1").exits(1).says("as stated");
-    check(&root, "a.asm traded.wgsl").exits(3).says("own order does not bear out");
+    check(&root, "a.asm traded.wgsl").exits(3).says("no name or stated order");
 }
 
 #[test]
@@ -80,6 +80,39 @@ fn loose_uniforms_that_are_alike_pass_only_once_they_are_stated() {
     check(&root, "a.asm b.frag --by-name").exits(3).says("--bind 'tint=cb0[0]'");
     check(&root, "a.asm b.frag --bind tint=cb0[0] --bind bias=cb0[1]").exits(0);
     check(&root, "a.asm b.frag --bind tint=cb0[1] --bind bias=cb0[0]").exits(1);
+
+    // Their order would bear this swap out.
+    std::fs::write(root.path().join("b.frag"), port.replace("tint * 3 + bias", "bias * 3 + tint")).unwrap();
+    check(&root, "a.asm b.frag --by-name").exits(3).says("an order that is not stated");
+    std::fs::write(root.path().join("b.frag"), port.replace("tint * 3 + bias", "bias * 4 + tint")).unwrap();
+    check(&root, "a.asm b.frag --by-name").exits(1);
+}
+
+#[test]
+fn textures_without_numbers_pass_once_the_printed_binds_are_in_the_project() {
+    let port = |first: &str, second: &str| {
+        format!(
+            "#version 450
+            layout(binding = 0) uniform U {{ vec2 far, spare, more, near; }};
+            {first} uniform sampler2D a;
+            {second} uniform sampler2D b;
+            out vec4 colour;
+            void main() {{ colour = texture(a, near) * 3 - texture(b, far); }}"
+        )
+    };
+    let plain = port("", "");
+    let root = folder_of(&[
+        ("a.asm", STRIPPED),
+        ("numbered.frag", &port("layout(binding = 1)", "layout(binding = 2)")),
+        ("plain.frag", &plain),
+        ("traded.frag", &plain.replace("(a, ", "(c, ").replace("(b, ", "(a, ").replace("(c, ", "(b, ")),
+    ]);
+    check(&root, "a.asm numbered.frag --by-name").exits(0);
+    let printed = check(&root, "a.asm plain.frag --by-name").exits(3).stdout;
+    let line = printed.lines().find_map(|it| it.split_once("dxparity.toml: ")).unwrap().1;
+    std::fs::write(root.path().join("dxparity.toml"), format!("version = 1\n{line}")).unwrap();
+    check(&root, "a.asm plain.frag --by-name").exits(0);
+    check(&root, "a.asm traded.frag --by-name").exits(1);
 }
 
 #[test]

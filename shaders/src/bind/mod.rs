@@ -12,7 +12,7 @@ mod varyings;
 
 pub use names::{letters, nearest, stem, suggestion};
 pub use resources::only;
-pub use table::{BindingReason, BindingRow, BindingTable};
+pub use table::{BindingReason, BindingRow, BindingTable, MEMBER};
 
 use crate::{Binds, Interface, Member, Resource, Shader, Source, compile::Code, spirv::Unbound};
 use d3d11::{Attribute, Descriptor, Register, RegisterClass, Stage};
@@ -142,6 +142,11 @@ impl Shader {
     /// Whether its source leaves the locations of its outputs, or else its inputs, to the compiler.
     pub fn omits_locations(&self, of_outputs: bool) -> bool {
         matches!(&self.compiled.code, Code::Spirv(it) if it.omits_locations[usize::from(of_outputs)])
+    }
+
+    /// Whether its source leaves the binding number of a resource to the compiler.
+    pub fn omits_binding(&self, name: &str) -> bool {
+        matches!(&self.compiled.code, Code::Spirv(it) if it.unnumbered.iter().any(|it| it == name))
     }
 
     /// The same shader, with the real reasons for binds that its user did not state.

@@ -40,7 +40,8 @@ pub fn stem(name: &str) -> String {
 /// Whether a varying's name says a semantic: `v_texcoord1` and `uv1` say `TEXCOORD1`. With
 /// `by_last_word`, `world_normal` says `NORMAL0`.
 pub fn says_semantic(name: &str, semantic: &Semantic, by_last_word: bool) -> bool {
-    const SHORT: [(&str, &str); 5] = [
+    const SYNONYMS: [(&str, &str); 6] = [
+        ("bitangent", "binormal"),
         ("uv", "texcoord"),
         ("pos", "position"),
         ("col", "color"),
@@ -49,9 +50,10 @@ pub fn says_semantic(name: &str, semantic: &Semantic, by_last_word: bool) -> boo
     ];
     let name = if by_last_word { words(name).pop().unwrap_or_default() } else { stem(name) };
     let (word, index) = name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
-    let word = SHORT.iter().find(|it| it.0 == word).map_or(word, |it| it.1);
+    let synonym = SYNONYMS.iter().find(|it| it.0 == word).map_or(word, |it| it.1);
     let index = if index.is_empty() { "0" } else { index };
-    letters(&semantic.to_string()).eq(word.chars().chain(index.chars()))
+    let semantic = semantic.to_string();
+    [word, synonym].iter().any(|it| letters(&semantic).eq(it.chars().chain(index.chars())))
 }
 
 /// The words of a name in snake case or camel case, in lower case.

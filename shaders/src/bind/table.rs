@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 use strum::Display;
 
+/// The kind of a member's row in a [`BindingTable`].
+pub const MEMBER: &str = "member";
+
 /// How a shader's resources and varyings were bound. It displays as aligned lines.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
@@ -19,7 +22,7 @@ impl BindingTable {
         let stated = self
             .rows
             .iter()
-            .filter(|row| row.reason != BindingReason::Register && row.kind != crate::MEMBER);
+            .filter(|row| row.reason != BindingReason::Register && row.kind != MEMBER);
         stated.map(|row| (row.name.clone(), row.target.clone())).collect()
     }
 }
@@ -64,6 +67,9 @@ pub enum BindingReason {
     /// Such a guess, which the order in which the port declares things does not bear out.
     #[strum(serialize = "by use alone")]
     UseAgainstOrder,
+    /// Its use agrees with an order that its language does not promise, such as that of loose uniforms.
+    #[strum(serialize = "by an order that is not stated")]
+    UnstatedOrder,
     /// It is named after a register.
     #[strum(serialize = "by register name")]
     RegisterName,
@@ -76,6 +82,18 @@ pub enum BindingReason {
     /// It stands for nothing in an original, and got a register or semantic of its own.
     #[strum(serialize = "its own")]
     Own,
+}
+
+impl BindingReason {
+    /// Whether it is a guess that could have followed a swap of two things.
+    pub fn is_unconfirmed(self) -> bool {
+        matches!(self, Self::UseAgainstOrder | Self::UnstatedOrder)
+    }
+
+    /// Whether it departs from offsets and locations on the strength of use.
+    pub fn is_by_use(self) -> bool {
+        matches!(self, Self::Use | Self::UseAgainstOrder)
+    }
 }
 
 impl fmt::Display for BindingTable {

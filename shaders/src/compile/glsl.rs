@@ -152,13 +152,22 @@ fn with_preamble(text: &str, declaration: &str) -> String {
 pub(super) fn omits_locations(text: &str, direction: &str) -> bool {
     const QUALIFIERS: [&str; 6] =
         ["flat", "smooth", "noperspective", "centroid", "sample", "invariant"];
-    let code: Vec<_> = text
-        .lines()
-        .filter(|it| !it.trim_start().starts_with('#'))
-        .map(|it| it.split("//").next().unwrap_or(it))
-        .collect();
-    code.join(" ").split(';').any(|statement| {
+    statements(text).iter().any(|statement| {
         let first = super::tokens(statement).find(|it| !QUALIFIERS.contains(it));
         first == Some(direction) && !statement.contains(['(', '{'])
     })
+}
+
+/// The words of each declaration of a uniform that states no binding, its name among them.
+pub(super) fn unnumbered(text: &str) -> Vec<String> {
+    let has = |statement: &str, word| super::tokens(statement).any(|it| it == word);
+    let statements = statements(text);
+    let plain = statements.iter().filter(|it| has(it, "uniform") && !has(it, "binding"));
+    plain.flat_map(|it| super::tokens(it).map(String::from)).collect()
+}
+
+fn statements(text: &str) -> Vec<String> {
+    let lines = text.lines().filter(|it| !it.trim_start().starts_with('#'));
+    let code = Vec::from_iter(lines.map(|it| it.split("//").next().unwrap_or(it)));
+    code.join(" ").split(';').map(String::from).collect()
 }

@@ -114,6 +114,7 @@ pub(crate) fn load(source: &Source, original: Option<&Compiled>) -> Result<Compi
             if language == Language::Glsl {
                 let text = text(&source)?;
                 module.omits_locations = ["in", "out"].map(|it| glsl::omits_locations(&text, it));
+                module.unnumbered = glsl::unnumbered(&text);
             }
             source.entry = Some(module.entry.clone());
             (Code::Spirv(Arc::new(module)), output.included, output.warnings)

@@ -18,7 +18,7 @@ pub use namesakes::constants;
 pub use term::{Formula, Given, Operation, Term, Typed};
 
 use crate::{
-    BindError, BindingReason as Reason, BindingRow, Cause, Interface, Leftovers, Member,
+    BindError, BindingReason as Reason, BindingRow, Cause, Interface, Leftovers, MEMBER, Member,
     MemberScalar, Resource, ResourceKind, Shader, Source,
     bind::{Binding, list, suggestion},
     compile::{Code, Compiled},
@@ -27,9 +27,6 @@ use d3d11::{MAX_CONSTANT_BYTES, Register};
 use namesakes::Place;
 use shapes::Terms;
 use std::{collections::BTreeMap, sync::Arc};
-
-/// The kind of a member's row in a [`BindingTable`](crate::BindingTable).
-pub const MEMBER: &str = "member";
 
 /// The bytes that rewritten code needs of each constant buffer.
 type Sizes = BTreeMap<Register, u32>;

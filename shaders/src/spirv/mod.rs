@@ -49,6 +49,8 @@ pub(crate) struct Unbound {
     pub threads: Option<[u32; 3]>,
     /// Whether the source leaves the locations of its inputs, and of its outputs, to the compiler.
     pub omits_locations: [bool; 2],
+    /// Holds the name of each resource whose binding number the source leaves to the compiler.
+    pub unnumbered: Vec<String>,
 }
 
 impl Unbound {
@@ -82,6 +84,7 @@ impl Unbound {
             has_patch_data,
             threads,
             omits_locations: [false; 2],
+unnumbered: Vec::new(),
         })
     }
 

@@ -6,11 +6,12 @@ use super::{
 };
 use crate::report::{outline::Standing, proof};
 use casefile::ONLY_RUN;
+use serde_json::json;
 use shaders::{BindingReason, changes_meaning};
 use std::fmt;
 use verify::{
     Verdict,
-    report::{PortReport, RunReport, Written},
+    report::{PortReport, RunReport, ShaderReport, Written},
 };
 
 /// Writes a port, its name padded to `width`. One that `is_alone` in the report gets its bindings too.
@@ -61,6 +62,9 @@ pub fn write(page: &mut Page, port: &PortReport, width: usize, is_alone: bool) -
         for warning in shader.warnings.iter().filter(matters) {
             page.hanging(format_args!("warning: {warning}"))?;
         }
+        if let Some(binds) = guesses(port, shader) {
+            page.line(format_args!("if the guesses are right, add to dxparity.toml: bind = {binds}"))?;
+        }
         let mut inferred = shader.bindings.clone();
         inferred.rows.retain(|row| row.reason != BindingReason::Register);
         if is_alone && !inferred.rows.is_empty() {
@@ -69,6 +73,18 @@ pub fn write(page: &mut Page, port: &PortReport, width: usize, is_alone: bool) -
         }
     }
     Ok(())
+}
+
+/// The bindings that keep a port from a firm verdict, as a TOML list.
+fn guesses(port: &PortReport, shader: &ShaderReport) -> Option<String> {
+    let rows = shader.bindings.rows.iter();
+    let rows = Vec::from_iter(rows.filter(|it| it.reason.is_by_use() || it.reason.is_unconfirmed()));
+    let differs = port.runs.iter().any(RunReport::shows_difference);
+    let is_cause = rows.iter().any(|it| if differs { it.reason.is_by_use() } else { it.reason.is_unconfirmed() });
+    // A JSON string is a TOML one too.
+    let binds = rows.iter().map(|it| json!(format!("{}={}", it.name, it.target)).to_string());
+    (is_cause && port.verdict == Verdict::Inconclusive)
+        .then(|| format!("[{}]", Vec::from_iter(binds).join(", ")))
 }
 
 fn difference(page: &mut Page, first: &RunReport) -> fmt::Result {

@@ -45,10 +45,20 @@ pub fn guesses(sides: [&Shader; 2], by_name: bool, is_stated: impl Fn(&str) -> b
         // The port may well have traded two for each other, or taken one for its neighbour.
         let is_suspect = chosen.iter().enumerate().any(is_passed)
             || own.has_order && to.standing == Standing::Declared && moved(own.kind) == 1;
-        let reason = if is_suspect { BindingReason::UseAgainstOrder } else { BindingReason::Use };
+        let reason = match moved(own.kind) {
+            0 => BindingReason::UnstatedOrder,
+            _ if is_suspect => BindingReason::UseAgainstOrder,
+            _ => BindingReason::Use,
+        };
         Guess { key: own.key.clone(), target: to.target.clone(), reason }
     };
-    let guesses = chosen.iter().enumerate().filter(|(_, it)| moved(it.0.kind) > 0).map(guess);
+    // An order that means nothing may agree with a swap as well as with a right port.
+    let is_unordered = |own: &Open| {
+        let alike = chosen.iter().filter(|it| it.0.group == own.group);
+        !own.has_order && alike.count() > 1 && open::lacks_names(sides[0])
+    };
+    let is_guess = |own: &Open| moved(own.kind) > 0 || is_unordered(own);
+    let guesses = chosen.iter().enumerate().filter(|(_, it)| is_guess(it.0)).map(guess);
 
     // Among members that have moved, one that stands for nothing is an input that only the port has.
     let unplaced = open.iter().zip(&choices).filter(|(it, to)| {

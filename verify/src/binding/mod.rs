@@ -61,15 +61,13 @@ pub fn by_name([original, port]: &[Arc<Shader>; 2]) -> Option<Shader> {
     let binds = rows.map(|row| (row.name.clone(), row.target.clone())).collect();
     let named =
         bind(original, &unbound, &Source { by_name: true, binds, ..source.clone() }).ok()?;
-    (named.has_moved_members() && guessed(&named, BindingReason::UseAgainstOrder).is_none())
+    (named.has_moved_members() && guessed(&named, BindingReason::is_unconfirmed).is_none())
         .then_some(named)
 }
 
 /// Why a difference may be the binding's fault, and not the port's.
 pub fn doubt_of_difference(port: &Shader) -> Option<Doubt> {
-    let binds = [BindingReason::Use, BindingReason::UseAgainstOrder].map(|it| guessed(port, it));
-    let binds: Vec<_> = binds.into_iter().flatten().collect();
-    (!binds.is_empty()).then(|| Doubt::GuessedBinding(binds.join(" ")))
+    guessed(port, BindingReason::is_by_use).map(Doubt::GuessedBinding)
 }
 
 /// The members for which use has found no place.
@@ -82,13 +80,13 @@ pub fn own_members(port: &Shader) -> Option<Note> {
 
 /// Why an agreement may be the binding's doing, and not the port's.
 pub fn doubt_of_agreement(port: &Shader) -> Option<Doubt> {
-    guessed(port, BindingReason::UseAgainstOrder).map(Doubt::ReorderedBinding)
+    guessed(port, BindingReason::is_unconfirmed).map(Doubt::ReorderedBinding)
 }
 
-/// The options that state what was bound for a reason.
-fn guessed(port: &Shader, reason: BindingReason) -> Option<String> {
+/// The options that state what was bound for some reasons.
+fn guessed(port: &Shader, is_meant: fn(BindingReason) -> bool) -> Option<String> {
     let option = |row: &BindingRow| ["--bind".into(), format!("{}={}", row.name, row.target)];
-    let rows = port.binding_table().rows.iter().filter(|row| row.reason == reason);
+    let rows = port.binding_table().rows.iter().filter(|row| is_meant(row.reason));
     Some(crate::report::arguments(rows.flat_map(option))).filter(|it| !it.is_empty())
 }
 

@@ -95,7 +95,7 @@ fn resources([original, port]: [&Shader; 2], read: &Words, by_name: bool) -> Vec
             atoms: atoms(own),
             candidates: alike.map(candidate).collect(),
             group: format!("{} {:?}", row.kind, own.class),
-            has_order: true,
+            has_order: !(by_name && port.omits_binding(&row.name)),
         })
     };
     port.leftovers(original).into_iter().filter_map(open).collect()

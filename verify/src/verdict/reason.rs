@@ -144,7 +144,7 @@ pub enum Doubt {
     )]
     GuessedBinding(String),
     #[error(
-        "the sides agree only with bindings that the port's own order does not bear out, so it may have one thing in the place of another; if they are right, state them: {0}"
+        "the sides agree with bindings that no name or stated order bears out, so the port may have one thing in the place of another; if they are right, state them: {0}"
     )]
     ReorderedBinding(String),
 
