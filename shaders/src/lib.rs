@@ -23,8 +23,8 @@ mod shader;
 mod source;
 mod spirv;
 
-pub use bind::{MEMBER, 
-    BindError, BindingReason, BindingRow, BindingTable, Leftovers, nearest, suggestion,
+pub use bind::{
+    BindError, BindingReason, BindingRow, BindingTable, Leftovers, MEMBER, nearest, suggestion,
 };
 pub use compile::{NameHints, Outline, changes_meaning, crc_hashes, holds_listing};
 pub use conduct::{Access, Conduct, Derivative, Memory};
@@ -33,9 +33,7 @@ pub use host::{ReadError, ToolError, cache_folder, cached, decode_text, read_byt
 pub use interface::*;
 pub use known::Known;
 pub use link::{lower, lower_with};
-pub use members::{
-    Block, Formula, Given, Operation, Term, Typed, constants, constants_read,
-};
+pub use members::{Block, Formula, Given, Operation, Term, Typed, constants, constants_read};
 pub use program::{Names, Pin, input_lanes, pinned, programs, programs_to_test};
 pub use shader::Shader;
 pub use source::{Binds, Clip, Language, Preset, Source};

@@ -82,9 +82,11 @@ fn loose_uniforms_that_are_alike_pass_only_once_they_are_stated() {
     check(&root, "a.asm b.frag --bind tint=cb0[1] --bind bias=cb0[0]").exits(1);
 
     // Their order would bear this swap out.
-    std::fs::write(root.path().join("b.frag"), port.replace("tint * 3 + bias", "bias * 3 + tint")).unwrap();
+    std::fs::write(root.path().join("b.frag"), port.replace("tint * 3 + bias", "bias * 3 + tint"))
+        .unwrap();
     check(&root, "a.asm b.frag --by-name").exits(3).says("an order that is not stated");
-    std::fs::write(root.path().join("b.frag"), port.replace("tint * 3 + bias", "bias * 4 + tint")).unwrap();
+    std::fs::write(root.path().join("b.frag"), port.replace("tint * 3 + bias", "bias * 4 + tint"))
+        .unwrap();
     check(&root, "a.asm b.frag --by-name").exits(1);
 }
 
@@ -105,7 +107,10 @@ fn textures_without_numbers_pass_once_the_printed_binds_are_in_the_project() {
         ("a.asm", STRIPPED),
         ("numbered.frag", &port("layout(binding = 1)", "layout(binding = 2)")),
         ("plain.frag", &plain),
-        ("traded.frag", &plain.replace("(a, ", "(c, ").replace("(b, ", "(a, ").replace("(c, ", "(b, ")),
+        (
+            "traded.frag",
+            &plain.replace("(a, ", "(c, ").replace("(b, ", "(a, ").replace("(c, ", "(b, "),
+        ),
     ]);
     check(&root, "a.asm numbered.frag --by-name").exits(0);
     let printed = check(&root, "a.asm plain.frag --by-name").exits(3).stdout;

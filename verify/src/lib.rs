@@ -15,6 +15,7 @@ pub mod judge;
 pub mod limits;
 pub mod mutate;
 pub mod pair;
+mod reach;
 pub mod report;
 pub mod run;
 pub mod selftest;

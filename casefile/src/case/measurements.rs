@@ -1,10 +1,12 @@
 //! What each measurement reads, and what is expected of it.
 
-use super::{Case, matching};
+use super::Case;
 use crate::{
     Against, Channels, Limits, Measurement, Overrides, Quantity, Result, Side, Sides, Statistic,
     document::Text,
-    formula::{Expression, Formula, Inputs, Number},
+    formula::{Expression, Formula, Inputs},
+    plan::runs::matching,
+    record::Number,
     resolve::{self, Scope, reals},
     syntax::{Measure, MeasureKind as Kind},
 };
@@ -54,7 +56,7 @@ impl Case {
     }
 
     /// The measurements of a run that read an output.
-    pub(crate) fn readers(&self, run: usize) -> impl Iterator<Item = &Measure> {
+    pub(super) fn readers(&self, run: usize) -> impl Iterator<Item = &Measure> {
         let tables = self.measurements.iter().zip(self.table.measure.iter());
         // One that is held against another run needs its output there too.
         let here = tables.filter(move |(own, (_, table))| {
@@ -65,11 +67,21 @@ impl Case {
             .filter(|table| !matches!(table.kind, Some(Kind::Records | Kind::Value)))
     }
 
+    fn measured_frame(&self, run: usize, table: &Measure) -> Result<usize> {
+        let original = self.scope(run, Side::Original, &Overrides::default())?;
+        resolve::measured_frame(&self.table, &original, table)
+    }
+
+    fn measured_output(&self, run: usize, table: &Measure) -> Result<(Text, String)> {
+        let original = self.scope(run, Side::Original, &Overrides::default())?;
+        resolve::measured_output(&self.table, &original, table)
+    }
+
     /// What a measurement, by index, reads on one side of one run.
     pub fn quantity(&self, measurement: usize, run: usize, side: Side) -> Result<Quantity> {
         let table = &self.table.measure[measurement].1;
         let scope = self.scope(run, side, &Overrides::default())?;
-        let scope = scope.in_frame(resolve::measured_frame(self, run, table)?);
+        let scope = scope.in_frame(self.measured_frame(run, table)?);
         let against = || self.against(table, &scope, run, side);
         let statistic = match required(table, "kind", &table.kind)? {
             Kind::Value => {
@@ -77,7 +89,7 @@ impl Case {
             }
             Kind::Records => return count_records(table, &scope),
             Kind::Field => {
-                return field(table, &scope, resolve::measured_output(self, run, table)?);
+                return field(table, &scope, self.measured_output(run, table)?);
             }
             Kind::ChangedPixels => Statistic::ChangedPixels,
             Kind::NonFinite => Statistic::NonFinite,
@@ -86,7 +98,7 @@ impl Case {
             Kind::MeanDifference => Statistic::MeanDifference(against()?),
             Kind::DifferingPixels => Statistic::DifferingPixels(against()?),
         };
-        let (_, output) = resolve::measured_output(self, run, table)?;
+        let (_, output) = self.measured_output(run, table)?;
         Ok(Quantity::Texture {
             output,
             channels: table.channels.unwrap_or(Channels::ALL),
@@ -117,7 +129,7 @@ impl Case {
     ) -> Result<Option<Limits>> {
         let table = &self.table.measure[measurement].1;
         let scope = self.scope(run, Side::Original, &Overrides::default())?;
-        let scope = scope.in_frame(resolve::measured_frame(self, run, table)?);
+        let scope = scope.in_frame(self.measured_frame(run, table)?);
         let evaluate = |formula: &Formula| {
             let result = |name: &str| {
                 let (_, numbers) = earlier.iter().find(|(own, _)| own == name)?;

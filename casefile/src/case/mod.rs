@@ -4,21 +4,17 @@ mod added_port;
 mod choice;
 mod focus;
 mod measurements;
-mod plan;
 mod read;
-mod runs;
 mod sweeps;
 
 pub use choice::{Chosen, Ports};
-pub(crate) use plan::Plan;
-pub use runs::ONLY_RUN;
-pub(crate) use runs::matching;
 
 use crate::{
-    Expect, Label, Mark, Measurement, Overrides, Port, Recipe, Records, Result, Run, Setup, Side,
-    Sides,
+    Expect, FILE_NAME, Label, Mark, Measurement, Overrides, Port, Recipe, Records, Result, Run,
+    Setup, Side, Sides,
     document::{Key, Origin, Text},
     limits,
+    plan::{Plan, runs},
     resolve::{self, Memo, Scope, Store},
     syntax,
 };
@@ -28,9 +24,6 @@ use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
-
-/// The name of the case file in a case's folder.
-pub const FILE_NAME: &str = "case.toml";
 
 /// Whether a path is named as a case file is.
 pub fn is_case_file(path: &Path) -> bool {
@@ -55,8 +48,8 @@ pub struct Case {
     pub ports: Vec<Port>,
     /// Its measurements, in the order written.
     pub measurements: Vec<Measurement>,
-    pub(crate) table: syntax::Case,
-    pub(crate) store: Store,
+    table: syntax::Case,
+    store: Store,
     sources: Vec<PathBuf>,
     /// The tables of each of `runs`.
     layers: Vec<runs::Layers>,
@@ -131,7 +124,22 @@ impl Case {
 
     /// The same with changes, of which nothing is kept.
     pub fn resolve_with(&self, run: usize, side: Side, overrides: &Overrides) -> Result<Setup> {
-        resolve::setup(self, run, side, overrides).map_err(|error| match self.runs.len() {
+        let setup = || {
+            // A port that has no plan fails on its own.
+            let ports =
+                || (0..self.ports.len()).flat_map(|it| self.plan(run, Side::Port(it))).collect();
+            let whole = resolve::WholeRun {
+                case: &self.table,
+                runs: &self.runs,
+                index: run,
+                readers: self.readers(run).collect(),
+                ports: &ports,
+            };
+            let original = self.scope(run, Side::Original, overrides)?;
+            let port = (side != Side::Original).then(|| self.scope(run, side, overrides));
+            resolve::setup(&whole, &original, port.transpose()?.as_ref())
+        };
+        setup().map_err(|error| match self.runs.len() {
             1 => error,
             _ => error.during(format_args!("in the run `{}`", self.runs[run].name)),
         })
@@ -229,7 +237,7 @@ impl Case {
         Ok(lineage)
     }
 
-    pub(crate) fn plan(&self, run: usize, side: Side) -> Result<Arc<Plan>> {
+    fn plan(&self, run: usize, side: Side) -> Result<Arc<Plan>> {
         self.plans.get((run, side), || {
             let layers: Vec<_> = self.layers[run].iter().map(|layer| &layer.changes).collect();
             Plan::new(&self.table, &layers, &self.lineage(side)?).map(Arc::new)
@@ -237,7 +245,7 @@ impl Case {
     }
 
     /// The values and resources of a side, in the first frame.
-    pub(crate) fn scope(&self, run: usize, side: Side, overrides: &Overrides) -> Result<Scope<'_>> {
+    fn scope(&self, run: usize, side: Side, overrides: &Overrides) -> Result<Scope<'_>> {
         let (plan, original) = (self.plan(run, side)?, self.plan(run, Side::Original)?);
         let mut all = self.focused.clone();
         all.values.extend(overrides.values.clone());

@@ -4,20 +4,19 @@ mod expression;
 mod functions;
 mod matrix;
 mod members;
-mod number;
 mod parser;
 mod term;
 
 pub use expression::*;
 pub use functions::random;
 pub use members::member_formula;
-pub use number::Number;
 pub use term::{Form, Term};
 
 use crate::{
     Result,
     document::{Key, Kind, Node, Origin},
     error::Cause,
+    record::Number,
 };
 use schemars::{Schema, SchemaGenerator, json_schema};
 use smallvec::{SmallVec, smallvec};
@@ -87,5 +86,22 @@ impl Key for Formula {
 
     fn schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "type": ["number", "string", "array", "boolean"] })
+    }
+}
+
+/// A formula of a record's fields that is true or false.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    /// The formula as written.
+    pub text: String,
+    /// The buffer whose records it is about.
+    pub buffer: String,
+    pub(crate) formula: BoundFormula,
+}
+
+impl Condition {
+    /// Whether it is true of a record.
+    pub fn holds(&self, record: &[u8]) -> Result<bool> {
+        self.formula.holds(Inputs { record, variables: &[] })
     }
 }

@@ -1,6 +1,6 @@
 //! One number of a record, in its real format.
 
-use crate::{error::Cause, formula::Number};
+use crate::{error::Cause, record::Number};
 use d3d11::{Channel, Scalar};
 use std::fmt;
 

@@ -2,13 +2,14 @@
 
 mod component;
 mod field_type;
+mod number;
 mod packing;
 
 pub use component::{Component, Encoding};
 pub(crate) use field_type::FieldType;
+pub(crate) use number::Number;
 pub(crate) use packing::{Packer, Packing};
 
-use crate::formula::{BoundFormula, Inputs};
 use d3d11::{Bytes, Format};
 use std::sync::Arc;
 
@@ -70,23 +71,6 @@ impl Field {
     /// What one of its numbers is called, such as `uv.y`.
     pub fn component_name(&self, index: usize) -> String {
         component_name(&self.name, index, self.components.len())
-    }
-}
-
-/// A formula of a record's fields that is true or false.
-#[derive(Clone, Debug)]
-pub struct Condition {
-    /// The formula as written.
-    pub text: String,
-    /// The buffer whose records it is about.
-    pub buffer: String,
-    pub(crate) formula: BoundFormula,
-}
-
-impl Condition {
-    /// Whether it is true of a record.
-    pub fn holds(&self, record: &[u8]) -> crate::Result<bool> {
-        self.formula.holds(Inputs { record, variables: &[] })
     }
 }
 

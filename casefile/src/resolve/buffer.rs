@@ -8,8 +8,9 @@ use super::{
 use crate::{
     Field, InputFile, Layout, Records, Result,
     document::{Key, Kind, Node, Origin, Text},
-    formula::{Formula, Inputs, Number},
+    formula::{Formula, Inputs},
     limits,
+    record::Number,
     syntax::{BUFFER_SOURCES, Buffer},
 };
 

@@ -1,9 +1,8 @@
 //! Records from CSV, as spreadsheets and RenderDoc save it.
 
 use crate::{
-    Component, Error, Field, Layout, Result,
-    formula::Number,
-    limits,
+    Component, Error, Field, Layout, Result, limits,
+    record::Number,
     record::{component_name, split_component},
 };
 use csv::{ReaderBuilder, StringRecord, Trim};

@@ -4,8 +4,9 @@ use super::{Scope, scope::spread};
 use crate::{
     Component, Layout, Records, Result,
     document::{Key, Node, Origin, Text},
-    formula::{Formula, Number},
+    formula::Formula,
     limits,
+    record::Number,
     record::{FieldType, Packer, Packing, split_component},
     syntax::{Buffer, Constant, ONLY_FIELD},
 };

@@ -24,7 +24,11 @@ pub use store::{Memo, Store, locate};
 pub use vertices::{MAX_STRIDE, SLOTS};
 
 use crate::{
-    Case, InputFile, Overrides, Result, Setup, Side, document::Text, limits, syntax::COUNTER,
+    InputFile, Result, Run, Setup,
+    document::Text,
+    limits,
+    plan::Plan,
+    syntax::{self, COUNTER},
 };
 use d3d11::{Contents, Pass, ResourceId};
 use outputs::Wanted;
@@ -36,21 +40,32 @@ use std::{
     sync::Arc,
 };
 
-pub fn setup(case: &Case, run: usize, side: Side, overrides: &Overrides) -> Result<Setup> {
-    let original_scope = case.scope(run, Side::Original, overrides)?;
-    let original = Stages::load(&original_scope, None)?;
-    let scope = case.scope(run, side, overrides)?;
-    let port =
-        (side != Side::Original).then(|| Stages::load(&scope, Some(&original))).transpose()?;
-    let stages = port.as_ref().unwrap_or(&original);
+/// What all sides of a run have in common.
+pub struct WholeRun<'a> {
+    pub case: &'a syntax::Case,
+    pub runs: &'a [Run],
+    /// Its place among `runs`.
+    pub index: usize,
+    /// The measurements that read its outputs.
+    pub readers: Vec<&'a syntax::Measure>,
+    /// Gives the plan of each of its ports.
+    pub ports: &'a dyn Fn() -> Vec<Arc<Plan>>,
+}
 
-    let frames = outputs::frames(case, &original_scope)?;
-    let mut wanted = outputs::wanted(case, run, &original_scope, &original)?;
+/// The setup of a port, or without one of the original.
+pub fn setup(run: &WholeRun, original_scope: &Scope, port_scope: Option<&Scope>) -> Result<Setup> {
+    let original = Stages::load(original_scope, None)?;
+    let port = port_scope.map(|scope| Stages::load(scope, Some(&original))).transpose()?;
+    let (scope, stages) =
+        (port_scope.unwrap_or(original_scope), port.as_ref().unwrap_or(&original));
+
+    let frames = outputs::frames(run.case, original_scope)?;
+    let mut wanted = outputs::wanted(run, original_scope, &original)?;
     let mut builder = Builder {
         scope: scope.in_frame(0),
         is_original: port.is_none(),
         setup: Setup {
-            vertex_outputs: outputs::vertex_outputs(case, &original_scope)?,
+            vertex_outputs: outputs::vertex_outputs(run.case, original_scope)?,
             ..Setup::default()
         },
         files: stages.files.clone(),

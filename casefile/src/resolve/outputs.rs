@@ -1,14 +1,14 @@
 //! What is read back, and how it is compared. It is the same for every side, and no port can take
 //! anything from it.
 
-use super::{Scope, stages::Stages, views::resource_of};
+use super::{Scope, WholeRun, stages::Stages, views::resource_of};
 use crate::{
-    Case, Channels, Output, Overrides, Reference, Result, Side, Tolerance, VertexOutputs,
-    case::{Plan, matching},
+    Channels, Output, Overrides, Reference, Result, Tolerance, VertexOutputs,
     document::{Key, Text},
     formula::Formula,
     limits,
-    syntax::{self, COUNTER, Compare, Measure, NOTHING},
+    plan::{Plan, runs::matching},
+    syntax::{self, COUNTER, Case, Compare, Measure, NOTHING},
 };
 use d3d11::{RegisterClass, ResourceId, TextureDesc};
 use std::collections::BTreeSet;
@@ -21,7 +21,7 @@ pub struct Wanted {
 }
 
 pub fn frames(case: &Case, scope: &Scope) -> Result<usize> {
-    match (scope.size_or(&case.table.frames, 1)?, &case.table.frames) {
+    match (scope.size_or(&case.frames, 1)?, &case.frames) {
         (frames, Some(formula)) if !(1..=limits::FRAMES).contains(&frames) => {
             Err(formula.error(format!("`frames` is from 1 to {}", limits::FRAMES)))
         }
@@ -47,17 +47,15 @@ fn frame_of(scope: &Scope, table: &Measure, frames: usize) -> Result<usize> {
 }
 
 /// The frame that a measurement is about.
-pub fn measured_frame(case: &Case, run: usize, table: &Measure) -> Result<usize> {
-    let scope = case.scope(run, Side::Original, &Overrides::default())?;
-    frame_of(&scope, table, frames(case, &scope)?)
+pub fn measured_frame(case: &Case, original: &Scope, table: &Measure) -> Result<usize> {
+    frame_of(original, table, frames(case, original)?)
 }
 
 /// The resource that a measurement reads, and the name of its output.
-pub fn measured_output(case: &Case, run: usize, table: &Measure) -> Result<(Text, String)> {
-    let scope = case.scope(run, Side::Original, &Overrides::default())?;
-    let resource = measured_resource(table, &written(&Stages::load(&scope, None)?)?)?;
-    let frames = frames(case, &scope)?;
-    let name = output_name(&resource, frame_of(&scope, table, frames)?, frames);
+pub fn measured_output(case: &Case, original: &Scope, table: &Measure) -> Result<(Text, String)> {
+    let resource = measured_resource(table, &written(&Stages::load(original, None)?)?)?;
+    let frames = frames(case, original)?;
+    let name = output_name(&resource, frame_of(original, table, frames)?, frames);
     Ok((resource, name))
 }
 
@@ -98,7 +96,7 @@ fn is_written(depth: &syntax::Depth) -> bool {
 }
 
 /// The depth buffers that the original only tests against, and that some port writes.
-fn spoilt_depth(case: &Case, run: usize, original: &Plan) -> Vec<Text> {
+fn spoilt_depth(run: &WholeRun, original: &Plan) -> Vec<Text> {
     let buffers = |plan: &Plan, written: bool| -> Vec<Text> {
         let tables = plan.passes.iter().flat_map(|(_, pass)| &pass.depth);
         tables
@@ -108,9 +106,7 @@ fn spoilt_depth(case: &Case, run: usize, original: &Plan) -> Vec<Text> {
     };
     let mut tested = buffers(original, false);
     tested.retain(|name| {
-        // A port that has no plan fails on its own.
-        let mut plans = (0..case.ports.len()).flat_map(|port| case.plan(run, Side::Port(port)));
-        plans.any(|plan| buffers(&plan, true).iter().any(|own| **own == **name))
+        (run.ports)().iter().any(|plan| buffers(plan, true).iter().any(|own| **own == **name))
     });
     tested
 }
@@ -121,12 +117,13 @@ fn distinct(names: impl Iterator<Item = Text>) -> Vec<Text> {
 }
 
 /// The outputs of a run, given the original's scope and stages.
-pub fn wanted(case: &Case, run: usize, scope: &Scope, stages: &Stages) -> Result<Vec<Wanted>> {
+pub fn wanted(run: &WholeRun, scope: &Scope, stages: &Stages) -> Result<Vec<Wanted>> {
+    let case = run.case;
     let (frames, written) = (frames(case, scope)?, written(stages)?);
     let mut wanted = Vec::new();
-    let named = written.iter().chain(case.table.compare.names()).cloned();
-    for resource in distinct(named.chain(spoilt_depth(case, run, stages.plan))) {
-        let table = case.table.compare.find(&resource);
+    let named = written.iter().chain(case.compare.names()).cloned();
+    for resource in distinct(named.chain(spoilt_depth(run, stages.plan))) {
+        let table = case.compare.find(&resource);
         if table.is_some_and(|table| table.skip == Some(true)) {
             scope.resource(&resource)?;
             continue;
@@ -148,12 +145,12 @@ pub fn wanted(case: &Case, run: usize, scope: &Scope, stages: &Stages) -> Result
             let mut output = compared(case, scope, &resource, table)?;
             output.name = output_name(&resource, frame, frames);
             if let Some(image) = image.filter(|_| frame + 1 == frames) {
-                output.reference = reference(case, run, scope, &resource, image)?;
+                output.reference = reference(run, scope, &resource, image)?;
             }
             wanted.push(Wanted { resource: resource.clone(), frame, output });
         }
     }
-    for table in case.readers(run) {
+    for &table in &run.readers {
         let (resource, frame) =
             (measured_resource(table, &written)?, frame_of(scope, table, frames)?);
         let name = output_name(&resource, frame, frames);
@@ -172,7 +169,7 @@ fn compared(
     resource: &Text,
     table: Option<&Compare>,
 ) -> Result<Output> {
-    let all = table.and_then(|table| table.tolerance.as_ref()).or(case.table.tolerance.as_ref());
+    let all = table.and_then(|table| table.tolerance.as_ref()).or(case.tolerance.as_ref());
     let has_counter =
         scope.plan.resources.buffers.find(resource).is_some_and(|buffer| buffer.counter.is_some());
     Ok(Output {
@@ -189,15 +186,14 @@ fn compared(
 }
 
 fn reference(
-    case: &Case,
-    run: usize,
+    run: &WholeRun,
     scope: &Scope,
     resource: &Text,
     table: &syntax::Reference,
 ) -> Result<Option<Reference>> {
     // An image shows the stated inputs, and no others.
-    let is_varied = case.table.focus.is_some() || *scope.overrides != Overrides::default();
-    if is_varied || !matching(&case.runs, &table.runs)?.contains(&run) {
+    let is_varied = run.case.focus.is_some() || *scope.overrides != Overrides::default();
+    if is_varied || !matching(run.runs, &table.runs)?.contains(&run.index) {
         return Ok(None);
     }
     let (texture, file) = scope.image(&table.file, &table.pin)?;
@@ -232,7 +228,7 @@ fn tolerance(scope: &Scope, table: Option<&syntax::Tolerance>) -> Result<Option<
 }
 
 pub fn vertex_outputs(case: &Case, scope: &Scope) -> Result<Option<VertexOutputs>> {
-    match &case.table.vertex_outputs {
+    match &case.vertex_outputs {
         None => Ok(Some(VertexOutputs::default())),
         Some(table) if table.skip == Some(true) => Ok(None),
         Some(table) => Ok(Some(VertexOutputs {

@@ -3,11 +3,12 @@
 use super::{Store, resource::Loaded};
 use crate::{
     Layout, Overrides, Result,
-    case::Plan,
     document::{Key, Kind, Node, Origin, Text},
     error::{Cause, unknown},
-    formula::{BoundFormula, Expression, Formula, Inputs, Number, Value},
+    formula::{BoundFormula, Expression, Formula, Inputs, Value},
     limits,
+    plan::Plan,
+    record::Number,
 };
 use smallvec::smallvec;
 use std::{

@@ -3,8 +3,8 @@
 use super::{Scope, Store, locate};
 use crate::{
     InputFile, Result,
-    case::Plan,
     document::{Text, words},
+    plan::Plan,
     syntax::{self, DepthRange, View},
 };
 use d3d11::{Register, Stage};

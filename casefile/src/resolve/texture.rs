@@ -9,8 +9,9 @@ use crate::{
     Component, Encoding, InputFile, Result,
     document::{Key, Node, Text},
     error::Cause,
-    formula::{Formula, Inputs, Number},
+    formula::{Formula, Inputs},
     limits,
+    record::Number,
     record::{FieldType, Packer, Packing},
     syntax::{self, PIN_KEYS, Pin, RAW_KEYS, TEXTURE_SOURCES},
 };

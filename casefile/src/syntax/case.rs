@@ -6,7 +6,8 @@ use super::{
 use crate::{
     Channels, Expect, Label, Mark, Result,
     document::{Key, Kind, Named, Node, Text, table},
-    formula::{Formula, Number},
+    formula::Formula,
+    record::Number,
 };
 use schemars::{Schema, SchemaGenerator, json_schema};
 

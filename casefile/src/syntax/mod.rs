@@ -18,6 +18,9 @@ pub use words::*;
 
 use crate::{document::Node, formula::Formula};
 
+/// The name of the case file in a case's folder.
+pub const FILE_NAME: &str = "case.toml";
+
 /// What stands for a resource's name in a slot that is to stay empty.
 pub const NOTHING: &str = "none";
 /// What follows a buffer's name to stand for its counter.

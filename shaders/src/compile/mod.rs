@@ -16,7 +16,6 @@ pub use hlsl::changes_meaning;
 pub use luma::crc_hashes;
 pub use migoto::holds_listing;
 pub use outline::Outline;
-pub(crate) use wgsl::MANGLING;
 
 use crate::{Cause, Language, Source, decode_text, read_bytes, sha256, spirv::Unbound, validate};
 use d3d11::Stage;

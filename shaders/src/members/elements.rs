@@ -1,10 +1,9 @@
 //! Binds the members of a port's structured buffers by name.
 
-use super::{
-    Block, have_one_type, namesakes::namesakes, path, restride::restride, shapes, words,
-};
+use super::{Block, have_one_type, namesakes::namesakes, path, restride::restride, shapes, words};
 use crate::{
-    BindError, BindingReason, BindingRow, Cause, Interface, MEMBER, Member, Resource, ResourceKind, Shader,
+    BindError, BindingReason, BindingRow, Cause, Interface, MEMBER, Member, Resource, ResourceKind,
+    Shader,
     bind::suggestion,
     compile::{Code, Compiled},
 };

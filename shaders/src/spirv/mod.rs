@@ -23,7 +23,7 @@ pub(crate) use expression::{Element, FLOAT, UINT, Value};
 pub(crate) use flatten::make_private;
 pub(crate) use indices::{LooseIndex, loose_indices};
 pub(crate) use notes::Target;
-pub(crate) use resources::{Role, Slot, undecorated};
+pub(crate) use resources::{MANGLING, Role, Slot, undecorated};
 pub(crate) use types::Type;
 pub(crate) use usage::Origins;
 pub use validate::{ValidateError, validate};
@@ -84,7 +84,7 @@ impl Unbound {
             has_patch_data,
             threads,
             omits_locations: [false; 2],
-unnumbered: Vec::new(),
+            unnumbered: Vec::new(),
         })
     }
 

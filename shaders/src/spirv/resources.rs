@@ -13,6 +13,9 @@ use rspirv::spirv::{Decoration, Dim, StorageClass, Word};
 /// Above Direct3D 11's 128 slots, with room for the arrays of model 5.1.
 const MAX_ARRAY: u32 = 1 << 16;
 
+/// Stands between an imported name and the number of its file.
+pub(crate) const MANGLING: &str = "X_wesl_";
+
 /// Something that needs a register. Its position among the slots is its binding number.
 #[derive(Clone, Debug)]
 pub(crate) struct Slot {
@@ -237,7 +240,7 @@ fn plain_name(name: &str) -> String {
 
 /// A name without naga_oil's suffix, which says which module it came from.
 pub(crate) fn undecorated(name: &str) -> &str {
-    let marks = ["X_naga_oil_", crate::compile::MANGLING];
+    let marks = ["X_naga_oil_", MANGLING];
     &name[..marks.iter().find_map(|mark| name.find(mark)).unwrap_or(name.len())]
 }
 

@@ -63,7 +63,9 @@ pub fn write(page: &mut Page, port: &PortReport, width: usize, is_alone: bool) -
             page.hanging(format_args!("warning: {warning}"))?;
         }
         if let Some(binds) = guesses(port, shader) {
-            page.line(format_args!("if the guesses are right, add to dxparity.toml: bind = {binds}"))?;
+            page.line(format_args!(
+                "if the guesses are right, add to dxparity.toml: bind = {binds}"
+            ))?;
         }
         let mut inferred = shader.bindings.clone();
         inferred.rows.retain(|row| row.reason != BindingReason::Register);
@@ -78,9 +80,12 @@ pub fn write(page: &mut Page, port: &PortReport, width: usize, is_alone: bool) -
 /// The bindings that keep a port from a firm verdict, as a TOML list.
 fn guesses(port: &PortReport, shader: &ShaderReport) -> Option<String> {
     let rows = shader.bindings.rows.iter();
-    let rows = Vec::from_iter(rows.filter(|it| it.reason.is_by_use() || it.reason.is_unconfirmed()));
+    let rows =
+        Vec::from_iter(rows.filter(|it| it.reason.is_by_use() || it.reason.is_unconfirmed()));
     let differs = port.runs.iter().any(RunReport::shows_difference);
-    let is_cause = rows.iter().any(|it| if differs { it.reason.is_by_use() } else { it.reason.is_unconfirmed() });
+    let is_cause = rows
+        .iter()
+        .any(|it| if differs { it.reason.is_by_use() } else { it.reason.is_unconfirmed() });
     // A JSON string is a TOML one too.
     let binds = rows.iter().map(|it| json!(format!("{}={}", it.name, it.target)).to_string());
     (is_cause && port.verdict == Verdict::Inconclusive)

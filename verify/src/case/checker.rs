@@ -5,7 +5,7 @@ use super::{
     entrant::Entrant,
     measurements::{self, Taken},
     pictures::Album,
-    quantity, reach,
+    quantity,
     reference::References,
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     engine::Engine,
     explain::{Explanation, explain},
     judge::{self, Observed, Ruling, Trial},
-    pair,
+    pair, reach,
     report::{CaseReport, Input, Listing, PortReport, RunReport},
     sweep,
     verdict::{Conclusion, Difference, Doubt, Evidence, Matched, Policy, Reason, decide},

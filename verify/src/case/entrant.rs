@@ -1,9 +1,10 @@
 //! The ports that take part in a check, and the verdict of each.
 
-use super::{Error, checker::Checker, proof::Proofs, reach};
+use super::{Error, checker::Checker, proof::Proofs};
 use crate::{
     Verdict,
     judge::Observed,
+    reach,
     report::{Input, PortReport, RunReport, ShaderReport, Written},
     verdict::{Conclusion, Doubt, Evidence, Matched, Policy, Reason, decide},
 };

@@ -18,7 +18,6 @@ mod mutants;
 mod pictures;
 mod proof;
 mod quantity;
-pub(crate) mod reach;
 mod reference;
 pub mod wiring;
 
@@ -139,10 +138,6 @@ fn fill(report: &mut CaseReport, checker: Checker, chosen: &[Chosen]) -> Result<
     report.mutants =
         checker.options.mutants.map(|seed| mutants::check(checker, seed)).transpose()?;
     Ok(())
-}
-
-fn shaders_of(setup: &Setup) -> impl Iterator<Item = &Arc<shaders::Shader>> {
-    setup.scene.stages().map(|bound| &bound.shader)
 }
 
 fn command(path: &Path, options: &Options) -> String {

@@ -22,7 +22,7 @@ pub fn check(checker: Checker, seed: u64) -> Result<Mutants, Error> {
             Err(error) if error.absent_file().is_some() => continue,
             observed => observed?,
         };
-        for shader in super::shaders_of(&original.setup) {
+        for shader in crate::reach::shaders_of(&original.setup) {
             if hashes.insert(shader.sha256().to_owned()) {
                 let new = plant(shader, PER_SHADER, seed)?;
                 planted += new.len();

@@ -3,11 +3,11 @@
 use super::{
     Error, Options,
     generate::Searches,
-    reach, shaders_of,
     wiring::{Wired, wire},
 };
 use crate::{
     engine::Engine,
+    reach::{self, shaders_of},
     report::{ProofReport, ProofSide, RunReport},
     verdict::Doubt,
 };

@@ -1,7 +1,7 @@
 //! What was proved of one shader of a port, and the places that are left open.
 
 use super::MarkedSource;
-use crate::{describe, explain::file_name};
+use crate::{describe, explain::file_name, verdict::Matched};
 use analysis::prove::{Assumption, Place, Proof, Role};
 use ir::{Program, Span};
 use schemars::JsonSchema;
@@ -162,5 +162,13 @@ impl Excerpt {
     pub fn place(&self) -> Option<String> {
         let line = self.source.as_ref().map(|(file, line)| format!("{file}:{line}"));
         line.or_else(|| Some(format!("instruction {}", self.instruction?)))
+    }
+}
+
+impl Matched {
+    /// That of a port with these proofs. Without any, nothing is proved.
+    pub fn of(proofs: &[ProofReport]) -> Self {
+        let is_whole = !proofs.is_empty() && proofs.iter().all(|proof| proof.complete);
+        if is_whole { Self::Wholly } else { Self::Partly }
     }
 }

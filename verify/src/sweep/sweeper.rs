@@ -10,9 +10,8 @@ use super::{
 };
 use crate::{
     Verdict,
-    case::reach,
     engine::{self, Engine},
-    judge,
+    judge, reach,
     report::RunReport,
     verdict::Doubt,
 };

@@ -1,7 +1,7 @@
 //! The one function that gives verdicts.
 
 use super::{Difference, Doubt, Note, Reason, Verdict};
-use crate::{judge::Finding, report::ProofReport};
+use crate::judge::Finding;
 use casefile::Channels;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -35,14 +35,6 @@ pub enum Matched {
     Partly,
     /// Everything is matched.
     Wholly,
-}
-
-impl Matched {
-    /// That of a port with these proofs. Without any, nothing is proved.
-    pub fn of(proofs: &[ProofReport]) -> Self {
-        let is_whole = !proofs.is_empty() && proofs.iter().all(|proof| proof.complete);
-        if is_whole { Self::Wholly } else { Self::Partly }
-    }
 }
 
 /// How a comparison of samples came out.

@@ -6,8 +6,6 @@ mod library;
 mod lines;
 mod wesl;
 
-pub(crate) use wesl::MANGLING;
-
 use super::Output;
 use crate::{
     Cause, Preset, Source,

@@ -10,7 +10,7 @@ use modules::Modules;
 use rustc_hash::FxHashSet;
 use wesl::{CompileOptions, Diagnostic, Error, ImportError, syntax::TranslationUnit};
 
-pub(crate) use modules::MANGLING;
+use crate::spirv::MANGLING;
 
 pub(super) fn is_needed(text: &str, source: &Source) -> bool {
     source.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("wesl"))

@@ -4,7 +4,7 @@ use super::{
     conditions::decided,
     defs::{self, Defs},
 };
-use crate::{Source, read_text};
+use crate::{Source, read_text, spirv::MANGLING};
 use naga_oil::compose::ShaderDefValue;
 use std::{
     borrow::Cow,
@@ -13,9 +13,6 @@ use std::{
     path::{self, Path, PathBuf},
 };
 use wesl::{Mangler, ModulePath, ResolveError, Resolver, syntax::PathOrigin};
-
-/// Stands between an imported name and the number of its file.
-pub(crate) const MANGLING: &str = "X_wesl_";
 
 /// Where the source lies in its package is not known. So its module path is this, which no import can
 /// spell, once for the source itself and once for each folder above it.

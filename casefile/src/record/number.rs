@@ -80,7 +80,7 @@ impl Number {
 
     /// The number as a 32-bit float, whose bits it may be.
     pub fn float(self) -> Result<f32, Cause> {
-        crate::Component::FLOAT.store(self).map(|bits| f32::from_bits(bits as u32))
+        super::Component::FLOAT.store(self).map(|bits| f32::from_bits(bits as u32))
     }
 }
 

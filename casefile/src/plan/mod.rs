@@ -1,5 +1,7 @@
 //! Lays runs and ports over the original.
 
+pub mod runs;
+
 use crate::{
     Result,
     document::{Key, Node, Origin, Text, expand, part},

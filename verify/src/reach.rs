@@ -1,11 +1,14 @@
 //! Finds what a port has of its own, and whether that can show in what it puts out.
 
-use super::shaders_of;
 use crate::judge::Observed;
 use casefile::{Channels, Run, Setup};
 use d3d11::{Bound, Pass, RegisterClass, ResourceId, Stage, Target};
 use shaders::Shader;
 use std::{collections::BTreeSet, convert::Infallible, sync::Arc};
+
+pub fn shaders_of(setup: &Setup) -> impl Iterator<Item = &Arc<Shader>> {
+    setup.scene.stages().map(|bound| &bound.shader)
+}
 
 /// Whether two sides run the very same shaders on the same resources, in the same state.
 pub fn is_same(original: &Setup, port: &Setup) -> bool {
