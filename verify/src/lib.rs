@@ -18,6 +18,7 @@ pub mod pair;
 mod reach;
 pub mod report;
 pub mod run;
+mod scene;
 pub mod selftest;
 pub mod sweep;
 pub mod verdict;

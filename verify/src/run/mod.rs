@@ -5,7 +5,6 @@ mod cpu;
 mod lone;
 mod outputs;
 mod report;
-mod streams;
 mod text;
 mod vulkan;
 

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     assignment,
     pair::{Rewire, fed},
+    scene,
 };
 use casefile::Setup;
 use d3d11::{
@@ -40,7 +41,7 @@ pub struct Feed {
     /// The lanes of the port's [`fed_inputs`], for each vertex.
     inputs: Words,
     /// The vertex shader that hands those to a pixel shader.
-    feeder: Option<Arc<Shader>>,
+    feeder: Option<Bound<Arc<Shader>>>,
 }
 
 /// The byte offset and the address of each word in view.
@@ -138,11 +139,9 @@ impl Feed {
             };
             fed_inputs(port).flat_map(lanes).collect()
         });
-        let feed = || {
-            Shader::from_dxbc("feeder", feeder::feeder(&port.interface().inputs, fed_inputs(port)))
-        };
+        let feed = || scene::feeder(&port.interface().inputs, fed_inputs(port));
         let feeder = (port.stage() == Stage::Pixel).then(feed).transpose();
-        let feeder = feeder.map_err(|error| Refusal::Case(error.to_string()))?.map(Arc::new);
+        let feeder = feeder.map_err(|error| Refusal::Case(error.to_string()))?;
         Ok((Self { shaders: wired.shaders.clone(), narrowed, shared, own, inputs, feeder }, fixed))
     }
 
@@ -222,13 +221,8 @@ impl Rewire for Feed {
         let own = Bound { stage: theirs.stage, shader: self.shaders[1].clone(), bindings };
         let pass = match &original.scene.passes[0] {
             Pass::Draw { draw, .. } => {
-                let feeder = self.feeder.clone().map(|shader| Bound {
-                    stage: Stage::Vertex,
-                    shader,
-                    bindings: BTreeMap::new(),
-                });
                 let draw = Box::new(self.draw(original, draw, &mut setup));
-                Pass::Draw { stages: feeder.into_iter().chain([own]).collect(), draw }
+                Pass::Draw { stages: self.feeder.clone().into_iter().chain([own]).collect(), draw }
             }
             &Pass::Dispatch { groups, .. } => Pass::Dispatch { compute: own, groups },
             copy @ Pass::Copy { .. } => copy.clone(),

@@ -1,18 +1,19 @@
 //! The geometry and the targets of a trial.
 
 use super::{output, resources::field};
-use crate::pair::{
-    inputs::Inputs,
-    plan::{ATTRIBUTES, CLIP_W, DEPTH, Place, Plan},
+use crate::{
+    pair::{
+        inputs::Inputs,
+        plan::{ATTRIBUTES, CLIP_W, DEPTH, Place, Plan},
+    },
+    scene,
 };
 use casefile::{Channels, Layout, Output, Records, Setup};
 use d3d11::{
-    Bytes, Call, Clear, Comparison, Contents, Cull, DepthStencil, Draw, Format, Indices,
-    InputElement, Rasterizer, Scalar, Semantic, Shape, Stencil, StencilFace, StencilOp, Stream,
-    Target, TextureDesc, TextureView, Viewport,
+    Bytes, Call, Clear, Draw, Format, InputElement, Shape, StencilOp, Target, TextureDesc, Viewport,
 };
-use shaders::feeder;
-use std::{collections::BTreeMap, sync::Arc};
+use shaders::Varying;
+use std::sync::Arc;
 
 /// A pixel shader is drawn on a square with this many pixels along each side.
 pub const SIDE: u32 = 4;
@@ -66,22 +67,13 @@ pub fn triangle(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
         .chain(if inputs.place(Place::BackFacing) == 0 { [0, 1, 2] } else { [0, 2, 1] })
         .collect();
     let words: Vec<_> = order.iter().flat_map(|&corner| vertex(corner)).collect();
-    let attributes = plan
-        .attributes
-        .iter()
-        .map(|it| (feeder::input_for(&it.varying), it.varying.scalar, it.varying.width()));
-    let mut draw = fed(
-        setup,
-        "vertices",
-        [(feeder::position(), Scalar::Float, 4)].into_iter().chain(attributes),
-        words.into(),
-    );
-    draw.call = Call { count: order.len() as u32, instances: 1, ..Call::default() };
-    draw.rasterizer = Rasterizer { cull: Cull::None, ..Rasterizer::default() };
-
+    let attributes =
+        scene::feeder_attributes(plan.attributes.iter().map(|it| &it.varying), Varying::width);
     let [x, y] = origin(inputs);
     let size = (2 * SIDE - inputs.place(Place::EdgeInset)) as f32;
-    draw.viewport = Viewport { origin: [x as f32, y as f32], size: [size; 2], depth: [0.0, 1.0] };
+    let viewport = Viewport { origin: [x as f32, y as f32], size: [size; 2], depth: [0.0, 1.0] };
+    let stream = fed(setup, "vertices", attributes, words.into());
+    let mut draw = scene::triangles(stream, order.len() as u32, viewport);
     let mut target = |name: &str, format, clear, channels| {
         let shape = if plan.samples > 1 { Shape::D2Multisampled } else { Shape::D2 };
         let desc = TextureDesc {
@@ -89,9 +81,9 @@ pub fn triangle(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
             samples: plan.samples,
             ..TextureDesc::flat(format, x + SIDE, y + SIDE)
         };
-        let resource = setup.scene.add(name, Contents::Cleared(desc, clear));
-        setup.outputs.push(Output { channels, ..output(name, resource) });
-        TextureView::whole(resource, &desc)
+        let view = scene::target(&mut setup.scene, name, desc, clear);
+        setup.outputs.push(Output { channels, ..output(name, view.resource) });
+        view
     };
     for (&slot, &scalar) in &plan.targets {
         let mut outputs = plan.sides[0].interface().outputs.iter();
@@ -107,24 +99,8 @@ pub fn triangle(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
         draw.targets.insert(slot, Target { view, blend: None, write_mask: 0xF });
     }
     draw.depth = plan.depth.map(|format| {
-        let replace = StencilFace {
-            test: Comparison::Always,
-            fail: StencilOp::Keep,
-            depth_fail: StencilOp::Keep,
-            pass: StencilOp::Replace,
-        };
-        let stencil = Stencil {
-            reference: 0x5A,
-            read_mask: 0xFF,
-            write_mask: 0xFF,
-            front: replace,
-            back: replace,
-        };
-        let tests = DepthStencil {
-            depth_test: Some(Comparison::Always),
-            depth_write: true,
-            stencil: format.has_stencil().then_some(stencil),
-        };
+        let tests =
+            scene::passing_tests(true, format.has_stencil().then_some((StencilOp::Replace, 0x5A)));
         (target("depth", format, Clear::DepthStencil(UNTOUCHED, 0xA5), Channels::ALL), tests)
     });
     draw
@@ -141,51 +117,28 @@ pub fn vertices(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
         .attributes
         .iter()
         .map(|it| (it.varying.semantic.clone(), it.varying.scalar, it.varying.width()));
-    let draw = fed(setup, "vertices", attributes, words.into());
-    let ids: Vec<_> = (first_id..first_id + plan.vertices()).collect();
-    let resource = setup.scene.add("indices", Contents::Buffer(ids.into()));
-    let base_vertex = base_vertex.cast_signed();
-    Draw {
-        indices: Some(Indices { resource, offset: 0, format: Format::R32Uint }),
-        call: Call {
-            count: plan.vertices(),
-            first: 0,
-            base_vertex,
-            instances: plan.instances(inputs),
-            first_instance,
-        },
-        viewport: Viewport::covering(1, 1),
-        rasterizer: Rasterizer { discard: true, ..Rasterizer::default() },
-        ..draw
-    }
+    let stream = fed(setup, "vertices", attributes, words.into());
+    let (base_vertex, instances) = (base_vertex.cast_signed(), plan.instances(inputs));
+    let call = Call { base_vertex, instances, first_instance, ..Call::default() };
+    let ids = (first_id..first_id + plan.vertices()).collect();
+    scene::shaded_only(&mut setup.scene, stream, ids, call)
 }
 
-/// A draw whose one stream holds `words`, as attributes of so many lanes side by side.
+/// A [`scene::stream`] whose records keep their names, so that a replay can show them.
 pub fn fed(
     setup: &mut Setup,
     name: &str,
-    attributes: impl Iterator<Item = (Semantic, Scalar, u32)>,
+    attributes: impl Iterator<Item = scene::Attribute>,
     words: Bytes,
 ) -> Draw {
-    let (mut elements, mut fields, mut stride) = (Vec::new(), Vec::new(), 0);
-    for (semantic, scalar, lanes) in attributes {
-        fields.push(field(semantic.to_string(), stride as usize, scalar, lanes as usize));
-        elements.push(InputElement {
-            semantic,
-            format: Format::of_words(scalar, lanes as usize),
-            slot: 0,
-            offset: stride,
-        });
-        stride += 4 * lanes;
+    let draw = scene::stream(&mut setup.scene, name, attributes, words.clone());
+    if let Some(stream) = draw.streams.get(&0) {
+        let field = |InputElement { semantic, format, offset, .. }: &InputElement| {
+            field(semantic.to_string(), *offset as usize, format.scalar(), format.channel_count())
+        };
+        let fields = draw.layout.iter().map(field).collect();
+        let layout = Arc::new(Layout { stride: stream.stride as usize, fields });
+        setup.records.insert(stream.resource, Records { layout, bytes: words });
     }
-    if elements.is_empty() {
-        return Draw::default();
-    }
-    let resource = setup.scene.add(name, Contents::Buffer(words.clone()));
-    setup.records.insert(
-        resource,
-        Records { layout: Arc::new(Layout { stride: stride as usize, fields }), bytes: words },
-    );
-    let stream = Stream { resource, offset: 0, stride, step_rate: None };
-    Draw { layout: elements, streams: BTreeMap::from([(0, stream)]), ..Draw::default() }
+    draw
 }

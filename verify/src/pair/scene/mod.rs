@@ -11,24 +11,25 @@ use super::{
     inputs::Inputs,
     plan::{Place, Plan},
 };
+use crate::scene;
 use casefile::{Channels, Output, Setup, VertexOutputs};
 use d3d11::{Bound, Module, Pass, ResourceId, Stage};
-use shaders::{Shader, feeder::feeder};
-use std::{collections::BTreeMap, sync::Arc};
+use shaders::Shader;
+use std::sync::Arc;
 
 /// Makes the scenes of a plan.
 pub struct Stager<'a> {
     plan: &'a Plan,
     /// The vertex shader that hands a pixel shader its inputs.
-    feeder: Option<Arc<Shader>>,
+    feeder: Option<Bound<Arc<Shader>>>,
 }
 
 impl<'a> Stager<'a> {
     pub fn new(plan: &'a Plan) -> Result<Self, Error> {
         let fed = plan.attributes.iter().map(|it| &it.varying);
-        let feed = || Shader::from_dxbc("feeder", feeder(&plan.guide().interface().inputs, fed));
+        let feed = || scene::feeder(&plan.guide().interface().inputs, fed);
         let feeder = (plan.stage == Stage::Pixel).then(feed).transpose()?;
-        Ok(Self { plan, feeder: feeder.map(Arc::new) })
+        Ok(Self { plan, feeder })
     }
 
     /// The module that either side's shader becomes in this plan's scenes.
@@ -55,17 +56,10 @@ impl<'a> Stager<'a> {
                     draw: Box::new(draw::vertices(plan, inputs, &mut setup)),
                 }
             }
-            Some(feeder) => {
-                let feeder = Bound {
-                    stage: Stage::Vertex,
-                    shader: feeder.clone(),
-                    bindings: BTreeMap::new(),
-                };
-                Pass::Draw {
-                    stages: vec![feeder, own],
-                    draw: Box::new(draw::triangle(plan, inputs, &mut setup)),
-                }
-            }
+            Some(feeder) => Pass::Draw {
+                stages: vec![feeder.clone(), own],
+                draw: Box::new(draw::triangle(plan, inputs, &mut setup)),
+            },
         };
         setup.scene.passes.push(pass);
         plan.limits.compare(&mut setup);

@@ -1,8 +1,11 @@
 //! Runs the vertices of a draw, and makes a draw that only passes their outputs on.
 
 use super::{Cpu, fragments::Shaded};
-use crate::run::{Error, Output, Row, Word, streams};
-use d3d11::{Bound, Call, Contents, Draw, Format, Indices, Scalar, Scene, Semantic, Stage};
+use crate::{
+    run::{Error, Output, Row, Word},
+    scene,
+};
+use d3d11::{Bound, Call, Draw, Scalar, Scene, Semantic, Stage};
 use interpreter::{Outputs, REGISTERS, Vector};
 use shaders::{Shader, SystemValue, Varying, feeder};
 use std::sync::Arc;
@@ -67,10 +70,12 @@ impl<'a> Cpu<'a> {
 
         let mut scene = Scene { resources: self.resources.clone(), passes: Vec::new() };
         let call = Call { count: indices.len() as u32, instances: 1, ..Call::default() };
-        let resource = scene.add("indices", Contents::Buffer(indices.into()));
-        let indices = Some(Indices { resource, offset: 0, format: Format::R32Uint });
-        let mut flat = Draw { call, indices, ..draw.clone() };
-        let feeder = streams::feed(&mut scene, &mut flat, (&fed, outputs), records)?;
+        let indices = Some(scene::indices(&mut scene, indices));
+        let attributes = scene::feeder_attributes(fed.iter().copied(), |_| 4);
+        let Draw { layout, streams, .. } =
+            scene::stream(&mut scene, "vertices", attributes, records.into_flattened().into());
+        let flat = Draw { call, indices, layout, streams, ..draw.clone() };
+        let feeder = scene::feeder(outputs, fed.iter().copied())?;
         self.fragments(pass, Shaded { scene, feeder, draw: flat, key_register, instances }, pixel)
     }
 }

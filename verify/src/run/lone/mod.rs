@@ -1,11 +1,14 @@
-//! A scene for one shader, in which everything that is not set is zero.
+//! The values for one shader that runs alone. Everything that is not set is zero.
 
 mod pixel;
 mod resources;
 
-use super::{Error, Focus, Job, streams};
-use crate::assignment::{Assignment, Cell};
-use d3d11::{Bound, Call, Contents, Draw, Format, Indices, Pass, Scene, Stage, Topology, Viewport};
+use super::{Error, Focus, Job};
+use crate::{
+    assignment::{Assignment, Cell},
+    scene,
+};
+use d3d11::{Bound, Call, Draw, Pass, Scene, Stage, Topology};
 use shaders::{Shader, SystemValue, Varying};
 use std::{array, collections::BTreeMap, sync::Arc};
 
@@ -81,19 +84,15 @@ impl Job {
         }
         self.focus.vertex = Some([0, instance]);
 
-        let resource = self.scene.add("index", Contents::Buffer(vec![vertex].into()));
-        let mut draw = Draw {
-            indices: Some(Indices { resource, offset: 0, format: Format::R32Uint }),
-            topology: Topology::PointList,
-            call: Call { count: 1, instances: instance + 1, ..Call::default() },
-            viewport: Viewport::covering(1, 1),
-            ..Draw::default()
-        };
-        draw.rasterizer.discard = true;
         let fetched = || inputs.iter().filter(|it| it.system.is_none());
-        let attributes = fetched().map(|it| (it.semantic.clone(), it.scalar));
-        let record = fetched().map(|it| stated.input(it)).collect();
-        streams::fill(&mut self.scene, &mut draw, attributes, record, true);
+        let attributes = fetched().map(|it| (it.semantic.clone(), it.scalar, 4));
+        let record = Vec::from_iter(fetched().flat_map(|it| stated.input(it)));
+        let mut stream = scene::stream(&mut self.scene, "vertices", attributes, record.into());
+        // The one record serves any vertex ID.
+        stream.streams.values_mut().for_each(|it| it.stride = 0);
+        let call = Call { instances: instance + 1, ..Call::default() };
+        let draw = scene::shaded_only(&mut self.scene, stream, vec![vertex], call);
+        let draw = Draw { topology: Topology::PointList, ..draw };
         Ok(Pass::Draw { stages: vec![bound], draw: Box::new(draw) })
     }
 }

@@ -1,23 +1,17 @@
 //! The draw of a pixel shader that runs alone: one pixel of a triangle whose inputs are constant.
 
 use super::Stated;
-use crate::run::{Error, Job, LonePixel, streams};
-use d3d11::{
-    Bound, Call, Clear, Comparison, Contents, Cull, DepthStencil, Draw, Format, Pass, Rasterizer,
-    Stencil, StencilFace, StencilOp, Target, TextureDesc, TextureView, Viewport,
+use crate::{
+    run::{Error, Job, LonePixel},
+    scene,
 };
+use d3d11::{Bound, Clear, Draw, Format, Pass, StencilOp, Target, TextureDesc, Viewport};
 use interpreter::Inputs;
 use shaders::{Shader, SystemValue, Varying, feeder};
 use std::sync::Arc;
 use translator::{Declaration, Family, Interpolation, Mask};
 
 const ONE: u32 = 1f32.to_bits();
-const COUNTING: StencilFace = StencilFace {
-    test: Comparison::Always,
-    fail: StencilOp::Keep,
-    depth_fail: StencilOp::Keep,
-    pass: StencilOp::IncrSat,
-};
 
 impl Job {
     pub(super) fn pixel_pass(
@@ -42,28 +36,22 @@ impl Job {
             }
         }
 
-        let mut draw = Draw {
-            call: Call { count: 3, instances: 1, ..Call::default() },
-            viewport: Viewport::covering(x + 1, y + 1),
-            rasterizer: Rasterizer {
-                cull: Cull::None,
-                front_counter_clockwise: !is_front,
-                scissor: Some([x, y, x + 1, y + 1]),
-                ..Rasterizer::default()
-            },
-            ..Draw::default()
-        };
-        self.add_targets(&mut draw, &interface.outputs, inputs);
-
-        let fed: Vec<_> = interface.inputs.iter().filter(|it| feeder::is_fed(it)).collect();
+        let fed = interface.inputs.iter().filter(|it| feeder::is_fed(it));
         let [z, w] = depth;
         let corner = |[x, y]: [f32; 2]| {
             let position = [x * w, y * w, z * w, w].map(f32::to_bits);
-            [position].into_iter().chain(fed.iter().map(|it| stated.input(it)))
+            position.into_iter().chain(fed.clone().flat_map(|it| stated.input(it)))
         };
         let corners =
-            [[-1.0, -1.0], [-1.0, 7.0], [7.0, -1.0]].into_iter().flat_map(corner).collect();
-        let feeder = streams::feed(&mut self.scene, &mut draw, (&fed, &interface.inputs), corners)?;
+            Vec::from_iter([[-1.0, -1.0], [-1.0, 7.0], [7.0, -1.0]].into_iter().flat_map(corner));
+        let attributes = scene::feeder_attributes(fed.clone(), |_| 4);
+        let stream = scene::stream(&mut self.scene, "vertices", attributes, corners.into());
+        let mut draw = scene::triangles(stream, 3, Viewport::covering(x + 1, y + 1));
+        draw.rasterizer.front_counter_clockwise = !is_front;
+        draw.rasterizer.scissor = Some([x, y, x + 1, y + 1]);
+        self.add_targets(&mut draw, &interface.outputs, inputs);
+
+        let feeder = scene::feeder(&interface.inputs, fed)?;
         let shader = without_interpolation(&bound.shader)?;
         Ok(Pass::Draw { stages: vec![feeder, Bound { shader, ..bound }], draw: Box::new(draw) })
     }
@@ -71,8 +59,7 @@ impl Job {
     fn add_targets(&mut self, draw: &mut Draw, outputs: &[Varying], inputs: Inputs) {
         let [width, height] = draw.viewport.size.map(|size| size as u32);
         let mut add = |name: &str, format, clear| {
-            let desc = TextureDesc::flat(format, width, height);
-            TextureView::whole(self.scene.add(name, Contents::Cleared(desc, clear)), &desc)
+            scene::target(&mut self.scene, name, TextureDesc::flat(format, width, height), clear)
         };
         let mut shown = Vec::new();
         for output in outputs.iter().filter(|it| it.system == Some(SystemValue::Target)) {
@@ -87,15 +74,7 @@ impl Job {
         shown.extend(depth_write.then(|| ("SV_Depth".to_owned(), view.resource)));
         self.shown.splice(..0, shown);
         self.lone_pixel = Some(LonePixel { inputs, depth: view.resource });
-        let stencil = Stencil {
-            reference: 0,
-            read_mask: !0,
-            write_mask: !0,
-            front: COUNTING,
-            back: COUNTING,
-        };
-        let depth_test = Some(Comparison::Always);
-        draw.depth = Some((view, DepthStencil { depth_test, depth_write, stencil: Some(stencil) }));
+        draw.depth = Some((view, scene::passing_tests(depth_write, Some((StencilOp::IncrSat, 0)))));
     }
 }
 
