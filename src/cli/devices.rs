@@ -1,6 +1,7 @@
 //! `dxparity devices`, and the option that picks a device for other commands.
 
 use super::{Outcome, output::Console};
+use dxparity::report::terminal::SelfTestSummary;
 use runtime::{Adapter, Device, Options};
 use std::fmt::Write;
 use verify::{Verdict, engine::Engine, selftest};
@@ -42,7 +43,11 @@ impl Args {
             let engine = Engine::new(self.device.open()?);
             let (device, test) = (engine.device().identity(), selftest::on_vulkan(&engine)?);
             let body = serde_json::json!({ "device": device, "self_test": test });
-            return console.report(test.verdict(), &body, format_args!("{device}\n{test}"));
+            return console.report(
+                test.verdict(),
+                &body,
+                format_args!("{device}\n{}", SelfTestSummary(&test)),
+            );
         }
         let devices = runtime::adapters()?;
         let mut text = String::new();

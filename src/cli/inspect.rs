@@ -2,6 +2,7 @@
 
 use super::containers::{self, ContainerArgs};
 use super::{Outcome, output::Console};
+use dxparity::report::terminal::Tables;
 use std::path::PathBuf;
 use verify::{Verdict, inspect::Inspection};
 
@@ -24,6 +25,6 @@ impl Args {
     pub fn run(self, console: Console) -> Outcome {
         let found = containers::pick(&self.file, self.index)?;
         let inspection = Inspection::new(&self.container.parse(&found)?, &found.bytes);
-        console.report(Verdict::Equal, &inspection, &inspection)
+        console.report(Verdict::Equal, &inspection, Tables(&inspection))
     }
 }

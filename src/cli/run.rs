@@ -2,6 +2,7 @@
 
 use super::{Outcome, devices::DeviceArgs, output::Console, source::SourceArgs};
 use casefile::{Case, Side};
+use dxparity::report::terminal::RunSummary;
 use shaders::Shader;
 use std::path::{Path, PathBuf};
 use verify::{
@@ -83,7 +84,7 @@ impl Args {
             EngineKind::Vulkan => job.on_vulkan(&Engine::new(self.device.open()?)),
         };
         match result {
-            Ok(report) => console.report(report.verdict(), &report, &report),
+            Ok(report) => console.report(report.verdict(), &report, RunSummary(&report)),
             Err(error) if error.is_inconclusive() => {
                 let body = serde_json::json!({ "reason": error.to_string() });
                 console.report(

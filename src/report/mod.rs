@@ -1,5 +1,7 @@
 //! Results as people and programs read them.
 
+pub mod bench;
+pub mod diff;
 mod document;
 mod folder;
 mod html;

@@ -1,7 +1,6 @@
 //! `dxparity diff`: two image files, sample by sample.
 
 mod image;
-mod summary;
 
 use super::{
     Outcome,
@@ -9,12 +8,15 @@ use super::{
 };
 use d3d11::{Scalar, Subresource, Texel};
 use diff::{Comparison, Statistics, Tolerance, Tolerances};
-use dxparity::report::{Document, File, picture_files};
+use dxparity::report::{
+    Document, File,
+    diff::{Input, Summary},
+    picture_files,
+};
 use image::{Error, Image};
 use images::Tone;
 use rayon::prelude::*;
 use std::{ops::Range, path::PathBuf};
-use summary::{Input, Summary};
 use verify::Verdict;
 
 /// Compare two images, such as readbacks from real Direct3D
@@ -93,7 +95,7 @@ impl Args {
 
         let equal = statistics.is_within_tolerance();
         let verdict = if equal { Verdict::Equal } else { Verdict::Different };
-        let [original, port] = pair.images.each_ref().map(Input::of);
+        let [original, port] = pair.images.each_ref().map(|it| Input::new(&it.path, it.desc()));
         let (tolerances, worst_layer, worst_mip) = (pair.tolerances, worst.layer, worst.mip);
         let summary = Summary { original, port, tolerances, statistics, worst_layer, worst_mip };
         if let Some(folder) = &self.out {

@@ -1,11 +1,17 @@
-//! The summary that `check` prints: what went wrong first, and the verdict last.
+//! What the commands print. The summary of `check` has what went wrong first, and the verdict last.
 
+mod inspection;
 mod output;
 mod page;
 mod port;
+mod run;
+mod self_test;
 mod sweep;
 
+pub use inspection::Tables;
 pub use page::printable;
+pub use run::RunSummary;
+pub use self_test::SelfTestSummary;
 pub use sweep::SweepSummary;
 
 use super::{

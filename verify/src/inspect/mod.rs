@@ -1,7 +1,8 @@
 //! Describes a shader's bytecode, for someone about to port it.
 
+#![allow(missing_docs, reason = "the fields are the keys of `inspect --json`, whose names say it")]
+
 mod hashes;
-mod text;
 
 pub use hashes::Hashes;
 
@@ -11,66 +12,69 @@ use translator::{
     Declaration, Dxbc, Element, Layout, Literal, Named, Program, Reflection, Type, ValueType,
 };
 
-/// What there is to know about a container. It displays as tables.
+/// What there is to know about a container.
 #[derive(Clone, Debug, Serialize)]
 pub struct Inspection {
-    stage: String,
-    model: String,
-    profile: String,
-    bytes: usize,
-    instructions: usize,
-    hashes: Hashes,
-    checksum_matches: bool,
-    chunks: Vec<String>,
-    creator: Option<String>,
-    reflection_error: Option<String>,
-    inputs: Vec<Signature>,
-    outputs: Vec<Signature>,
-    patch_constants: Vec<Signature>,
-    bindings: Vec<Binding>,
-    constants: Vec<Constant>,
+    pub stage: String,
+    pub model: String,
+    pub profile: String,
+    pub bytes: usize,
+    pub instructions: usize,
+    pub hashes: Hashes,
+    pub checksum_matches: bool,
+    pub chunks: Vec<String>,
+    pub creator: Option<String>,
+    pub reflection_error: Option<String>,
+    pub inputs: Vec<Signature>,
+    pub outputs: Vec<Signature>,
+    pub patch_constants: Vec<Signature>,
+    pub bindings: Vec<Binding>,
+    pub constants: Vec<Constant>,
 }
 
+/// An element of a signature.
 #[derive(Clone, Debug, Serialize)]
-struct Signature {
-    name: String,
-    index: u32,
-    register: Option<u32>,
-    mask: String,
-    used: String,
-    r#type: String,
-    system_value: &'static str,
-    stream: u32,
+pub struct Signature {
+    pub name: String,
+    pub index: u32,
+    pub register: Option<u32>,
+    pub mask: String,
+    pub used: String,
+    pub r#type: String,
+    pub system_value: &'static str,
+    pub stream: u32,
 }
 
+/// A slot that the code declares.
 #[derive(Clone, Debug, Serialize)]
-struct Binding {
-    register: String,
+pub struct Binding {
+    pub register: String,
     /// `None` if unbounded.
-    count: Option<u32>,
-    name: Option<String>,
-    kind: String,
-    members: Vec<Member>,
+    pub count: Option<u32>,
+    pub name: Option<String>,
+    pub kind: String,
+    pub members: Vec<Member>,
 }
 
 /// A variable, or a member of one under its dotted path.
 #[derive(Clone, Debug, Serialize)]
-struct Member {
-    name: String,
-    r#type: String,
-    offset: u32,
-    size: Option<u32>,
-    used: bool,
+pub struct Member {
+    pub name: String,
+    pub r#type: String,
+    pub offset: u32,
+    pub size: Option<u32>,
+    pub used: bool,
 }
 
+/// One use of a literal.
 #[derive(Clone, Debug, Serialize)]
-struct Constant {
-    bits: String,
-    value: String,
-    fraction: Option<String>,
+pub struct Constant {
+    pub bits: String,
+    pub value: String,
+    pub fraction: Option<String>,
     /// `None` for a word of the immediate constant buffer.
-    instruction: Option<usize>,
-    place: String,
+    pub instruction: Option<usize>,
+    pub place: String,
 }
 
 impl Inspection {

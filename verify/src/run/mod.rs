@@ -5,7 +5,6 @@ mod cpu;
 mod lone;
 mod outputs;
 mod report;
-mod text;
 mod vulkan;
 
 pub use report::*;

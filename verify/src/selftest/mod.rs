@@ -13,7 +13,7 @@ use crate::{
 use d3d11::{Bytes, Stage};
 use rayon::prelude::*;
 use serde::Serialize;
-use std::{array, collections::BTreeSet, fmt};
+use std::{array, collections::BTreeSet};
 use table::{Row, Sheet};
 use translator::{Declaration, Opcode, Operand, OperandKind, Role, Selection, Slots, Swizzle};
 
@@ -197,18 +197,5 @@ impl Deviation {
             expected: row.expected,
             found: words[..row.width()].iter().map(show).collect(),
         }
-    }
-}
-
-impl fmt::Display for SelfTest {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for Deviation { rule, setting, code, expected, found } in &self.deviations {
-            writeln!(f, "deviates: {rule} ({setting})\n    {code}")?;
-            writeln!(f, "    expected {expected}\n    found    {}", found.join(" "))?;
-        }
-        for Limit { subject, reason } in &self.limits {
-            writeln!(f, "known limit: {subject}: {reason}")?;
-        }
-        writeln!(f, "{} of {} results are Direct3D's", self.met, self.met + self.deviations.len())
     }
 }

@@ -8,19 +8,19 @@ use translator::{Family, Opcode};
 #[test]
 fn the_interpreter_meets_the_table() {
     let (test, _) = selftest::on_cpu().unwrap();
-    assert!(test.verdict() == Verdict::Equal && test.limits.is_empty(), "{test}");
+    assert!(test.verdict() == Verdict::Equal && test.limits.is_empty(), "{test:#?}");
 }
 
 #[test]
 fn lifted_code_meets_the_table() {
     let test = selftest::on_vulkan(&ENGINE).unwrap();
-    assert_eq!(test.verdict(), Verdict::Equal, "{test}");
+    assert_eq!(test.verdict(), Verdict::Equal, "{test:#?}");
     let has = |workaround| ENGINE.device().identity().workarounds.contains(&workaround);
     let is_expected = |limit: &selftest::Limit| match limit.subject {
         "long loops" => has(Workaround::LoopsStopEarly),
         other => other.starts_with("denormal doubles") && has(Workaround::FlushesDoubles),
     };
-    assert!(test.limits.iter().all(is_expected), "{test}");
+    assert!(test.limits.iter().all(is_expected), "{test:#?}");
 }
 
 /// Since Vulkan runs every sheet, this holds for both engines.

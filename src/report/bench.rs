@@ -1,6 +1,6 @@
-//! What `bench` prints.
+//! What `bench` reports.
 
-use dxparity::report::{problems, terminal::printable};
+use super::{problems, terminal::printable};
 use serde::Serialize;
 use std::fmt::{self, Display, Formatter};
 use verify::{
@@ -11,49 +11,66 @@ use verify::{
 /// Against a ratio with a wider interval, even a slowdown of a quarter may go unproven.
 const WIDE: f64 = 0.1;
 
+/// The results of all cases. It displays as text.
 #[derive(Serialize)]
 pub struct Summary {
+    /// Where they were measured.
     pub platform: Platform,
+    /// What they were held against.
     pub baseline: Option<Against>,
     /// The file that the results were saved in.
     pub saved: Option<String>,
+    /// Each port that was timed.
     pub ports: Vec<Entry>,
     /// What `check` says of each case that is not skipped.
     pub cases: Vec<Checked>,
+    /// Why each thing was left out.
     pub skipped: Vec<String>,
+    /// Why a case could not be benched.
     pub errors: Vec<String>,
 }
 
 /// The baseline that the results were held against.
 #[derive(Serialize)]
 pub struct Against {
+    /// Where it was measured.
     pub platform: Platform,
+    /// How much of it can be compared here.
     pub comparable: Comparable,
 }
 
+/// The verdict of a case.
 #[derive(Serialize)]
 pub struct Checked {
+    /// Its name.
     pub name: String,
+    /// Its verdict.
     pub verdict: Verdict,
+    /// What keeps it from being equal.
     pub problems: Vec<String>,
 }
 
+/// The results of one port.
 #[derive(Serialize)]
 pub struct Entry {
     /// The port's verdict against its original.
     pub verdict: Verdict,
+    /// What was measured.
     #[serde(flatten)]
     pub record: Record,
+    /// What has changed from the baseline.
     #[serde(flatten)]
     pub comparison: Comparison,
 }
 
 impl Summary {
+    /// One with no results yet.
     pub fn new(platform: Platform) -> Self {
         let (ports, cases, skipped, errors) = Default::default();
         Self { platform, baseline: None, saved: None, ports, cases, skipped, errors }
     }
 
+    /// Adds the results of a case, unless it has failed or its name is taken.
     pub fn add(&mut self, measured: bench::Measured) -> Result<(), String> {
         let mut names = measured.records.iter().map(|record| &record.case);
         if let Some(name) = names.find(|&name| self.ports.iter().any(|it| it.record.case == *name))

@@ -1,21 +1,31 @@
-//! What `diff` prints.
+//! What `diff` reports.
 
-use super::image::Image;
+use d3d11::TextureDesc;
 use diff::{ChannelStatistics, Real, Statistics, Tolerance, Tolerances};
 use serde::Serialize;
-use std::fmt::{self, Display, Formatter};
+use std::{
+    fmt::{self, Display, Formatter},
+    path::Path,
+};
 
+/// How two images differ. It displays as text.
 #[derive(Serialize)]
 pub struct Summary {
+    /// The first image.
     pub original: Input,
+    /// The second.
     pub port: Input,
+    /// What was let pass.
     pub tolerances: Tolerances,
     /// Over all mips and layers.
     pub statistics: Statistics,
+    /// The layer with the worst sample.
     pub worst_layer: u32,
+    /// Its mip.
     pub worst_mip: u32,
 }
 
+/// An image file.
 #[derive(Serialize)]
 pub struct Input {
     path: String,
@@ -26,9 +36,9 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn of(image: &Image) -> Self {
-        let d3d11::TextureDesc { format, size, layers, mips, .. } = image.desc();
-        Self { path: image.path.display().to_string(), format: format.name(), size, layers, mips }
+    /// Describes the texture that was read from a file.
+    pub fn new(path: &Path, TextureDesc { format, size, layers, mips, .. }: TextureDesc) -> Self {
+        Self { path: path.display().to_string(), format: format.name(), size, layers, mips }
     }
 }
 

@@ -1,17 +1,15 @@
 //! `dxparity bench`.
 
-mod summary;
-
 use super::{
     Outcome,
     check::cases_at,
     devices::DeviceArgs,
     output::{Console, Writer},
 };
+use dxparity::report::bench::{Against, Summary};
 use indicatif::{ProgressBar, ProgressIterator};
 use runtime::{Clock, Device};
 use std::{path::PathBuf, time::Duration};
-use summary::{Against, Summary};
 use verify::{
     bench::{self, Baseline, Comparable, Platform},
     case::Ports,

@@ -1,18 +1,24 @@
-//! An inspection as tables.
+//! What `inspect` prints.
 
-use super::{Constant, Inspection, Signature};
-use rustc_hash::FxHashMap;
-use std::fmt::{self, Display, Formatter};
+use std::{
+    collections::HashMap,
+    fmt::{self, Display, Formatter},
+};
+use verify::inspect::{Constant, Inspection, Signature};
 
 /// The uses of one constant that are named.
 const PLACES_SHOWN: usize = 6;
 
-impl Display for Inspection {
+/// An inspection as tables.
+pub struct Tables<'a>(pub &'a Inspection);
+
+impl Display for Tables<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self { stage, profile, instructions, bytes, hashes, .. } = self;
+        let shader = self.0;
+        let Inspection { stage, profile, instructions, bytes, hashes, .. } = shader;
         writeln!(f, "{stage} shader, {profile}: {instructions} instructions in {bytes} bytes")?;
-        let wrong = if self.checksum_matches { "" } else { " (wrong)" };
-        let reflection = self.creator.clone().or(self.reflection_error.clone());
+        let wrong = if shader.checksum_matches { "" } else { " (wrong)" };
+        let reflection = shader.creator.clone().or(shader.reflection_error.clone());
         let facts = [
             ("SHA-256", hashes.sha256.clone()),
             ("CRC32 (RenoDX)", format!("0x{}", hashes.crc32.to_uppercase())),
@@ -20,28 +26,28 @@ impl Display for Inspection {
             ("embedded (3Dmigoto)", hashes.embedded.clone()),
             ("bytecode (3Dmigoto)", hashes.bytecode.clone()),
             ("checksum", format!("{}{wrong}", hashes.checksum)),
-            ("chunks", self.chunks.join(" ")),
+            ("chunks", shader.chunks.join(" ")),
             ("reflection", reflection.unwrap_or("none".into())),
         ];
         table(f, "Container", facts.map(|(name, value)| [name.into(), value]))?;
-        table(f, "Inputs", self.inputs.iter().map(signature))?;
-        table(f, "Outputs", self.outputs.iter().map(signature))?;
-        table(f, "Patch constants", self.patch_constants.iter().map(signature))?;
+        table(f, "Inputs", shader.inputs.iter().map(signature))?;
+        table(f, "Outputs", shader.outputs.iter().map(signature))?;
+        table(f, "Patch constants", shader.patch_constants.iter().map(signature))?;
 
-        let bindings = self.bindings.iter().map(|it| {
+        let bindings = shader.bindings.iter().map(|it| {
             let count = it.count.map_or("unbounded".into(), |count| format!("{count} slots"));
             let count = if it.count == Some(1) { String::new() } else { count };
             [it.register.clone(), it.name.clone().unwrap_or_default(), it.kind.clone(), count]
         });
         table(f, "Bindings", bindings)?;
-        for binding in &self.bindings {
+        for binding in &shader.bindings {
             let members = binding.members.iter().map(|it| {
                 let unused = if it.used { "" } else { "unused" };
                 [format!("byte {}", it.offset), it.r#type.clone(), it.name.clone(), unused.into()]
             });
             table(f, &format!("Members of {}", binding.register), members)?;
         }
-        table(f, "Constants, and the instructions that use them", constants(&self.constants))
+        table(f, "Constants, and the instructions that use them", constants(&shader.constants))
     }
 }
 
@@ -59,7 +65,7 @@ fn signature(element: &Signature) -> [String; 5] {
 /// A row for each value, in the order of first use.
 fn constants(all: &[Constant]) -> Vec<[String; 4]> {
     let mut rows: Vec<(&Constant, Vec<&str>)> = Vec::new();
-    let mut positions = FxHashMap::default();
+    let mut positions = HashMap::new();
     for constant in all {
         let row = *positions.entry((&constant.bits, &constant.value)).or_insert_with(|| {
             rows.push((constant, Vec::new()));
