@@ -1,11 +1,6 @@
 //! Resources and varyings that bind themselves.
 
-use crate::support::{Ran, command, finish, folder_of};
-use std::path::Path;
-
-fn check(root: impl AsRef<Path>, arguments: &str) -> Ran {
-    finish(command().current_dir(root).arg("check").args(arguments.split(' ')))
-}
+use crate::support::{check, folder_of};
 
 /// Bytecode without names: `t1` at `cb0[1].zw`, less `t3` at `cb0[0].xy`.
 const STRIPPED: &str = "ps_5_0
@@ -117,7 +112,8 @@ fn textures_without_numbers_pass_once_the_printed_binds_are_in_the_project() {
     let line = printed.lines().find_map(|it| it.split_once("dxparity.toml: ")).unwrap().1;
     std::fs::write(root.path().join("dxparity.toml"), format!("version = 1\n{line}")).unwrap();
     check(&root, "a.asm plain.frag --by-name").exits(0);
-    check(&root, "a.asm traded.frag --by-name").exits(1);
+    check(&root, "a.asm traded.frag --by-name").exits(3).says("the sides differ");
+    check(&root, "a.asm traded.frag").exits(1);
 }
 
 #[test]

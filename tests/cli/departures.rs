@@ -1,14 +1,6 @@
 //! Where the device cannot give Direct3D's answer, a command says so.
 
-use crate::support::{Ran, command, finish, folder_of};
-
-const COVER: &str = "vs_5_0
-    dcl_input_sgv v0.x, vertex_id
-    dcl_output_siv o0.xyzw, position
-    ieq r0.xy, v0.xxxx, l(1, 2, 0, 0)
-    movc o0.xy, r0.yxyy, l(3.0), l(-1.0)
-    mov o0.zw, l(1.0)
-    ret";
+use crate::support::{COVER, Ran, command, finish, folder_of};
 
 /// One draw adds a colour to each pixel three times. One port takes two draws for that, and
 /// the other adds it once more.

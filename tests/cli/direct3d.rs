@@ -1,14 +1,6 @@
 //! Where Direct3D fixes what Vulkan leaves open, or does otherwise.
 
-use crate::support::{Ran, command, finish, folder_of};
-
-const COVER: &str = "vs_5_0
-    dcl_input_sgv v0.x, vertex_id
-    dcl_output_siv o0.xyzw, position
-    ieq r0.xy, v0.xxxx, l(1, 2, 0, 0)
-    movc o0.xy, r0.yxyy, l(3.0), l(-1.0)
-    mov o0.zw, l(1.0)
-    ret";
+use crate::support::{COVER, Ran, command, finish, folder_of};
 
 /// Samples at `cb0[0].xy`, on the level `cb0[0].w`.
 const SAMPLE: &str = "ps_5_0

@@ -1,12 +1,8 @@
 //! What a game can supply, what it keeps of the results, and the differences that are known.
 
-use crate::support::{Ran, command, finish, folder_of};
+use crate::support::{check, folder_of};
 use std::path::Path;
 use tempfile::TempDir;
-
-fn check(root: impl AsRef<Path>, arguments: &str) -> Ran {
-    finish(command().current_dir(root).arg("check").args(arguments.split(' ')))
-}
 
 /// `a.wgsl` and `b.wgsl`, which return these values.
 fn pixels(values: [&str; 2]) -> TempDir {

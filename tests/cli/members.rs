@@ -1,11 +1,6 @@
 //! Ports whose constant buffers have a layout of their own.
 
-use crate::support::{Ran, command, finish, folder_of};
-use std::path::Path;
-
-fn check(root: impl AsRef<Path>, arguments: &str) -> Ran {
-    finish(command().current_dir(root).arg("check").args(arguments.split(' ')))
-}
+use crate::support::{Ran, check, folder_of};
 
 fn own_layout(arguments: &str) -> Ran {
     check("tests/shipping/own-layout", &format!("original.cso {arguments}"))

@@ -1,7 +1,7 @@
 //! Ports in each language, as people write them.
 
 use crate::support::*;
-use std::{path::Path, process::Command};
+use std::process::Command;
 
 /// `t0 * cb0[0] + t1`, both through `s0`.
 const ORIGINAL: (&str, &str) = (
@@ -26,10 +26,6 @@ const GLSL: &str = "#version 450
     in vec2 uv;
     out vec4 color;
     void main() { color = texture(base, uv) * tint + texture(glow, uv); }";
-
-fn check(root: impl AsRef<Path>, arguments: &str) -> Ran {
-    finish(command().current_dir(root).arg("check").args(arguments.split(' ')))
-}
 
 #[test]
 fn glsl_binds_as_it_is_told_even_where_its_use_says_otherwise() {

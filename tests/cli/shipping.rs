@@ -1,11 +1,6 @@
 //! Ports as Bevy and 3Dmigoto ship them.
 
-use crate::support::{Ran, command, finish, folder_of};
-use std::path::Path;
-
-fn check(root: impl AsRef<Path>, arguments: &str) -> Ran {
-    finish(command().current_dir(root).arg("check").args(arguments.split(' ')))
-}
+use crate::support::{check, folder_of};
 
 #[test]
 fn a_port_that_leans_on_checks_which_bevy_turns_off_is_caught() {

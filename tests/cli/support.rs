@@ -1,6 +1,19 @@
 //! Runs the binary as a user would.
 
-use std::{ffi::OsStr, path::PathBuf, process::Command};
+use std::{
+    ffi::OsStr,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+/// A vertex shader whose one triangle covers the viewport.
+pub const COVER: &str = "vs_5_0
+    dcl_input_sgv v0.x, vertex_id
+    dcl_output_siv o0.xyzw, position
+    ieq r0.xy, v0.xxxx, l(1, 2, 0, 0)
+    movc o0.xy, r0.yxyy, l(3.0), l(-1.0)
+    mov o0.zw, l(1.0)
+    ret";
 
 /// How a run of the binary ended.
 #[derive(Debug)]
@@ -48,6 +61,11 @@ pub fn finish(command: &mut Command) -> Ran {
 
 pub fn dxparity(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Ran {
     finish(command().args(args))
+}
+
+/// Runs `check` in a folder, with arguments that are split at spaces.
+pub fn check(root: impl AsRef<Path>, arguments: &str) -> Ran {
+    finish(command().current_dir(root).arg("check").args(arguments.split(' ')))
 }
 
 /// A path in the folder of outside test files, for tests that are ignored by default.

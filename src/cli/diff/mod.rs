@@ -126,7 +126,7 @@ impl Pair {
         let scalar = a.format.scalar();
         if (a.size, a.layers, a.mips, scalar) != (b.size, b.layers, b.mips, b.format.scalar()) {
             return Err(Error::Mismatch(
-                images.each_ref().map(|image| Input::of(image).to_string()),
+                images.each_ref().map(|it| Input::new(&it.path, it.desc()).to_string()),
             ));
         }
         let has_stencil = a.format.has_stencil() && b.format.has_stencil();

@@ -112,7 +112,7 @@ fn another_sampler_is_not_equal_where_only_one_texel_value_matters() {
             "dcl_resource_texture2d (float,float,float,float) t0; dcl_sampler {sampler}, mode_default; sample r0.x, v1.xyxx, t0.xxxx, {sampler}; eq r0.x, r0.x, l(0.3); and o0.x, r0.x, l(1.0)"
         )
     };
-    assert_ne!(check_assembly(PIXEL, &code("s0"), &code("s1"), &[]).code, 0);
+    check_assembly(PIXEL, &code("s0"), &code("s1"), &[]).exits(1);
 }
 
 #[test]
@@ -153,7 +153,7 @@ fn a_table_with_one_wrong_entry_is_not_equal() {
         )
     };
     port("0.88").exits(0);
-    assert!([1, 3].contains(&port("0.8801").code));
+    port("0.8801").exits(1);
 }
 
 #[test]

@@ -30,9 +30,9 @@ use crate::{
     report::{CaseReport, Input, command_line, path_argument},
     verdict::Policy,
 };
-use casefile::{Case, Chosen, Setup};
+use casefile::{Case, Chosen};
 use checker::Checker;
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 /// How a case is checked.
 #[derive(Clone, Debug, Default)]
