@@ -136,6 +136,21 @@ fn varyings_bind_by_name_where_their_order_does_not_fit() {
 }
 
 #[test]
+fn a_varying_whose_place_a_bind_has_taken_gets_the_one_that_is_left() {
+    let shader = |value: &str| {
+        format!(
+            "struct V {{ @builtin(position) p: vec4f, @location(0) a: vec2f, @location(1) b: vec2f }}
+            @vertex fn main(@location(0) p: vec4f) -> V {{ return V(p, {value}); }}"
+        )
+    };
+    let root = folder_of(&[
+        ("a.wgsl", &shader("p.xy, p.zw")),
+        ("b.wgsl", &shader("p.zw, vec2f(7)").replace(" a:", " c:").replace(" b:", " d:")),
+    ]);
+    check(&root, "a.wgsl b.wgsl --bind c=LOCATION1").exits(1).says("the only one of its kind");
+}
+
+#[test]
 fn stages_that_are_each_right_by_name_must_also_meet() {
     let stages = |[colour, uv]: [u32; 2], [to_colour, to_uv]: [u32; 2]| {
         format!(

@@ -30,11 +30,10 @@ impl Binder<'_> {
                 binds.iter().filter_map(|(_, target)| target.and_then(semantic)).collect();
             let is_open = |at: usize| binds[at].1.is_none();
             let is_free = |other: &Varying| !claimed.contains(&other.semantic);
-            let places: Vec<_> = places.into_iter().map(|it| it.filter(|it| is_free(it))).collect();
             let misfits = |at: usize| {
                 is_open(at)
                     && users[at].used != 0
-                    && places[at].is_none_or(|it| !it.is_like(users[at]))
+                    && places[at].is_none_or(|it| !is_free(it) || !it.is_like(users[at]))
             };
             // Locations that are stated and fit are what links stages, whatever the names say.
             let named = match omits_locations || (0..users.len()).any(misfits) {
@@ -149,8 +148,8 @@ fn namesakes<'a>(
     found
 }
 
-/// Each varying's namesake, or else its place by location. Where names have upset the order, it is
-/// the only one left that is like it.
+/// Each varying's namesake, or else its place by location. Where names have upset the order, or a
+/// bind has taken that place, it is the only one left that is like it.
 fn beside_names<'a>(
     ours: &[&mut Varying],
     theirs: &[&'a Varying],
@@ -170,7 +169,9 @@ fn beside_names<'a>(
         };
         match (named[at], &left(own)[..]) {
             (Some(namesake), _) => Some((namesake, Reason::Name)),
-            _ if !is_upset => places[at].map(|it| (it, Reason::Location)),
+            _ if !is_upset && places[at].is_none_or(&is_free) => {
+                places[at].map(|it| (it, Reason::Location))
+            }
             (_, &[last]) if only((0..ours.len()).filter(is_rival)) == Some(at) => {
                 Some((last, Reason::OnlyOne))
             }
