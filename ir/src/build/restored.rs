@@ -1,7 +1,7 @@
 //! Knows the guards with which a port restores one of Direct3D's rules, and gives the plain operation.
 
 use super::Builder;
-use crate::{Convertible, Hazard, Op, Operands, Sampling, TRUE, Value};
+use crate::{Convertible, Hazard, Op, Operands, Query, Sampling, TRUE, Value};
 use d3d11::Shape;
 
 const INT_END: f32 = Convertible::INT.end;
@@ -31,7 +31,12 @@ impl Builder {
             }
         };
         let [x] = self.parts(conversion, op)?;
-        is_number.is_none_or(|it| self.parts(it, Op::Equal) == Some([x, x])).then_some(x)
+        is_number.is_none_or(|it| self.on_path(it, Op::Equal) == Some([x, x])).then_some(x)
+    }
+
+    /// The operands of a test that a result needs, which need not hold where that is not reached.
+    fn on_path(&self, holds: Value, test: Op) -> Option<[Value; 2]> {
+        self.parts(self.parts(holds, Op::Or).map_or(holds, |[_elsewhere, it]| it), test)
     }
 
     /// The arms of a selection on `0 < x`.
@@ -48,6 +53,7 @@ impl Builder {
             Op::Less => self
                 .saturating_to_int([a, b], yes, no)
                 .or_else(|| self.half_toward_zero([a, b], yes, no)),
+            Op::ULess if self.is(no, 0) => self.size_of_any_mip([a, b], yes),
             Op::IEqual if self.is(b, 0) && self.is(yes, TRUE) => self.checked_division(test, a, no),
             _ => None,
         }?;
@@ -97,6 +103,18 @@ impl Builder {
         let is_same =
             own == x && stepped == nearest && self.parts(rounded, Op::FromHalf)? == [nearest];
         (is_same && self.is(step, TRUE)).then(|| (Op::ToHalf, [x][..].into()))
+    }
+
+    /// `mip < mips ? size(mip) : 0`.
+    fn size_of_any_mip(&self, [mip, mips]: [Value; 2], size: Value) -> Option<(Op, Operands)> {
+        let guarded = self.parts(size, Op::Defined(Hazard::Index));
+        let size = guarded.map_or(size, |[_, it]| it);
+        let op @ Op::Query(view, Query::Size(_)) = self[size].op else { return None };
+        let is_same = self[mips].op == Op::Query(view, Query::Mips)
+            && guarded
+                .is_none_or(|[exists, _]| self.on_path(exists, Op::ULess) == Some([mip, mips]))
+            && self.parts(size, op)? == [mip];
+        is_same.then(|| (op, [mip][..].into()))
     }
 
     /// A division where the divisor is not zero. naga divides by 1 where it is.

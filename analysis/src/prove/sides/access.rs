@@ -318,7 +318,7 @@ impl Sides<'_> {
             (Op::Select, &[_, pick, _]) if self.is_table_of_constants(program, pick) => pick,
             _ => return,
         };
-        let pick = reading.term(pick);
+        let pick = if pick == value { term } else { reading.term(pick) };
         if reading.side == ORIGINAL && self.terms[pick].op == Op::Pick {
             self.tables.entry(self.terms[pick].operands[0]).or_default().push([pick, term]);
         }
@@ -374,9 +374,11 @@ impl Sides<'_> {
         let is_safe = self.terms.implies(&given, is_inside);
         // Bytecode keeps all its tables in one, and pads that with zeros.
         let fits = |&[pick, _]: &[Term; 2]| {
-            let rest = self.terms[pick].operands.strip_prefix(&own[..]);
-            rest.is_some_and(|rest| {
-                is_safe || rest.iter().all(|&it| self.terms.literal(it) == Some(0))
+            let is_unwritten =
+                |it| self.terms[self.terms.word_of(it).unwrap_or(it)].op == Op::Undefined;
+            self.terms[pick].operands.split_at_checked(own.len()).is_some_and(|(theirs, rest)| {
+                theirs.iter().zip(&own).all(|(&it, &own)| it == own || is_unwritten(it))
+                    && (is_safe || rest.iter().all(|&it| self.terms.literal(it) == Some(0)))
             })
         };
         let Some([_, term]) = tables.into_iter().rfind(fits) else { return bounded };

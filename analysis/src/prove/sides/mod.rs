@@ -63,6 +63,8 @@ pub struct Sides<'a> {
     turn_limit: u32,
     /// A zero that is not taken to hide what it multiplies.
     lone_zero: Term,
+    /// What the original multiplies by a zero that is not lone.
+    zeroed: rustc_hash::FxHashSet<Term>,
     /// The original's terms are older than this.
     first_of_port: Term,
     uses: [Vec<Uses>; 2],
@@ -102,6 +104,7 @@ impl<'a> Sides<'a> {
             options,
             turn_limit,
             lone_zero,
+            zeroed: Default::default(),
             first_of_port: lone_zero,
             uses,
             varying: programs.map(|it| if it.loops.is_empty() { Vec::new() } else { it.varying() }),

@@ -115,11 +115,7 @@ impl Sides<'_> {
                 Op::Defined(hazard) => {
                     Some(self.defined(reading, value, hazard, [operands[0], operands[1]]))
                 }
-                Op::Mul if self.is_lone_zero(reading, value) => {
-                    let other =
-                        operands[usize::from(reading.program.literal(node.operands[0]).is_some())];
-                    Some(self.times_lone_zero(other))
-                }
+                Op::Mul => self.times_zero(reading, value, &operands),
                 Op::Add if self.is_lone_difference(reading, value) => {
                     let negated = usize::from(reading.program[node.operands[1]].op == Op::Neg);
                     Some(self.times_lone_zero(operands[1 - negated]))
@@ -246,6 +242,20 @@ impl Sides<'_> {
         (is_below < self.first_of_port && reading.term(test) >= self.first_of_port).then(|| {
             self.terms.make(Op::Select, &[is_below, reading.term(below), reading.term(above)])
         })
+    }
+
+    /// A product with zero that is to keep its NaN. One of the port is not, if the original has the
+    /// same product as a lane of a vector.
+    fn times_zero(&mut self, reading: &Reading, value: Value, operands: &[Term]) -> Option<Term> {
+        let (program, own) = (reading.program, &reading.program[value].operands);
+        let zero = own.iter().position(|&it| program.literal(it).is_some_and(|it| it << 1 == 0))?;
+        let other = self.terms.float(operands[1 - zero]);
+        if !self.is_lone_zero(reading, value) {
+            self.zeroed.extend((reading.side == ORIGINAL).then_some(other));
+            return None;
+        }
+        (reading.side == ORIGINAL || !self.zeroed.contains(&other))
+            .then(|| self.times_lone_zero(other))
     }
 
     /// Whether a product with zero is written for its own sake, which can only be to pass a NaN on.

@@ -14,7 +14,7 @@ pub use samples::{Lanes, Samples};
 
 use super::equal::{Given, Memo};
 use d3d11::Scalar;
-use ir::{Builder, Floats, Header, Integers, LoopId, Node, Op, Operands, Range, Value};
+use ir::{Builder, Double, Floats, Header, Integers, LoopId, Node, Op, Operands, Range, Value};
 use lookalikes::Lookalikes;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -193,6 +193,12 @@ impl Terms {
     fn make_exactly(&mut self, op: Op, mut operands: Operands) -> Term {
         if op.commutes() {
             operands.sort_unstable();
+        } else if let Op::Double(
+            Double::Add | Double::Mul | Double::Min | Double::Max | Double::Equal,
+            _,
+        ) = op
+        {
+            operands.as_chunks_mut::<2>().0.sort_unstable();
         }
         let node = self.builder.op(op, &operands);
         self.settle(node)
