@@ -3,7 +3,7 @@
 //! Each statement's span is replaced by its position in a list of places, naga is given a text with
 //! a line for each, and its `OpLine`s are mapped back afterwards.
 
-use crate::{Cause, spirv::Editor};
+use crate::spirv::Editor;
 use naga::{Block, Span, Statement};
 use rspirv::{
     dr::{Instruction, Operand},
@@ -69,8 +69,7 @@ impl<'a> Lines<'a> {
         "\n".repeat(self.starts.len())
     }
 
-    pub fn restore(&self, words: &[u32]) -> Result<Vec<u32>, Cause> {
-        let mut editor = Editor::parse(words)?;
+    pub fn restore(&self, editor: &mut Editor) {
         editor.module.debug_string_source.clear();
         let mut functions = std::mem::take(&mut editor.module.functions);
         let mut files = FxHashMap::default();
@@ -100,6 +99,5 @@ impl<'a> Lines<'a> {
                 vec![Operand::IdRef(file), Operand::LiteralBit32(line), Operand::LiteralBit32(0)];
         }
         editor.module.functions = functions;
-        Ok(editor.finish())
     }
 }

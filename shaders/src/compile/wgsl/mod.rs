@@ -4,12 +4,13 @@ mod compose;
 mod defs;
 mod library;
 mod lines;
+mod sample_mask;
 mod wesl;
 
 use super::Output;
 use crate::{
     Cause, Preset, Source,
-    spirv::{choose_entry, undecorated},
+    spirv::{Editor, choose_entry, undecorated},
 };
 use d3d11::Stage;
 use lines::{Lines, Piece};
@@ -113,7 +114,10 @@ fn translate(text: &str, source: &Source) -> Result<Output<Vec<u32>>, Cause> {
     let (module, info) = process_overrides(&module, &info, entry, &constants).map_err(refused)?;
     let numbered = lines.numbered_text();
     let words = spv::write_vec(&module, &info, &options(&numbered, source), Some(&pipeline));
-    Ok(Output { code: lines.restore(&words.map_err(refused)?)?, included, warnings: Vec::new() })
+    let mut editor = Editor::parse(&words.map_err(refused)?)?;
+    lines.restore(&mut editor);
+    sample_mask::make_arrays(&mut editor);
+    Ok(Output { code: editor.finish(), included, warnings: Vec::new() })
 }
 
 /// What wgpu asks of naga on a robust device, without its Y flip, which the runtime does for every
