@@ -4,12 +4,19 @@
 
 mod shaders;
 
+use analysis::prove;
 use clap::Parser;
 use decompiler::{Language, decompile};
+use ir::{Input, Op};
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::Value;
-use std::{collections::BTreeMap, fs, path::PathBuf, process::Command};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 use translator::Dxbc;
 
 #[derive(Parser)]
@@ -25,6 +32,35 @@ struct Options {
     /// Take only the half of `field` that the decompiler was not tuned on
     #[arg(long)]
     held_out: bool,
+    /// The languages to write
+    #[arg(long, value_delimiter = ',', default_value = "hlsl,wgsl,glsl")]
+    languages: Vec<Language>,
+    /// Only compile and prove each port, which takes a fraction of the time
+    #[arg(long)]
+    no_device: bool,
+}
+
+/// Whether a port compiles, and is proved.
+fn proof(original: &Path, port: &Path, has_zero_bases: bool) -> (&'static str, String) {
+    let sides = match verify::pair::load(&[original, port].map(::shaders::Source::new)) {
+        Ok(sides) => sides,
+        Err(error) => return ("error", error.to_string()),
+    };
+    let sides = sides.each_ref().map(|it| &**it);
+    let without_bases = |program: ir::Program| {
+        program.rewrite(|builder, op, _| {
+            let is_base = matches!(op, Op::Input(Input::BaseVertex | Input::BaseInstance));
+            (is_base && has_zero_bases).then(|| builder.word(0))
+        })
+    };
+    let programs = match ::shaders::programs(sides) {
+        _ if sides[0].is_same_program(sides[1]) => return ("proved", String::new()),
+        Ok(programs) => programs.map(without_bases),
+        Err(error) => return ("open", error.to_string()),
+    };
+    let programs = programs.each_ref();
+    let options = prove::Options { skips_places: true, ..prove::Options::of(sides, programs) };
+    (if prove::prove(programs, &options).is_complete() { "proved" } else { "open" }, String::new())
 }
 
 /// What became of a shader, and why if it was not proved.
@@ -43,6 +79,10 @@ fn outcome(options: &Options, shader: &Dxbc, language: Language) -> (&'static st
     let (folder, name) = (tempfile::tempdir().unwrap(), format!("port.{extension}"));
     fs::write(folder.path().join("original.dxbc"), shader.to_bytes()).unwrap();
     fs::write(folder.path().join(&name), port.source).unwrap();
+    if options.no_device {
+        let [original, file] = ["original.dxbc", &name].map(|it| folder.path().join(it));
+        return proof(&original, &file, port.needs_zero_bases);
+    }
     let mut check = Command::new(&options.binary);
     // A proof shares the IR with the decompiler. Pictures make the device run even an exact match.
     check.current_dir(&folder).args(["check", "original.dxbc", &name, "--json", "--out", "report"]);
@@ -78,14 +118,15 @@ fn main() {
         for (nth, (path, shader)) in
             shaders.iter().take(options.sample.unwrap_or(usize::MAX)).enumerate()
         {
-            let forms = [(shader.clone(), ""), (shaders::stripped(shader), ", stripped")];
+            let mut forms = vec![(shaders::stripped(shader), ", stripped")];
+            forms.extend(matches!(shader.reflection(), Ok(Some(_))).then(|| (shader.clone(), "")));
             for (shader, form) in
-                if options.sample.is_some() { &forms[nth % 2..][..1] } else { &forms }
+                if options.sample.is_some() { &forms[nth % forms.len()..][..1] } else { &forms }
             {
-                for language in [Language::Hlsl, Language::Wgsl, Language::Glsl] {
+                for &language in &options.languages {
                     let (outcome, why) = outcome(&options, shader, language);
                     *counts
-                        .entry((folder, language.to_string()))
+                        .entry((folder, language.to_string(), *form))
                         .or_default()
                         .entry(outcome)
                         .or_default() += 1;
@@ -96,7 +137,7 @@ fn main() {
             }
         }
     }
-    counts
-        .iter()
-        .for_each(|((folder, language), counts)| println!("{folder}, {language}: {counts:?}"));
+    counts.iter().for_each(|((folder, language, form), counts)| {
+        println!("{folder}, {language}{form}: {counts:?}")
+    });
 }

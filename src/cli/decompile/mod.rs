@@ -1,5 +1,7 @@
 //! `dxparity decompile`.
 
+mod entry;
+
 use super::{
     Fallible, Outcome,
     batch::{self, Job},
@@ -8,21 +10,14 @@ use super::{
 };
 use d3d11::Stage;
 use decompiler::{Language, Options};
+use entry::{Entry, summary};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+
 use serde_json::json;
-use std::{
-    env,
-    ffi::OsString,
-    io::{Seek, Write},
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-    time::Duration,
-};
+use std::{ffi::OsString, path::PathBuf, time::Duration};
 use translator::ParseError;
 use verify::{Verdict, report::command_line};
-use wait_timeout::ChildExt;
 
 /// The extensions that name GLSL, and the stage that each stands for.
 const GLSL_STAGES: [(&str, Stage); 3] =
@@ -78,25 +73,6 @@ struct Task {
     file: Option<PathBuf>,
     /// Its port's place within the output folder, without an extension; `None` for `--out` itself.
     stem: Option<PathBuf>,
-}
-
-/// What became of one shader. `check --json` gives the first three fields.
-#[derive(Serialize, Deserialize)]
-struct Entry {
-    verdict: Verdict,
-    #[serde(default)]
-    proved: bool,
-    error: Option<String>,
-    #[serde(skip_deserializing)]
-    original: String,
-    /// `None` if no file was written.
-    #[serde(skip_deserializing)]
-    port: Option<PathBuf>,
-    /// The command that checks the port again.
-    #[serde(skip_deserializing)]
-    command: Option<String>,
-    #[serde(skip_deserializing)]
-    notes: Vec<&'static str>,
 }
 
 fn language(name: &str) -> Result<Language, &'static str> {
@@ -208,7 +184,8 @@ impl Args {
             notes.push("it was not checked");
             Entry { verdict: Verdict::Inconclusive, error: None, ..Entry::failed("") }
         } else {
-            self.check(task, &path, &options).unwrap_or_else(Entry::failed)
+            let timeout = Duration::from_secs(self.timeout.get().into());
+            Entry::checked(task, &path, &options, timeout).unwrap_or_else(Entry::failed)
         };
         Entry { original, port: Some(path), command, notes, ..checked }
     }
@@ -244,88 +221,4 @@ impl Args {
         if self.force { writer.write(&path, bytes) } else { writer.create(&path, bytes) }?;
         Ok((path, port))
     }
-
-    /// Runs `check` in a process of its own, since a driver that crashes takes its process with it.
-    fn check(&self, task: &Task, port: &Path, options: &[OsString]) -> Fallible<Entry> {
-        let mut copy = tempfile::Builder::new().suffix(".dxbc").tempfile()?;
-        copy.write_all(&task.found.bytes)?;
-        let mut output = tempfile::tempfile()?;
-        let mut command = Command::new(env::current_exe()?);
-        command
-            .args(["check", "--json"])
-            .args(options)
-            .arg("--")
-            .args([task.file.as_deref().unwrap_or(copy.path()), port]);
-        let mut child = command
-            .stdin(Stdio::null())
-            .stdout(output.try_clone()?)
-            .stderr(Stdio::null())
-            .spawn()?;
-        let Some(status) = child.wait_timeout(Duration::from_secs(self.timeout.get().into()))?
-        else {
-            child.kill().and_then(|()| child.wait())?;
-            return Err(format!(
-                "the check did not end in {} s; --timeout sets that limit",
-                self.timeout
-            )
-            .into());
-        };
-        output.rewind()?;
-        serde_json::from_reader(std::io::BufReader::new(output))
-            .map_err(|_| format!("the check ended with {status}").into())
-    }
-}
-
-impl Entry {
-    fn failed(error: impl ToString) -> Self {
-        let (verdict, error) = (Verdict::Error, Some(error.to_string()));
-        Self {
-            verdict,
-            proved: false,
-            error,
-            original: String::new(),
-            port: None,
-            command: None,
-            notes: Vec::new(),
-        }
-    }
-
-    fn outcome(&self) -> &'static str {
-        match self.verdict {
-            Verdict::Equal if self.proved => "equal, proved",
-            Verdict::Equal => "equal, tested",
-            Verdict::Different => "DIFFERENT",
-            Verdict::Inconclusive => "INCONCLUSIVE",
-            Verdict::Error if self.port.is_some() => "NOT CHECKED",
-            Verdict::Error => "not written",
-        }
-    }
-}
-
-fn summary(entries: &[Entry]) -> String {
-    let (mut text, mut counts) = (String::new(), std::collections::BTreeMap::new());
-    for entry in entries {
-        *counts.entry((entry.verdict, !entry.proved, entry.outcome())).or_insert(0) += 1;
-        let Some(port) = &entry.port else {
-            entry.error.iter().for_each(|it| Console::complain(it));
-            continue;
-        };
-        text += &format!("{}: {}\n", port.display(), entry.outcome());
-        let lines = entry.notes.iter().copied().chain(entry.error.iter().flat_map(|it| it.lines()));
-        text.extend(lines.map(|it| format!("  {it}\n")));
-        text.extend(
-            entry
-                .command
-                .iter()
-                .filter(|_| !entry.proved)
-                .map(|it| format!("  For the full report: {it}\n")),
-        );
-    }
-    let counts = Vec::from_iter(
-        counts.into_iter().map(|((.., outcome), count)| format!("{count} {outcome}")),
-    );
-    text.extend(
-        (entries.len() > 1).then(|| format!("{} shaders: {}\n", entries.len(), counts.join("; "))),
-    );
-    text
 }
