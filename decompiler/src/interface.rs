@@ -255,7 +255,14 @@ fn ports(elements: &[Element], are_attributes: bool) -> Vec<Port> {
         let semantic = letters
             .chain(element.index.to_string().chars().filter(|_| is_numbered))
             .collect::<String>();
-        let name = crate::names::snake_case(&semantic);
+        // A semantic may be in one case, which shows no words.
+        let name = match role {
+            Role::System(System::VertexId) => "vertex_id".to_owned(),
+            Role::System(System::InstanceId) => "instance_id".to_owned(),
+            Role::System(System::PrimitiveId) => "primitive_id".to_owned(),
+            Role::System(System::IsFrontFace) => "is_front_face".to_owned(),
+            _ => crate::names::snake_case(&semantic),
+        };
         ports.push(Port {
             name: name.strip_prefix("sv_").unwrap_or(&name).to_owned(),
             semantic,

@@ -49,7 +49,7 @@ use d3d11::Stage;
 use interface::Interface;
 use names::Names;
 use resources::Resources;
-use translator::{Declaration, Dxbc};
+use translator::{Declaration, Dxbc, Opcode};
 
 /// A language that ports are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -112,6 +112,22 @@ pub enum Error {
 type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Language {
+    /// Names what the language lacks, among the things that the IR would refuse first.
+    fn check_features(self, shader: &Dxbc) -> Result<()> {
+        for opcode in shader.program.instructions.iter().map(|it| it.opcode) {
+            match self {
+                Self::Wgsl | Self::Glsl if opcode == Opcode::Fcall => {
+                    return self.lacks("class linkage");
+                }
+                Self::Wgsl if opcode != opcode.without_feedback() => {
+                    return self.lacks("tiled resources, nor samples that clamp their level");
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     fn lacks<T>(self, feature: impl ToString) -> Result<T> {
         Err(Error::Lacks { language: self, feature: feature.to_string() })
     }
@@ -133,8 +149,10 @@ struct Module {
 
 /// Writes a shader in a language. The result has not been compiled or checked.
 pub fn decompile(shader: &Dxbc, options: Options) -> Result<Port> {
-    let (language, program) = (options.language, ir::from_dxbc_as_written(shader)?);
-    let mut names = Names::new(language);
+    let language = options.language;
+    language.check_features(shader)?;
+    let program = ir::from_dxbc_as_written(shader)?;
+    let mut names = Names::new(language, program.header.stage);
     let mut resources = Resources::new(shader, &program, language, &mut names)?;
     let interface = Interface::new(shader, &program, language, &mut names);
     let mut graph = graph::raise(shader, &program, &mut resources, language);

@@ -1,13 +1,16 @@
 //! Identifiers that are legal in a language, and unique.
 
 use crate::Language;
+use d3d11::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The functions and variables that the writers use, which a member of a struct cannot hide.
 const USED: &str = "abs acos asin atan atan2 ceil clamp cos cross dot exp exp2 floor fmod from_bits \
-    from_half fxc_atan2 input length log log2 main max min mul_high mul_high_signed normalize output pow \
+    from_half fxc_atan2 all any length log log2 main max min mul_high mul_high_signed normalize pow \
     quotient reflect remainder round saturate sign sin smoothstep sqrt step tan to_half to_int \
-    to_uint to_words trunc Input Output";
+    to_uint to_words trunc";
+/// Those that only a vertex or pixel shader uses.
+const SIGNATURES: &str = "input output Input Output";
 const COMMON: &str = "bool break case class const continue default discard do else enum extern \
     false for goto half if in inline namespace out precise public return shared sizeof static \
     struct switch template this true typedef union void volatile while";
@@ -44,10 +47,11 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new(language: Language) -> Self {
+    pub fn new(language: Language, stage: Stage) -> Self {
+        let signatures = SIGNATURES.split(' ').filter(|_| stage != Stage::Compute);
         Self {
             language,
-            taken: USED.split(' ').map(String::from).collect(),
+            taken: USED.split(' ').chain(signatures).map(String::from).collect(),
             counts: FxHashMap::default(),
         }
     }

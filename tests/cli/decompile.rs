@@ -45,6 +45,12 @@ fn stripped_bytecode_gets_matrices_and_structs_from_their_use() {
     insta::assert_snapshot!(port.source);
 }
 
+#[test]
+fn breaks_stay_in_their_branches_and_vectors_are_tested_whole() {
+    let bytes = translator::assemble(include_str!("../decompile/breaks.asm")).unwrap();
+    insta::assert_snapshot!(source(&Dxbc::parse(&bytes).unwrap(), Language::Hlsl));
+}
+
 /// Decompiles the listings in `tests/decompile`, and has the device run each port.
 fn listings_keep_their_meaning(language: &str) {
     let root = folder_of(&[]);

@@ -47,13 +47,16 @@ impl Graph {
     }
 
     fn is_magnitude(&self, size: Id, x: Id) -> bool {
-        let is_one = size == x && self.is_float(x, 1.0);
-        is_one
+        size == x && self[x].range.floats.low >= 0.0
             || self.operands(size, Op::Abs).is_some_and(|[it]| it == x || self.are_opposite(it, x))
     }
 
     /// Whether a value is the angle of `|x|` and `|y|`.
     fn is_first_quadrant(&self, id: Id, y: Id, x: Id) -> bool {
+        self.either(id, Op::Add).any(|parts| self.sums_to_first_quadrant(parts, y, x))
+    }
+
+    fn sums_to_first_quadrant(&self, [angle, term]: [Id; 2], y: Id, x: Id) -> bool {
         let has_sizes = |id, op| {
             self.either(id, op).any(|[a, b]| self.is_magnitude(a, x) && self.is_magnitude(b, y))
         };
@@ -64,20 +67,26 @@ impl Graph {
                 has_sizes(least, Op::Min) && self.operands(scale, Op::Div).is_some_and(is_scale)
             })
         };
-        self.either(id, Op::Add).any(|[angle, term]| {
-            let test =
-                self.mirrors(term, angle, FRAC_PI_2).and_then(|it| self.operands(it, Op::Less));
-            test.is_some_and(|[a, b]| self.is_magnitude(a, x) && self.is_magnitude(b, y))
-                && self.either(angle, Op::Mul).any(|[ratio, polynomial]| {
-                    let product = self.with_float(polynomial, Op::Add, ATAN[0]);
-                    let mut squares = product.into_iter().flat_map(|it| self.either(it, Op::Mul));
-                    is_ratio(ratio)
-                        && squares.any(|[square, _]| {
-                            self.operands(square, Op::Mul) == Some([ratio; 2])
-                                && self.is_polynomial(polynomial, square, &ATAN)
-                        })
-                })
-        })
+        let test = self.mirrors(term, angle, FRAC_PI_2).and_then(|it| self.operands(it, Op::Less));
+        test.is_some_and(|[a, b]| self.is_magnitude(a, x) && self.is_magnitude(b, y))
+            && self.either(angle, Op::Mul).any(|[ratio, polynomial]| {
+                let product = self.with_float(polynomial, Op::Add, ATAN[0]);
+                let mut squares = product.into_iter().flat_map(|it| self.either(it, Op::Mul));
+                is_ratio(ratio)
+                    && squares.any(|[square, _]| {
+                        self.operands(square, Op::Mul) == Some([ratio; 2])
+                            && self.is_polynomial(polynomial, square, &ATAN)
+                    })
+            })
+    }
+
+    /// FXC leaves the signs out where it knows that the operand has none.
+    pub(super) fn arctangent_of_positive(&self, angle: Id, term: Id) -> Found {
+        let [one, y] = self.operands(self.mirrors(term, angle, FRAC_PI_2)?, Op::Less)?;
+        let is_atan = self.is_float(one, 1.0)
+            && self[y].kind != Kind::Op(Op::Abs)
+            && self.sums_to_first_quadrant([angle, term], y, one);
+        is_atan.then(|| (Kind::Op(Op::Atan), [y][..].into()))
     }
 
     pub(super) fn arctangent(&self, test: Id, negated: Id, angle: Id) -> Found {

@@ -37,6 +37,13 @@ impl Graph {
         self.operands(a, Op::Not) == Some([b]) || self.operands(b, Op::Not) == Some([a])
     }
 
+    /// The word that a value is shifted down from by a constant, or else the value.
+    pub(super) fn origin(&self, id: Id) -> Id {
+        self.operands(id, Op::UShr)
+            .filter(|&[_, it]| self.literal(it).is_some())
+            .map_or(id, |it| it[0])
+    }
+
     /// The signed number whose magnitude this is.
     fn signed(&self, magnitude: Id) -> Option<Id> {
         match self[magnitude].kind {
@@ -72,6 +79,16 @@ impl Raiser<'_> {
         match (op, self.literal(b)) {
             (Op::And, Some(TRUE)) | (Op::Or, Some(0)) => Some(a),
             (Op::And, Some(0)) | (Op::Or, Some(TRUE)) => Some(b),
+            (Op::And, Some(mask)) if self[a].range.integers.bits & !mask == 0 => Some(a),
+            (Op::And, Some(mask)) if self.fields.contains(&(self.origin(a), mask)) => {
+                // As a shift by zero, the lowest field makes one vector with the others.
+                let zero = self.word(0);
+                let is_shifted = self.origin(a) != a;
+                let operands =
+                    [if is_shifted { a } else { self.add(Kind::Op(Op::UShr), &[a, zero]) }, b];
+                Some(self.add(Kind::Op(Op::And), &operands))
+            }
+
             (Op::Or, _) => self.shortened_path(a, b),
             (Op::IMax, _) if self.operands(b, Op::INeg) == Some([a]) => {
                 Some(self.add(Kind::Call(Intrinsic::IAbs), &[a]))

@@ -1,6 +1,6 @@
 //! Finds the intrinsic functions that FXC expanded. They may round in another way than their parts.
 
-use super::{Graph, Id, Ids, Intrinsic, Kind, Wide, raise::Raiser};
+use super::{Buffer, Graph, Id, Ids, Intrinsic, Kind, Place, Wide, raise::Raiser};
 use crate::Language;
 use ir::Op;
 use std::f32::consts::{LN_2, LOG2_E};
@@ -22,7 +22,7 @@ impl Raiser<'_> {
                 call(Intrinsic::Tan, &angle)
                     .filter(|_| self.operands(cosine, Op::Cos) == Some(angle))
             }
-            (Op::Dot, _) => self.matrix_dot(operands),
+            (Op::Dot, _) => self.lane_by_index(operands).or_else(|| self.matrix_dot(operands)),
             (Op::Select, &[test, yes, no]) => {
                 self.step(test, yes, no).or_else(|| self.arctangent(test, yes, no))
             }
@@ -37,7 +37,26 @@ impl Raiser<'_> {
     }
 
     fn sum(&self, a: Id, b: Id) -> Found {
-        self.lerp(a, b).or_else(|| self.reflect(a, b)).or_else(|| self.arccosine(a, b))
+        self.lerp(a, b)
+            .or_else(|| self.reflect(a, b))
+            .or_else(|| self.arccosine(a, b))
+            .or_else(|| self.arctangent_of_positive(a, b))
+    }
+
+    /// FXC indexes a vector by a dot product with a row of the identity. An infinite lane then
+    /// spoils the others, as it would not in another language.
+    fn lane_by_index(&self, operands: &[Id]) -> Found {
+        let (vector, row) = operands.split_at(operands.len() / 2);
+        let &[index] = &self[row[0]].operands[..] else { return None };
+        let is_unit = |(lane, &id): (usize, &Id)| {
+            let place =
+                Place { buffer: Buffer::Table, offset: 4 * lane as i64, strides: [16, 0, 0] };
+            let unit = [0, 1, 2, 3].map(|at| f32::from(at == lane).to_bits());
+            (self[id].kind, &self[id].operands[..]) == (Kind::Read(place), &[index])
+                && self.resources.table.get(lane) == Some(&unit)
+        };
+        call(Intrinsic::Element, &[vector, &[index]].concat())
+            .filter(|_| self.language == Language::Hlsl && row.iter().enumerate().all(is_unit))
     }
 
     fn product(&mut self, a: Id, b: Id) -> Found {
@@ -145,9 +164,12 @@ impl Graph {
         self.either(step, Op::Mul).find_map(|[twice, normal]| {
             let dot = &self[self.with_float(twice, Op::Mul, 2.0)?];
             let (a, b) = dot.operands.split_at(dot.operands.len() / 2);
-            let lane = a.iter().zip(b).position(|pair| pair == (&incident, &normal))?;
-            (dot.kind == Kind::Op(Op::Dot))
-                .then(|| (Kind::Lane(Wide::Reflect, lane as u8), dot.operands.clone()))
+            [(a, b), (b, a)].into_iter().find_map(|(a, b)| {
+                let lane = a.iter().zip(b).position(|pair| pair == (&incident, &normal))?;
+                let operands = a.iter().chain(b).copied().collect();
+                (dot.kind == Kind::Op(Op::Dot))
+                    .then_some((Kind::Lane(Wide::Reflect, lane as u8), operands))
+            })
         })
     }
 

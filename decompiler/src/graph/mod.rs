@@ -66,6 +66,8 @@ pub enum Intrinsic {
     Modulo,
     /// \[the lanes of a vector\]
     Length,
+    /// \[the lanes of a vector, the index of one\]
+    Element,
     IAbs,
     IDiv,
     IRem,

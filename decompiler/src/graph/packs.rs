@@ -17,6 +17,8 @@ pub type PackId = Id;
 pub struct Packs {
     of: Vec<PackId>,
     lanes: Vec<Ids>,
+    /// Whether a use that cannot be reordered has settled the order of each pack.
+    is_settled: Vec<bool>,
 }
 
 impl Packs {
@@ -42,18 +44,20 @@ impl Packs {
         }
     }
 
-    /// Puts a pack's lanes in the order of a vector that has them all.
-    fn follow(&mut self, graph: &Graph, vector: &[Id]) {
+    /// Puts a pack's lanes in the order of a vector that has them all, unless that is settled.
+    fn follow(&mut self, graph: &Graph, vector: &[Id], settles: bool) {
         let vector = Ids::from_iter(vector.iter().map(|&it| graph.unmodified(it)));
         for run in
             vector.chunk_by(|&a, &b| self.of(a) == self.of(b)).map(Ids::from).collect::<Vec<_>>()
         {
+            let pack = self.of(run[0]);
             let has_own_order = graph[run[0]].is_free()
                 || matches!(graph[run[0]].kind, Kind::Lane(..) | Kind::Read(_));
-            if !has_own_order {
-                let lanes = self.lanes_mut(self.of(run[0]));
+            if !has_own_order && !self.is_settled[pack.index()] {
+                let lanes = self.lanes_mut(pack);
                 if lanes.len() == run.len() && lanes.iter().all(|it| run.contains(it)) {
                     *lanes = run;
+                    self.is_settled[pack.index()] = settles;
                 }
             }
         }
@@ -76,6 +80,7 @@ impl Graph {
         let packs = Packs {
             of: self.ids().collect(),
             lanes: self.ids().map(|it| [it][..].into()).collect(),
+            is_settled: vec![false; self.nodes.len()],
         };
         let (offered, pending) = (FxHashSet::default(), Vec::new());
         let mut packer = Packer { graph: self, interface, resources, packs, offered, pending };
@@ -92,15 +97,20 @@ impl Graph {
         packer.pack_instructions(&live);
         let mut packs = packer.packs;
         for vector in interface.output_vectors(self) {
-            packs.follow(self, &Ids::from_iter(vector.into_iter().flatten()));
+            packs.follow(self, &Ids::from_iter(vector.into_iter().flatten()), true);
         }
         for &id in live.iter().rev() {
-            self.vectors(id).into_iter().for_each(|vector| packs.follow(self, vector));
+            self.vectors(id).into_iter().for_each(|vector| packs.follow(self, vector, true));
             let lanes = Ids::from(packs.lanes(id));
             for at in (0..self[id].operands.len())
                 .filter(|&at| lanes.len() > 1 && self.is_lanewise(id, at))
             {
-                packs.follow(self, &Ids::from_iter(lanes.iter().map(|&it| self[it].operands[at])));
+                let column = Ids::from_iter(lanes.iter().map(|&it| self[it].operands[at]));
+                packs.follow(
+                    self,
+                    &column,
+                    packs.is_settled[id.index()] || self[id].guard.is_some(),
+                );
             }
         }
         packs
@@ -114,6 +124,7 @@ impl Graph {
                 operands.chunks(operands.len() / 2).collect()
             }
             Kind::Call(super::Intrinsic::Length) | Kind::Lane(Wide::Normalize, _) => vec![operands],
+            Kind::Call(super::Intrinsic::Element) => vec![&operands[..operands.len() - 1]],
             Kind::Lane(Wide::Product(it), _) => vec![&operands[it.matrix.indices()..]],
             Kind::Lane(Wide::Sample(it), _) => {
                 let (place, rest) = operands.split_at(it.axes());
@@ -139,7 +150,7 @@ impl Graph {
         match self[id].kind {
             Kind::Write(place) => operand == place.indices(),
             Kind::Op(Op::Pick) => operand > 0,
-            Kind::Lane(..) | Kind::Read(_) => false,
+            Kind::Lane(..) | Kind::Read(_) | Kind::Op(Op::Dot) => false,
             _ => true,
         }
     }
@@ -211,7 +222,8 @@ impl Packer<'_> {
                 .take(64)
                 .take_while(|&&a| graph[a].instruction == graph[b].instruction);
             for &a in neighbours {
-                let is_read = matches!(graph[a].kind, Kind::Read(_));
+                // FXC loads neighbouring members at once, so only uses show those of an unknown struct.
+                let is_read = matches!(graph[a].kind, Kind::Read(it) if !self.resources.is_unknown_struct(it.buffer));
                 if graph[a].scalar != Some(Scalar::Bool)
                     && self.are_alike(a, b)
                     && (is_read
@@ -265,7 +277,7 @@ impl Packer<'_> {
 
     fn columns(&self, a: Id, b: Id) -> impl Iterator<Item = (Id, Id)> {
         let operands = move |id| self.graph[id].operands.iter().copied().chain(self.graph.next(id));
-        operands(a).zip(operands(b))
+        operands(a).zip(operands(b)).filter(move |_| self.graph[a].kind != Kind::Op(Op::Dot))
     }
 
     /// Whether two values make a vector with no more than a swizzle.
@@ -291,6 +303,10 @@ impl Packer<'_> {
     fn are_alike(&self, a: Id, b: Id) -> bool {
         let [x, y] = [a, b].map(|it| &self.graph[it]);
         let is_same = match (x.kind, y.kind) {
+            // Each is a row of a product with a matrix that the shader holds as vectors.
+            (Kind::Op(Op::Dot), Kind::Op(Op::Dot)) => {
+                self.graph.vectors(a).into_iter().zip(self.graph.vectors(b)).any(|(a, b)| a == b)
+            }
             _ if x.is_free() || x.scalar.is_none() || !self.graph.vectors(a).is_empty() => false,
             (Kind::Read(p), Kind::Read(q)) => {
                 (&x.operands, x.state, x.instruction) == (&y.operands, y.state, y.instruction)
@@ -334,8 +350,9 @@ impl Packer<'_> {
             && own.len() + moved.len() <= 4
             && moved.iter().all(|&it| self.is_ready(it, first));
         if fits {
+            let pairs = own.iter().flat_map(|&a| moved.iter().map(move |&b| (a, b)));
+            let columns = Vec::from_iter(pairs.flat_map(|(a, b)| self.columns(a, b)));
             self.packs.merge(a, b);
-            let columns = Vec::from_iter(self.columns(a, b));
             self.pending.extend(columns);
         }
         fits || first == second

@@ -3,7 +3,7 @@
 use super::{Buffer, Graph, Id, Ids, Kind, Loop, Node, Wide, address::Address};
 use crate::{Language, resources::Resources};
 use ir::{LoopId, Memory, Op, Program, Query, Span, TRUE, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Deref;
 use translator::{Dxbc, Family, Instruction, Opcode};
 
@@ -19,6 +19,8 @@ pub(super) struct Raiser<'a> {
     ids: Vec<Id>,
     interned: FxHashMap<(Kind, Ids, Option<Id>), Id>,
     open_loops: Vec<LoopId>,
+    /// Each word so far that fields are cut from, with their mask.
+    pub fields: FxHashSet<(Id, u32)>,
     /// For each instruction, the one that ends its arm of a branch.
     arm_ends: Vec<u32>,
     /// The value that is being raised.
@@ -65,6 +67,16 @@ fn arm_ends(instructions: &[Instruction]) -> Vec<u32> {
     ends
 }
 
+/// The mask of each word that is shifted down by a constant and then masked.
+fn field_masks(program: &Program) -> FxHashMap<Value, u32> {
+    let field = |node: &ir::Node| {
+        let (Op::And, &[shifted, mask]) = (node.op, &node.operands[..]) else { return None };
+        let shift = Some(&program[shifted]).filter(|it| it.op == Op::UShr)?;
+        program.literal(shift.operands[1]).and(Some((shift.operands[0], program.literal(mask)?)))
+    };
+    program.nodes.iter().filter_map(field).collect()
+}
+
 impl<'a> Raiser<'a> {
     pub fn new(
         instructions: &'a [Instruction],
@@ -81,6 +93,7 @@ impl<'a> Raiser<'a> {
             ids: Vec::new(),
             interned: FxHashMap::default(),
             open_loops: Vec::new(),
+            fields: FxHashSet::default(),
             arm_ends: arm_ends(instructions),
             value: Value(0),
         }
@@ -88,6 +101,7 @@ impl<'a> Raiser<'a> {
 
     fn run(shader: &Dxbc, program: &Program, resources: &Resources, language: Language) -> Graph {
         let mut raiser = Raiser::new(&shader.program.instructions, program, resources, language);
+        let mut masks = field_masks(program);
         for ((value, node), range) in program.iter().zip(program.ranges()) {
             let first_new = Id(raiser.nodes.len() as u32);
             raiser.value = value;
@@ -95,6 +109,7 @@ impl<'a> Raiser<'a> {
             if id >= first_new && raiser.literal(id).is_none() {
                 raiser.graph[id].range = range;
             }
+            raiser.fields.extend(masks.remove(&value).map(|mask| (id, mask)));
             raiser.ids.push(id);
         }
         let Raiser { mut graph, ids, .. } = raiser;

@@ -85,6 +85,7 @@ impl Node {
             | Kind::Lane(Wide::Texel(_) | Wide::Size(_), _) => None,
             Kind::Op(op) => op.reads(operand, count).map(Scalar::from),
             Kind::Call(Intrinsic::IAbs | Intrinsic::IDiv | Intrinsic::IRem) => Some(Scalar::Int),
+            Kind::Call(Intrinsic::Element) if operand + 1 == count => None,
             Kind::Lane(Wide::Sample(it), _) => {
                 Op::Sample(it).reads(operand, count).map(Scalar::from)
             }
@@ -146,6 +147,9 @@ impl Graph {
         let mut classes = Classes((0..self.nodes.len() as u32).collect());
         // First floats are told from integers, and then signed integers from unsigned ones.
         for is_about_signs in [false, true] {
+            for id in self.signed_counters(live).into_iter().filter(|_| is_about_signs) {
+                fixed[id.index()].get_or_insert(Scalar::Int);
+            }
             let is_open = |id: Id| fixed[id.index()].is_none() && self.literal(id).is_none();
             let peers = |id: Id| {
                 let node = &self[id];
@@ -189,7 +193,11 @@ impl Graph {
                         .literal(peer)
                         .map(|it| translator::Literal::new(it, translator::ValueType::Bits));
                     own.has_float_literal |= matches!(literal, Some(translator::Literal::Float(_)));
-                    fixed[peer.index()].into_iter().for_each(|it| own.given[it as usize] += 1);
+                    // A raw buffer gives its floats as integers too.
+                    let is_raw =
+                        self[peer].place().is_some_and(|it| resources.counts_bytes(it.buffer));
+                    let given = fixed[peer.index()].filter(|_| is_about_signs || !is_raw);
+                    given.into_iter().for_each(|it| own.given[it as usize] += 1);
                 }
             }
             for (&output, &id) in &self.outputs {
@@ -209,6 +217,13 @@ impl Graph {
             self[id].scalar =
                 Some(fixed[id.index()].unwrap_or(Scalar::Uint)).filter(|_| !is_state[id.index()]);
         }
+    }
+
+    /// The variables of loops that are compared with a sign, and their next values.
+    fn signed_counters(&self, live: &[Id]) -> Vec<Id> {
+        let compared = live.iter().filter_map(|&id| self.operands::<2>(id, Op::ILess)).flatten();
+        let counters = compared.filter_map(|id| Some([id, self.next(id)?])).flatten();
+        counters.filter(|&id| self.next(id).is_some() || self[id].is_signless()).collect()
     }
 
     /// For the first read of each member of written memory, the member's other reads and what is written to it.

@@ -100,7 +100,20 @@ impl Lowerer<'_> {
                 (Expr::text(float, "length($0)", [self.floats(operands)?]), Some("len"))
             }
             Kind::Op(Op::Dot) => {
-                (Expr::text(float, "dot($0, $1)", self.two_vectors(operands)?), None)
+                let graph = self.graph;
+                let dot = |&id: &Id| {
+                    Ok(Expr::text(float, "dot($0, $1)", self.two_vectors(&graph[id].operands)?))
+                };
+                let value = Expr::construct(lanes.iter().map(dot).collect::<Result<_>>()?);
+                let is_square = operands.starts_with(&operands[operands.len() / 2..]);
+                (value, is_square.then_some("len_sq"))
+            }
+            Kind::Call(Intrinsic::Element) => {
+                let (vector, index) = operands.split_at(operands.len() - 1);
+                (
+                    Expr::new(float, Form::Element, [self.floats(vector)?, self.integers(index)?]),
+                    None,
+                )
             }
             Kind::Op(Op::Input(_)) => (self.input(lanes)?, None),
             Kind::Op(Op::Previous) => (self.vector(operands, Scalar::Uint)?, None),

@@ -113,9 +113,7 @@ impl<'a> Lowerer<'a> {
         let mut parts = Vec::new();
         for (index, factor) in terms {
             let index = self.vector(&[index], ty.scalar)?;
-            if let Some(id) = index.as_local() {
-                self.body.locals[id].hint.get_or_insert_with(|| "index".to_owned());
-            }
+            self.suggest(&index, Some("index"));
             parts.push(if factor == 1 {
                 index
             } else {

@@ -73,7 +73,9 @@ impl Lowerer<'_> {
                 } else {
                     "$0 = $1"
                 };
-                stores.push(Expr::effect(text, [target, self.vector(words, path.vector.scalar)?]));
+                let value = self.vector(words, path.vector.scalar)?;
+                self.suggest(&value, self.name_for(place));
+                stores.push(Expr::effect(text, [target, value]));
             }
         }
         Ok(stores)

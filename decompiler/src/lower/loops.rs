@@ -9,7 +9,21 @@ use crate::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-impl Lowerer<'_> {
+/// A variable, with the nodes that it holds and their type.
+type Target = (LocalId, Vec<Id>, Scalar);
+
+/// A loop whose turn is being written.
+pub struct Open<'a> {
+    breaks: &'a [scopes::Break],
+    /// The variables that are read after the loop.
+    left: Vec<Target>,
+    /// The exit that each of their nodes gets at a break.
+    kept_in: FxHashMap<Id, usize>,
+    /// The exits that start with what the first break gives them.
+    started: FxHashSet<Id>,
+}
+
+impl<'a> Lowerer<'a> {
     /// The packs of some nodes, without their other lanes and without states of memory.
     fn vectors_among(&self, ids: &[Id]) -> Vec<(Vec<Id>, Scalar)> {
         let (members, mut seen) = (FxHashSet::from_iter(ids), FxHashSet::default());
@@ -20,15 +34,15 @@ impl Lowerer<'_> {
         packs.filter_map(|pack| Some((lanes(pack), self.graph[pack].scalar?))).collect()
     }
 
-    pub(super) fn repeat(&mut self, own: &scopes::Loop) -> Result<()> {
-        let graph = self.graph;
+    pub(super) fn repeat(&mut self, own: &'a scopes::Loop) -> Result<()> {
+        let (graph, running) = (self.graph, self.graph.loops[own.id.0 as usize].running);
         let variables =
             Vec::from_iter(graph.loops[own.id.0 as usize].variables.iter().map(|it| it.0));
-        let mut carried = Vec::<(LocalId, Vec<Id>, Scalar)>::new();
+        let (mut carried, mut starts) = (Vec::<Target>::new(), Vec::new());
         for (lanes, scalar) in self.vectors_among(&variables) {
             let start = self.vector(&self.column(&lanes, 0), scalar)?;
             let id = self.declare(&lanes, scalar, None);
-            self.block.push(Statement::Declare(id, Some(start)));
+            starts.push(Statement::Declare(id, Some(start)));
             carried.push((id, lanes, scalar));
         }
 
@@ -48,8 +62,13 @@ impl Lowerer<'_> {
                 None => others.push(exit),
             }
         }
-        let (mut left, mut started) = (carried.clone(), FxHashSet::default());
-        left.retain(|(_, lanes, _)| lanes.iter().any(|it| kept_in.contains_key(it)));
+        let (mut left, mut started, mut statements) =
+            (Vec::new(), FxHashSet::default(), Block::new());
+        for (variable, start) in carried.iter().zip(starts) {
+            let is_left = variable.1.iter().any(|it| kept_in.contains_key(it));
+            left.extend(is_left.then(|| variable.clone()));
+            if is_left { &mut self.block } else { &mut statements }.push(start);
+        }
         for (lanes, scalar) in self.vectors_among(&others) {
             let id = self.declare(&lanes, scalar, None);
             kept_in.extend(
@@ -57,7 +76,7 @@ impl Lowerer<'_> {
             );
             // A variable that starts with what the first break gives it leaves that break bare.
             let first = Vec::from_iter(lanes.iter().map(|it| own.breaks[0].values[kept_in[it]]));
-            let start = if first.iter().all(|&it| graph.literal(it).is_some()) {
+            let start = if first.iter().all(|&it| graph.literal(it).is_some() || it < running) {
                 started.extend(lanes.iter().copied());
                 Some(self.vector(&first, scalar)?)
             } else {
@@ -67,34 +86,36 @@ impl Lowerer<'_> {
             left.push((id, lanes, scalar));
         }
 
+        self.loops.push(Open { breaks: &own.breaks, left, kept_in, started });
         let body = self.nested(|turn| {
-            for (at, &part) in own.parts.iter().enumerate() {
-                turn.scope(part)?;
-                let Some(leave) = own.breaks.get(at) else { break };
-                let test = turn.vector(&[leave.unless], Scalar::Bool)?.unary("!");
-                let arm = turn.nested(|arm| {
-                    arm.scope(leave.scope)?;
-                    arm.assign_all(&left, |lane| {
-                        kept_in
-                            .get(&lane)
-                            .filter(|_| at > 0 || !started.contains(&lane))
-                            .map_or(lane, |&nth| leave.values[nth])
-                    })?;
-                    arm.block.push(Statement::Break);
-                    Ok(())
-                })?;
-                turn.block.push(Statement::If(test, arm, Block::new()));
-            }
+            turn.scope(own.turn)?;
             turn.assign_all(&carried, |lane| graph.next(lane).unwrap_or(lane))
         })?;
-        self.guarded(&own.guards, vec![Statement::Loop(Box::new(Loop { body, ..Loop::default() }))])
+        self.loops.pop();
+        statements.push(Statement::Loop(Box::new(Loop { body, ..Loop::default() })));
+        self.guarded(&own.guards, statements)
     }
 
-    fn assign_all(
-        &mut self,
-        targets: &[(LocalId, Vec<Id>, Scalar)],
-        value: impl Fn(Id) -> Id,
-    ) -> Result<()> {
+    pub(super) fn leave(&mut self, nth: usize) -> Result<()> {
+        let open = self.loops.pop().expect("a break stands in a loop");
+        let own = &open.breaks[nth];
+        let test = self.vector(&[own.unless], Scalar::Bool)?.unary("!");
+        let arm = self.nested(|arm| {
+            arm.scope(own.scope)?;
+            arm.assign_all(&open.left, |lane| {
+                let exit =
+                    open.kept_in.get(&lane).filter(|_| nth > 0 || !open.started.contains(&lane));
+                exit.map_or(lane, |&at| own.values[at])
+            })?;
+            arm.block.push(Statement::Break);
+            Ok(())
+        })?;
+        self.block.push(Statement::If(test, arm, Block::new()));
+        self.loops.push(open);
+        Ok(())
+    }
+
+    fn assign_all(&mut self, targets: &[Target], value: impl Fn(Id) -> Id) -> Result<()> {
         let assignments = targets.iter().map(|(id, lanes, scalar)| {
             Ok((*id, self.vector(&Vec::from_iter(lanes.iter().map(|&it| value(it))), *scalar)?))
         });

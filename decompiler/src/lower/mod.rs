@@ -39,6 +39,8 @@ struct Lowerer<'a> {
     consulted: FxHashSet<Id>,
     /// How many statements so far must not follow a `discard`.
     before_discards: usize,
+    /// Those that are open, the innermost last.
+    loops: Vec<loops::Open<'a>>,
     /// In an excerpt no node has a variable, and each is spelt out where it is used.
     excerpt: Option<excerpt::Room<'a>>,
 }
@@ -96,6 +98,7 @@ impl<'a> Lowerer<'a> {
             homes: vec![None; graph.nodes.len()],
             consulted: consulted.map(|[atomic]| atomic).collect(),
             before_discards: 0,
+            loops: Vec::new(),
             excerpt: None,
         }
     }
@@ -113,7 +116,7 @@ impl<'a> Lowerer<'a> {
         self.scopes[scope].items.iter().rev().try_for_each(|item| self.item(item))
     }
 
-    fn item(&mut self, item: &Item) -> Result<()> {
+    fn item(&mut self, item: &'a Item) -> Result<()> {
         match item {
             Item::Pack(pack, guards) if self.graph[*pack].guard.is_some() => {
                 self.effect(*pack, guards)
@@ -121,6 +124,8 @@ impl<'a> Lowerer<'a> {
             Item::Pack(pack, _) => self.value(*pack),
             Item::Branch(branch) => self.branch(branch),
             Item::Loop(own) => self.repeat(own),
+            Item::Break(nth) => self.leave(*nth),
+            Item::Rest(scope) => self.scope(*scope),
             Item::Discard(_) => unreachable!("only the entry point's own scope discards"),
         }
     }
@@ -152,6 +157,13 @@ impl<'a> Lowerer<'a> {
         self.body.add_local(scalar.times(lanes.len()), hint);
         (0..).zip(lanes).for_each(|(lane, it)| self.homes[it.index()] = Some((id, lane)));
         id
+    }
+
+    /// Names the variable that holds a value, unless it has a name.
+    fn suggest(&mut self, value: &Expr, name: Option<impl Into<String>>) {
+        if let Some(hint @ None) = value.as_local().map(|id| &mut self.body.locals[id].hint) {
+            *hint = name.map(Into::into);
+        }
     }
 
     /// One operand of each of some nodes.
@@ -209,11 +221,10 @@ impl<'a> Lowerer<'a> {
                 });
             }
             let value = Expr::construct(parts);
-            if let Some(id) = value.as_local() {
-                self.body.locals[id].hint.get_or_insert_with(|| {
-                    port.name.trim_start_matches("out_").replace("target", "result")
-                });
-            }
+            self.suggest(
+                &value,
+                Some(port.name.trim_start_matches("out_").replace("target", "result")),
+            );
             self.block
                 .extend(write::output(self.module, port, value)?.into_iter().map(Statement::Do));
         }

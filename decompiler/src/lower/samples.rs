@@ -45,9 +45,7 @@ impl Lowerer<'_> {
             .filter(|it| !it.is_empty())
             .map(|it| self.floats(it))
             .collect::<Result<Vec<_>>>()?;
-        if let Some(id) = arguments.first().and_then(Expr::as_local) {
-            self.body.locals[id].hint.get_or_insert_with(|| "uv".to_owned());
-        }
+        arguments.iter().take(1).for_each(|it| self.suggest(it, Some("uv")));
         if !offset.is_empty() {
             arguments.push(self.vector(offset, Scalar::Int)?);
         }

@@ -43,11 +43,14 @@ impl<'a> Lowerer<'a> {
     /// The arguments that name a texel, without a mip or a sample.
     fn coordinates(&mut self, view: &View, address: &[Id]) -> Result<Vec<Expr>> {
         let [axes, with_layer] = view.sizes();
-        match self.language {
-            Hlsl => Ok(vec![self.integers(&address[..with_layer])?]),
-            Glsl => Ok(vec![self.vector(&address[..with_layer], Scalar::Int)?]),
-            Wgsl => address[..with_layer].chunks(axes).map(|it| self.integers(it)).collect(),
-        }
+        let address = &address[..with_layer];
+        let arguments = match self.language {
+            Hlsl => vec![self.integers(address)?],
+            Glsl => vec![self.vector(address, Scalar::Int)?],
+            Wgsl => address.chunks(axes).map(|it| self.integers(it)).collect::<Result<_>>()?,
+        };
+        self.suggest(&arguments[0], Some(if axes == 1 { "index" } else { "coords" }));
+        Ok(arguments)
     }
 
     pub(super) fn texel(

@@ -3,7 +3,7 @@
 use super::{Resources, Words};
 use crate::{
     Language, Result,
-    graph::{Buffer, Graph, Kind, Packs, Place, Wide},
+    graph::{Buffer, Graph, Id, Kind, Packs, Place, Wide},
     layout::{DataType, Packing, Struct, Usage, Word},
     names::{Names, snake_case},
     tree::Scalar,
@@ -119,10 +119,14 @@ impl Resources {
             let offset = place.offset.rem_euclid(stride.into()) as u32;
             let usage = usages.entry(place.buffer).or_default();
             usage.is_indexed |= place.strides.iter().any(|it| it % stride != 0);
-            let continues = packs
-                .lanes(packs.of(id))
-                .iter()
-                .any(|&it| graph[it].place() == Some(place.moved(-4)));
+            // A store of several words shows a vector only if it takes them from one.
+            let source = |id: Id| {
+                let word = graph[id].operands.get(place.indices()).map(|&it| graph.unmodified(it));
+                word.filter(|&it| !graph[it].is_free()).map(|it| packs.of(it))
+            };
+            let follows =
+                |&it: &Id| graph[it].place() == Some(place.moved(-4)) && source(it) == source(id);
+            let continues = packs.lanes(packs.of(id)).iter().any(follows);
             let is_atomic = matches!(node.kind, Kind::Atomic(..));
             match scalar {
                 _ if place.offset < 0 && place.buffer.is_constant() => usage.is_indexed = true,

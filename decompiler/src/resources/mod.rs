@@ -269,6 +269,11 @@ impl Resources {
         (register.factors == [0; 3]).then_some((place.moved(-within), matrix))
     }
 
+    pub fn is_unknown_struct(&self, buffer: Buffer) -> bool {
+        let own = self.words(buffer);
+        own.ty.is_none() && own.stride > 16
+    }
+
     pub fn may_hold_matrices(&self, buffer: Buffer) -> bool {
         matches!(buffer, Buffer::Constants(_))
             && self.words(buffer).ty.is_none()

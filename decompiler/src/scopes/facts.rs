@@ -72,6 +72,10 @@ impl Placer<'_> {
             .map(|holds| holds == is_plain)
     }
 
+    pub(super) fn is_decided(&self, condition: Id, scope: ScopeId) -> bool {
+        self.known(condition, scope, REACH).is_some()
+    }
+
     /// A value, without the selections and tests that the scope decides.
     pub(super) fn resolved(&mut self, mut id: Id, scope: ScopeId) -> Id {
         if scope == 0 {

@@ -4,6 +4,9 @@
 //! selection that control flow made opens a branch, and uses each of its arms in one side of that.
 
 mod facts;
+mod loops;
+
+pub use loops::{Break, Loop};
 
 use crate::graph::{Graph, Id, Kind, Node, PackId, Packs};
 use ir::{LoopId, Op, Output};
@@ -11,8 +14,8 @@ use rustc_hash::FxHashMap;
 
 /// Deeper branches become selections, since compilers limit how far blocks nest.
 const MAX_DEPTH: usize = 40;
-/// The most tests that leave one loop. Any others are joined with the last.
-const MAX_BREAKS: usize = 12;
+/// The most tests that discard a pixel. Any others are joined with the last.
+const MAX_DISCARDS: usize = 12;
 /// The position after every statement.
 const END: u32 = u32::MAX;
 
@@ -34,6 +37,8 @@ pub struct Scope {
     first_ordered: u32,
     /// The earliest branch so far on each condition, as an index into `items`.
     branches: FxHashMap<Id, usize>,
+    /// If it is the [rest](Item::Rest) of another scope, the last instruction of what it follows there.
+    follows: Option<u32>,
 }
 
 pub enum Item {
@@ -41,31 +46,20 @@ pub enum Item {
     Pack(PackId, Vec<Id>),
     Branch(Branch),
     Loop(Loop),
+    /// An index into the breaks of the loop around it.
+    Break(usize),
+    /// The statements after a break, or after a branch with breaks in it. They need no block.
+    Rest(ScopeId),
     Discard(Id),
 }
 
 pub struct Branch {
     pub condition: Id,
     pub arms: [ScopeId; 2],
+    /// The scope that each arm ends in, which is another if the arm has a break.
+    ends: [ScopeId; 2],
     /// The selections that take a value from each arm.
     pub results: Vec<PackId>,
-}
-
-pub struct Loop {
-    pub id: LoopId,
-    pub guards: Vec<Id>,
-    pub exits: Vec<Id>,
-    /// The parts of a turn, each but the last followed by a break.
-    pub parts: Vec<ScopeId>,
-    pub breaks: Vec<Break>,
-}
-
-pub struct Break {
-    /// The loop goes on if it holds.
-    pub unless: Id,
-    pub scope: ScopeId,
-    /// One for each of the loop's exits.
-    pub values: Vec<Id>,
 }
 
 #[derive(Clone, Copy)]
@@ -128,7 +122,7 @@ impl Placer<'_> {
         while let Some(id) = pending.pop() {
             match self.graph.operands::<2>(id, Op::Or) {
                 Some(reasons)
-                    if self.graph[id].is_flow && found.len() + pending.len() < MAX_BREAKS =>
+                    if self.graph[id].is_flow && found.len() + pending.len() < MAX_DISCARDS =>
                 {
                     pending.extend(reasons)
                 }
@@ -241,7 +235,7 @@ impl Placer<'_> {
 
     /// Makes a pack a result of a branch, if it should be one.
     fn join_branch(&mut self, pack: PackId, first_use: Site) -> bool {
-        let (scope, lanes) = (first_use.scope, self.packs.lanes(pack).to_vec());
+        let (mut scope, lanes) = (first_use.scope, self.packs.lanes(pack).to_vec());
         let node = self.graph[lanes[0]].clone();
         let Kind::Op(op @ (Op::Select | Op::And | Op::Or)) = node.kind else { return false };
         if !node.is_flow && node.scalar.is_some() || self.scopes[scope].depth >= MAX_DEPTH {
@@ -254,6 +248,10 @@ impl Placer<'_> {
             self.scopes[branch.arms[0]].outer.is_some_and(|it| it.position < first_use.position)
         });
         let at = match (open, op) {
+            _ if let Some((outer, at)) = self.branch_with_breaks(scope, condition, &node) => {
+                scope = outer;
+                at
+            }
             (Some(at), _) => at,
             (None, Op::Select) => {
                 let here = Site { scope, position: pack.0 };
@@ -261,14 +259,19 @@ impl Placer<'_> {
                 let arms = [true, false].map(|holds| self.open(here, condition, holds));
                 let own = &mut self.scopes[scope];
                 own.branches.insert(condition, own.items.len());
-                own.items.push(Item::Branch(Branch { condition, arms, results: Vec::new() }));
+                own.items.push(Item::Branch(Branch {
+                    condition,
+                    arms,
+                    ends: arms,
+                    results: Vec::new(),
+                }));
                 own.items.len() - 1
             }
             (None, _) => return false,
         };
         let Item::Branch(branch) = &mut self.scopes[scope].items[at] else { return false };
         branch.results.push(pack);
-        let arms = branch.arms;
+        let ends = branch.ends;
         for id in lanes {
             let mut values = match (op, &self.graph[id].operands[..]) {
                 (Op::And, &[_, rest]) => [rest, self.graph.truth(false)],
@@ -279,68 +282,11 @@ impl Placer<'_> {
                 values.reverse();
             }
             let [yes, no] =
-                [0, 1].map(|arm| self.take(values[arm], Site { scope: arms[arm], position: END }));
+                [0, 1].map(|arm| self.take(values[arm], Site { scope: ends[arm], position: END }));
             (self.graph[id].kind, self.graph[id].operands) =
                 (Kind::Op(Op::Select), [condition, yes, no][..].into());
         }
         true
-    }
-
-    fn place_loop(&mut self, id: LoopId, site: Site) {
-        let own = &self.graph.loops[id.0 as usize];
-        let (running, repeat) = (own.running, own.repeat);
-        let body = &self.graph.nodes[running.index()..repeat.index()];
-        let (reads_neighbours, is_ordered) =
-            (body.iter().any(Node::reads_neighbours), body.iter().any(|it| it.state.is_some()));
-        let scope = self.allowed(site, repeat.0, reads_neighbours, is_ordered).scope;
-        let here = Site { scope, position: repeat.0 };
-        let guards = self.guards(self.graph[running].guard, here);
-        let mut exits = std::mem::take(&mut self.exits[id.0 as usize]);
-        exits.sort();
-
-        let depth = self.scopes[scope].depth + 1;
-        self.scopes.push(Scope {
-            outer: Some(here),
-            depth,
-            home: Some(id),
-            first_ordered: END,
-            ..Scope::default()
-        });
-        let mut last = Site { scope: self.scopes.len() - 1, position: repeat.0 };
-        let (mut parts, mut breaks) = (vec![last.scope], Vec::new());
-        for test in self.tests(self.graph[repeat].operands[0]) {
-            let unless = self.take(test, last);
-            let left = Site { scope: self.open(last, test, false), position: END };
-            let values =
-                exits.iter().map(|&it| self.take(self.graph[it].operands[0], left)).collect();
-            breaks.push(Break { unless, scope: left.scope, values });
-            last.scope = self.open(last, test, true);
-            parts.push(last.scope);
-        }
-        for (at, (variable, next)) in
-            self.graph.loops[id.0 as usize].variables.clone().into_iter().enumerate()
-        {
-            self.graph[variable].operands[0] = self.take(self.graph[variable].operands[0], here);
-            self.graph.loops[id.0 as usize].variables[at].1 =
-                self.take(next, Site { position: END, ..last });
-        }
-        self.scopes[scope].items.push(Item::Loop(Loop { id, guards, exits, parts, breaks }));
-    }
-
-    /// The conditions that a turn must pass, in order.
-    fn tests(&self, again: Id) -> Vec<Id> {
-        let (mut tests, mut pending) = (Vec::new(), vec![again]);
-        while let Some(id) = pending.pop() {
-            match self.graph.operands(id, Op::And) {
-                Some([a, b])
-                    if self.graph[id].is_flow && tests.len() + pending.len() + 2 <= MAX_BREAKS =>
-                {
-                    pending.extend([b, a])
-                }
-                _ => tests.push(id),
-            }
-        }
-        tests
     }
 
     /// Opens a scope in which a condition is known.

@@ -2,7 +2,7 @@
 //! values that are both still needed.
 
 use super::{Block, Body, Expr, Form, LocalId, Statement, each_statement};
-use std::collections::BTreeSet;
+use std::{cell::Cell, collections::BTreeSet};
 
 /// Where a variable is mentioned. Statements are numbered in the order of the text.
 #[derive(Clone, Default)]
@@ -36,7 +36,7 @@ struct Survey {
     homes: Vec<usize>,
     /// The number, the target and the source of each copy.
     copies: Vec<(u32, LocalId, LocalId)>,
-    renamed: Vec<LocalId>,
+    renamed: Vec<Cell<LocalId>>,
 }
 
 impl Body {
@@ -44,11 +44,11 @@ impl Body {
         let count = self.locals.len();
         let mut survey = Survey {
             lives: vec![Life::default(); count],
-            renamed: (0..count).collect(),
+            renamed: (0..count).map(Cell::new).collect(),
             ..Survey::default()
         };
         survey.walk(&mut self.block, 0, false);
-        for (at, target, source) in std::mem::take(&mut survey.copies) {
+        for (at, target, source) in survey.copies.clone() {
             let [target, source] = [target, source].map(|it| survey.name(it));
             let [a, b] = [target, source].map(|it| &self.locals[it]);
             if target == source || a.is_pinned || b.is_pinned || a.is_precise != b.is_precise {
@@ -137,10 +137,10 @@ impl Survey {
         own
     }
 
-    fn name(&mut self, mut id: LocalId) -> LocalId {
-        while self.renamed[id] != id {
-            self.renamed[id] = self.renamed[self.renamed[id]];
-            id = self.renamed[id];
+    fn name(&self, mut id: LocalId) -> LocalId {
+        while self.renamed[id].get() != id {
+            self.renamed[id].set(self.renamed[self.renamed[id].get()].get());
+            id = self.renamed[id].get();
         }
         id
     }
@@ -171,15 +171,19 @@ impl Survey {
     }
 
     /// Whether `target` can do the work of `source`, which is copied to it at `copy`.
-    fn can_stand_in(&mut self, target: LocalId, source: LocalId, copy: u32) -> bool {
+    fn can_stand_in(&self, target: LocalId, source: LocalId, copy: u32) -> bool {
         let starts_as_target = self.lives[source].source.map(|it| self.name(it)) == Some(target);
+        let is_same_copy = |at: &u32| {
+            let found = self.copies.binary_search_by_key(at, |it| it.0);
+            found.is_ok_and(|nth| self.name(self.copies[nth].2) == source)
+        };
         let [target, source] = [target, source].map(|it| &self.lives[it]);
         let start = Some(source.declared).filter(|_| source.has_start && !starts_as_target);
         source.block == self.homes[copy as usize]
             && target.declared < source.declared
             && source.reads.last() == Some(&copy)
             && source.writes.last().is_none_or(|&it| it < copy)
-            && target.writes.range(source.declared..copy).next().is_none()
+            && target.writes.range(source.declared..copy).all(is_same_copy)
             && !source
                 .writes
                 .iter()
@@ -194,6 +198,6 @@ impl Survey {
         let is_written = has_start && source.map(|it| self.name(it)) != Some(kept);
         self.lives[kept].reads.extend(reads);
         self.lives[kept].writes.extend(writes.into_iter().chain(is_written.then_some(declared)));
-        self.renamed[dropped] = kept;
+        self.renamed[dropped].set(kept);
     }
 }

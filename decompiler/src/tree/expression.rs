@@ -42,6 +42,8 @@ pub enum Form {
     /// A function that works lane by lane.
     Call(&'static str),
     Swizzle(SmallVec<[u8; 4]>),
+    /// \[vector, index\]
+    Element,
     Construct,
     /// A scalar in every lane.
     Splat,
@@ -195,6 +197,17 @@ impl Expr {
         }
     }
 
+    /// Whether it costs nothing to compute.
+    pub fn is_trivial(&self) -> bool {
+        let is_free = match &self.form {
+            Form::Text(text) => self.operands.is_empty() && !text.contains('('),
+            Form::Literal(_) | Form::Local(_) | Form::Swizzle(_) => true,
+            Form::Splat | Form::Construct | Form::Unary(_) | Form::Bitcast => true,
+            _ => false,
+        };
+        is_free && self.operands.iter().all(Self::is_trivial)
+    }
+
     /// Whether it tests the order of floats, which a NaN fails either way round.
     pub fn orders_floats(&self) -> bool {
         matches!(self.form, Form::Binary("<" | "<=" | ">" | ">="))
@@ -225,109 +238,12 @@ impl Expr {
             Form::Text(text) => text.len().saturating_sub(2 * self.operands.len()),
             Form::Call(name) => name.len() + 2 * self.operands.len(),
             Form::Swizzle(lanes) => 1 + lanes.len(),
-            Form::Splat | Form::Unary(_) => 1,
+            Form::Splat | Form::Unary(_) | Form::Element => 1,
             Form::Literal(_) | Form::Local(_) | Form::Binary(_) | Form::Product => 4,
             Form::Construct | Form::Convert | Form::Bitcast | Form::Select => {
                 5 + 2 * self.operands.len()
             }
         };
         own + self.operands.iter().map(Self::length).sum::<usize>()
-    }
-
-    /// The opposite of a number that shows a minus sign.
-    fn without_minus(&self) -> Option<Self> {
-        let form = match (&self.form, self.ty.scalar) {
-            (Form::Unary("-"), _) => return Some(self.operands[0].clone()),
-            (Form::Splat, _) => {
-                return Some(self.operands[0].without_minus()?.splat(self.ty.width.into()));
-            }
-            (&Form::Literal(bits), Scalar::Float) if f32::from_bits(bits) < 0.0 => {
-                Form::Literal(bits & !(1 << 31))
-            }
-            (&Form::Literal(bits), Scalar::Int | Scalar::Uint)
-                if (-65536..0).contains(&bits.cast_signed()) =>
-            {
-                Form::Literal(bits.wrapping_neg())
-            }
-            _ => return None,
-        };
-        Some(Self::new(self.ty, form, []))
-    }
-
-    /// Rewrites it in the way that people write the same thing. Every bit stays.
-    pub fn polish(&mut self) {
-        self.each_mut(&mut |it| {
-            while let Some(polished) = it.polished() {
-                *it = Self { instruction: it.instruction.or(polished.instruction), ..polished };
-            }
-        });
-    }
-
-    fn polished(&self) -> Option<Self> {
-        let binary = |a: &Self, operator, b: &Self| Some(a.clone().binary(operator, b.clone()));
-        let is_sum = |it: &Self| matches!(it.form, Form::Binary("+" | "-"));
-        let is_product = |it: &Self| matches!(it.form, Form::Binary("*" | "/"));
-        match (&self.form, &self.operands[..]) {
-            (Form::Binary("+"), [a, b]) => match (a.without_minus(), b.without_minus()) {
-                (_, Some(b)) => binary(a, "-", &b),
-                (Some(a), _) => binary(b, "-", &a),
-                _ if !is_sum(a) && is_sum(b) || a.is_literal() && !b.is_literal() => {
-                    binary(b, "+", a)
-                }
-                _ => None,
-            },
-            (Form::Binary("*"), [a, b]) if !is_product(a) && is_product(b) => binary(b, "*", a),
-            (&Form::Binary(operator), [a, b]) if a.is_literal() && !b.is_literal() => {
-                let mirrored = [
-                    ("<", ">"),
-                    ("<=", ">="),
-                    (">", "<"),
-                    (">=", "<="),
-                    ("==", "=="),
-                    ("!=", "!="),
-                    ("&", "&"),
-                ];
-                binary(b, mirrored.into_iter().find(|it| it.0 == operator)?.1, a)
-            }
-            (Form::Unary("!"), [test]) => match (&test.form, &test.operands[..]) {
-                (Form::Unary("!"), [inner]) => Some(inner.clone()),
-                (Form::Binary("=="), [a, b]) => binary(a, "!=", b),
-                (Form::Binary("!="), [a, b]) => binary(a, "==", b),
-                // A NaN fails both a comparison of floats and its opposite.
-                (&Form::Binary(operator), [a, b]) if a.ty.scalar != Scalar::Float => {
-                    binary(a, opposite(operator)?, b)
-                }
-                _ => None,
-            },
-            (Form::Select, [test, yes, no]) if test.form == Form::Unary("!") => Some(Self::new(
-                self.ty,
-                Form::Select,
-                [test.operands[0].clone(), no.clone(), yes.clone()],
-            )),
-            (Form::Select, [test, yes, no])
-                if yes.form == Form::Select && yes.operands[0] == *test =>
-            {
-                Some(Self::new(
-                    self.ty,
-                    Form::Select,
-                    [test.clone(), yes.operands[1].clone(), no.clone()],
-                ))
-            }
-            (Form::Swizzle(outer), [inner]) => {
-                let Form::Swizzle(lanes) = &inner.form else { return None };
-                Some(
-                    inner.operands[0]
-                        .clone()
-                        .swizzle(&Vec::from_iter(outer.iter().map(|&it| lanes[usize::from(it)]))),
-                )
-            }
-            (Form::Convert | Form::Bitcast, [inner]) if inner.form == self.form => {
-                let (word, is_number) =
-                    (&inner.operands[0], |it: &Self| it.ty.scalar != Scalar::Float);
-                let keeps_bits = self.form == Form::Bitcast || is_number(self) && is_number(inner);
-                (keeps_bits && word.ty == self.ty).then(|| word.clone())
-            }
-            _ => None,
-        }
     }
 }

@@ -80,11 +80,11 @@ impl Body {
 }
 
 impl Expr {
-    /// Whether it only hands a variable on.
-    fn is_copy(&self) -> bool {
-        match (&self.form, &self.operands[..]) {
-            (Form::Text(text), [value]) => text.ends_with(" $0") && value.is_copy(),
-            _ => self.as_local().is_some(),
+    /// Whether it only returns or stores a variable, or is that variable.
+    fn hands_on(&self, id: LocalId) -> bool {
+        match (&self.form, self.operands.last()) {
+            (Form::Text(text), Some(last)) => text.ends_with(char::is_numeric) && last.hands_on(id),
+            _ => self.as_local() == Some(id),
         }
     }
 
@@ -135,7 +135,7 @@ fn inline_in(block: &mut Block, locals: &mut [Local], reads: &[u32], is_assigned
         let declared = if let Statement::Declare(id, _) = statement { Some(id) } else { None };
 
         for value in statement.expressions_mut() {
-            let (mut length, is_copy) = (value.length(), value.is_copy());
+            let mut length = value.length();
             for id in value.locals() {
                 let Some(Candidate { at, changing }) = candidates.remove(&id) else { continue };
                 let Some(Statement::Declare(_, Some(own))) = &done[at] else { continue };
@@ -144,7 +144,10 @@ fn inline_in(block: &mut Block, locals: &mut [Local], reads: &[u32], is_assigned
                     !locals[id].is_precise || declared.is_some_and(|it| locals[it].is_precise);
                 let is_current =
                     changing.iter().all(|it| changed.get(it).is_none_or(|&when| when < at));
-                let fits = length + own.length() <= LINE || is_copy;
+                let is_operand = value.operands.iter().any(|it| it.as_local() == Some(id));
+                // The parts of a long vector get a line each.
+                let is_part = value.form == Form::Construct && is_operand;
+                let fits = length + own.length() <= LINE || is_part || value.hands_on(id);
                 // glslang makes invalid code of a branch within the arguments of a sample.
                 let is_valid = !own.has_choice() || !value.samples_with(id);
                 if is_free && is_valid && keeps_precise && is_current && fits {
@@ -155,9 +158,15 @@ fn inline_in(block: &mut Block, locals: &mut [Local], reads: &[u32], is_assigned
                             *it = own;
                         }
                     });
-                    declared
-                        .into_iter()
-                        .for_each(|it| locals[it].is_pinned |= locals[id].is_pinned);
+                    if let Some(declared) = declared {
+                        locals[declared].is_pinned |= locals[id].is_pinned;
+                        if value.form == Form::Convert
+                            && locals[declared].hint.is_none()
+                            && is_operand
+                        {
+                            locals[declared].hint = locals[id].hint.take();
+                        }
+                    }
                 }
             }
         }

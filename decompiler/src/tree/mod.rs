@@ -1,9 +1,12 @@
 //! The body of the entry point, as statements and expressions.
 
 mod coalesce;
+mod conditions;
 mod expression;
 mod inline;
+mod polish;
 mod shape;
+mod split;
 
 pub use expression::{Expr, Form, Scalar, Type, opposite};
 
@@ -31,8 +34,16 @@ pub enum Statement {
     AssignAll(Vec<(LocalId, Expr)>),
     Do(Expr),
     If(Expr, Block, Block),
+    Switch(Box<Switch>),
     Loop(Box<Loop>),
     Break,
+}
+
+pub struct Switch {
+    pub selector: Expr,
+    /// The bits of the constants that lead to each block.
+    pub cases: Vec<(Vec<u32>, Block)>,
+    pub default: Block,
 }
 
 #[derive(Default)]
@@ -57,6 +68,7 @@ impl Statement {
             Self::Declare(_, Some(it)) | Self::Assign(_, it) | Self::Do(it) | Self::If(it, ..) => {
                 vec![it]
             }
+            Self::Switch(it) => vec![&mut it.selector],
             Self::AssignAll(all) => all.iter_mut().map(|it| &mut it.1).collect(),
             _ => Vec::new(),
         }
@@ -65,6 +77,9 @@ impl Statement {
     pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
         match self {
             Self::If(_, yes, no) => vec![yes, no],
+            Self::Switch(it) => {
+                it.cases.iter_mut().map(|it| &mut it.1).chain([&mut it.default]).collect()
+            }
             Self::Loop(it) => vec![&mut it.body],
             _ => Vec::new(),
         }
@@ -75,6 +90,9 @@ impl Statement {
         test(self)
             || match self {
                 Self::If(_, yes, no) => yes.iter().chain(no).any(|it| it.any(test)),
+                Self::Switch(it) => {
+                    it.cases.iter().flat_map(|it| &it.1).chain(&it.default).any(|it| it.any(test))
+                }
                 Self::Loop(it) => it.body.iter().chain(&it.step).any(|it| it.any(test)),
                 _ => false,
             }
@@ -105,16 +123,30 @@ impl Body {
     pub fn tidy(&mut self, language: Language) {
         self.drop_unused();
         self.inline();
+        self.split_vectors();
+        self.inline();
+        self.split_vectors();
+        self.inline();
         self.order_assignments();
         self.coalesce();
+        self.form_switches();
         self.hoist_defaults();
         self.coalesce();
         self.simplify_branches();
         self.inline();
-        each_statement(&mut self.block, &mut |it| {
-            it.expressions_mut().into_iter().for_each(Expr::polish)
-        });
+        self.each_expression(Expr::polish);
+        self.each_expression(Expr::join_tests);
+        self.flip_negated_tests();
+        // A test of a whole vector may leave that used only once.
+        self.inline();
+        self.each_expression(Expr::polish);
         self.shape_loops(language);
+    }
+
+    fn each_expression(&mut self, rewrite: fn(&mut Expr)) {
+        each_statement(&mut self.block, &mut |it| {
+            it.expressions_mut().into_iter().for_each(rewrite)
+        });
     }
 
     pub fn statements(&self) -> usize {

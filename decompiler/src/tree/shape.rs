@@ -6,22 +6,6 @@ use crate::Language;
 /// The characters of the longest branch that becomes a selection.
 const SHORT: usize = 48;
 
-impl Expr {
-    /// Whether it costs nothing to compute.
-    fn is_trivial(&self) -> bool {
-        matches!(
-            self.form,
-            Form::Literal(_)
-                | Form::Local(_)
-                | Form::Swizzle(_)
-                | Form::Splat
-                | Form::Construct
-                | Form::Unary(_)
-        ) && self.operands.iter().all(Self::is_trivial)
-            || matches!(&self.form, Form::Text(text) if self.operands.is_empty() && !text.contains('('))
-    }
-}
-
 impl Statement {
     fn assigns(&self, id: LocalId) -> bool {
         self.any(&mut |it| matches!(it, Self::Assign(target, _) if *target == id))
@@ -89,6 +73,12 @@ impl Body {
                     }
                     match (&yes[..], &no[..]) {
                         ([], []) => continue,
+                        ([Statement::If(inner, jump, none)], [])
+                            if none.is_empty() && matches!(jump[..], [Statement::Break]) =>
+                        {
+                            let both = test.clone().binary("&&", inner.clone());
+                            statement = Statement::If(both, vec![Statement::Break], Block::new());
+                        }
                         ([Statement::Assign(id, a)], [Statement::Assign(same, b)])
                             if id == same
                                 && !locals[*id].is_pinned

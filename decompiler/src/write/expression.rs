@@ -106,6 +106,10 @@ impl Printer<'_> {
                     String::from_iter(lanes.iter().map(|&it| char::from(b"xyzw"[usize::from(it)])));
                 (format!("{}.{letters}", self.within(vector, Binding::Atom)), Binding::Atom)
             }
+            (Form::Element, [vector, index]) => (
+                format!("{}[{}]", self.within(vector, Binding::Atom), self.text(index)),
+                Binding::Atom,
+            ),
             (Form::Splat, [scalar]) if language == Hlsl => {
                 (format!("({}){}", ty(), self.within(scalar, Binding::Prefix)), Binding::Prefix)
             }

@@ -22,10 +22,11 @@ pub fn file(module: &Module, helpers: Helpers, statements: &str) -> Vec<String> 
     for (buffer, own, ty) in module.buffers() {
         match (buffer, ty) {
             (Buffer::Constants(register), DataType::Struct(block)) => {
-                paragraphs.push(Hlsl.braced(
-                    &format!("cbuffer {} : {}", block.name, slot(register)),
-                    block.members.iter().map(constant),
-                ));
+                let head = format!("cbuffer {} : {}", block.name, slot(register));
+                paragraphs.push(match is_packed(&block.members) {
+                    true => Hlsl.braced(&head, Hlsl.members(block)),
+                    false => Hlsl.braced(&head, block.members.iter().map(constant)),
+                });
             }
             (Buffer::Table, _) => {
                 paragraphs.push(format!(
@@ -80,6 +81,22 @@ pub fn file(module: &Module, helpers: Helpers, statements: &str) -> Vec<String> 
 
 fn slot(register: Register) -> String {
     format!("register({})", register.to_string().trim_start_matches('c').replace(',', ", "))
+}
+
+/// Whether FXC gives each member its offset unasked. It starts a new register for all but a vector
+/// that fits in the last one.
+fn is_packed(members: &[Member]) -> bool {
+    let mut end = Some(0);
+    members.iter().all(|Member { offset, ty, .. }| {
+        let is_vector = matches!(ty, DataType::Vector(_));
+        let start = end.map(|end: u32| match is_vector && end % 16 + ty.size() <= 16 {
+            true => end,
+            false => end.next_multiple_of(16),
+        });
+        // What follows a part of a register in an array or a struct states its place, to be sure.
+        end = Some(offset + ty.size()).filter(|end| is_vector || end % 16 == 0);
+        start == Some(*offset)
+    })
 }
 
 fn constant(member: &Member) -> String {

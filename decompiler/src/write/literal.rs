@@ -7,6 +7,7 @@ const SHORT: usize = 7;
 
 /// A float must be zero or normal. A fraction has ` / ` in it.
 pub fn literal(bits: u32, scalar: Scalar, language: Language) -> String {
+    let is_mask = bits >= 0xff && bits.wrapping_add(1).is_power_of_two();
     match scalar {
         Scalar::Bool => (bits != 0).to_string(),
         Scalar::Float => float(f32::from_bits(bits)),
@@ -14,8 +15,9 @@ pub fn literal(bits: u32, scalar: Scalar, language: Language) -> String {
             "i32(-2147483648)".to_owned()
         }
         Scalar::Int if bits == 1 << 31 => "int(0x80000000u)".to_owned(),
+        Scalar::Int if bits < 1 << 31 && is_mask => format!("{bits:#x}"),
         Scalar::Int => bits.cast_signed().to_string(),
-        Scalar::Uint if bits > 0xffff || bits >= 0xff && (bits + 1).is_power_of_two() => {
+        Scalar::Uint if bits > 0xffff || is_mask => {
             format!("{bits:#x}u")
         }
         Scalar::Uint => format!("{bits}u"),

@@ -7,6 +7,7 @@ mod hlsl;
 mod literal;
 mod statement;
 mod wgsl;
+mod wrap;
 
 pub use helpers::Helpers;
 

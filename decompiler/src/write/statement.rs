@@ -1,10 +1,10 @@
 //! Statements, and the names of their variables.
 
-use super::{INDENT, expression::Printer};
+use super::{INDENT, expression::Printer, wrap::wrapped};
 use crate::{
     Language::{self, Hlsl, Wgsl},
-    names::Names,
-    tree::{Body, Expr, Form, LocalId, Loop, Scalar, Statement},
+    names::{Names, snake_case},
+    tree::{Body, Expr, Form, Local, Loop, Scalar, Statement, Switch},
 };
 use std::collections::BTreeSet;
 
@@ -25,7 +25,7 @@ pub fn write(body: &Body, language: Language, mut names: Names, numbers: bool) -
         let head = if let Statement::Loop(it) = statement { it.start.as_ref() } else { None };
         match head.unwrap_or(statement) {
             Statement::Declare(id, value) => {
-                locals[*id] = name(body, *id, &mut names);
+                locals[*id] = name(&body.locals[*id], value.as_ref(), &mut names);
                 orderings[*id] = value.as_ref().is_some_and(Expr::orders_floats);
             }
             Statement::Assign(id, _) => is_assigned[*id] = true,
@@ -40,10 +40,19 @@ pub fn write(body: &Body, language: Language, mut names: Names, numbers: bool) -
     writer.text
 }
 
-fn name(body: &Body, id: LocalId, names: &mut Names) -> String {
-    let local = &body.locals[id];
-    match (&local.hint, local.ty.scalar) {
-        (Some(hint), _) => names.fresh(hint),
+/// The name of the member that a value only converts.
+fn converted_member(value: &Expr) -> Option<String> {
+    let (Form::Convert, [Expr { form: Form::Text(path), .. }]) = (&value.form, &value.operands[..])
+    else {
+        return None;
+    };
+    let member = path.rsplit('.').next().filter(|it| !it.contains(['(', ')', '[']))?;
+    Some(format!("{}_{}", snake_case(member), value.ty.scalar))
+}
+
+fn name(local: &Local, start: Option<&Expr>, names: &mut Names) -> String {
+    match (local.hint.clone().or_else(|| converted_member(start?)), local.ty.scalar) {
+        (Some(hint), _) => names.fresh(&hint),
         (_, Scalar::Bool) => names.numbered("test"),
         (_, Scalar::Float) if local.ty.width == 1 => names.numbered("f"),
         (_, Scalar::Float) => names.numbered("v"),
@@ -79,8 +88,13 @@ impl Writer<'_> {
         for statement in block {
             match statement {
                 Statement::If(test, yes, no) => self.branch(test, yes, no, depth),
+                Statement::Switch(own) => self.switch(own, depth),
                 Statement::Loop(own) => self.repeat(own, depth),
-                _ => self.line(depth, &format!("{};", self.simple(statement)), statement.value()),
+                _ => self.line(
+                    depth,
+                    &wrapped(self.simple(statement) + ";", depth),
+                    statement.value(),
+                ),
             }
         }
     }
@@ -161,18 +175,17 @@ impl Writer<'_> {
             };
             return self.line(depth, &text, [test]);
         }
-        // FXC would otherwise run both arms, but it cannot branch round a derivative.
-        let reads_neighbours = |it: &Statement| {
+        // FXC would otherwise run both arms. It cannot if they store, and must if they take derivatives.
+        let decides = |it: &Statement| {
             it.any(&mut |it| {
-                let mut found = false;
+                let mut found = matches!(it, Statement::Do(_));
                 it.value()
                     .into_iter()
                     .for_each(|it| it.each(&mut |it| found |= it.reads_neighbours));
                 found
             })
         };
-        let is_forced =
-            self.printer.language == Hlsl && !yes.iter().chain(no).any(reads_neighbours);
+        let is_forced = self.printer.language == Hlsl && !yes.iter().chain(no).any(decides);
         let mut lead = if is_forced { "[branch] if" } else { "if" };
         loop {
             self.line(depth, &format!("{lead} {} {{", self.condition(test)), [test]);
@@ -184,6 +197,42 @@ impl Writer<'_> {
         if !no.is_empty() {
             self.line(depth, "} else {", []);
             self.block(no, depth + 1);
+        }
+        self.line(depth, "}", []);
+    }
+
+    fn switch(&mut self, Switch { selector, cases, default }: &Switch, depth: usize) {
+        let is_wgsl = self.printer.language == Wgsl;
+        self.line(depth, &format!("switch {} {{", self.condition(selector)), [selector]);
+        let arms = cases.iter().map(|(labels, block)| {
+            let labels =
+                labels.iter().map(|&it| self.printer.text(&Expr::literal(selector.ty, it)));
+            (
+                format!(
+                    "case {}",
+                    Vec::from_iter(labels).join(if is_wgsl { ", " } else { ": case " })
+                ),
+                block,
+            )
+        });
+
+        for (head, block) in Vec::from_iter(arms.chain([("default".to_owned(), default)])) {
+            if let [] | [Statement::Assign(..) | Statement::Do(_)] = &block[..] {
+                let only = String::from_iter(block.iter().map(|it| self.simple(it) + "; "));
+                let text = if is_wgsl {
+                    format!("{head}: {{ {only}}}")
+                } else {
+                    format!("{head}: {only}break;")
+                };
+                self.line(depth + 1, &text, block.first().and_then(Statement::value));
+                continue;
+            }
+            self.line(depth + 1, &format!("{head}: {{"), []);
+            self.block(block, depth + 2);
+            if !is_wgsl {
+                self.line(depth + 2, "break;", []);
+            }
+            self.line(depth + 1, "}", []);
         }
         self.line(depth, "}", []);
     }

@@ -75,7 +75,7 @@ pub fn file(module: &Module, helpers: Helpers, statements: &str) -> Result<Vec<S
             }
         };
         lines += &format!(
-            "{} var<{space}> {}: array<{}>;\n",
+            "// A typed buffer, which must hold 32-bit components here.\n{} var<{space}> {}: array<{}>;\n",
             attributes(register, false),
             view.name,
             Wgsl.data_type_name(&ty)
@@ -167,7 +167,9 @@ fn port_attributes(port: &Port, is_interpolated: bool) -> Result<String> {
             "frag_depth"
         }
         Role::SampleCount => return Wgsl.lacks("query of the targets' sample count"),
-        Role::System(_) => return Wgsl.lacks(format!("such use of {}", port.semantic)),
+        Role::System(_) => {
+            return Wgsl.lacks(format!("built-in value for {} in this stage", port.semantic));
+        }
     };
     Ok(format!("@builtin({built_in})"))
 }
