@@ -4,4 +4,5 @@
 
 pub mod explain;
 pub mod prove;
+pub mod rounding;
 pub mod search;

@@ -1,6 +1,6 @@
 //! Small changes to a port, made of what the original has at the same place.
 
-use super::{REMNANT, ROUNDING, Runs, STEPS, distance};
+use super::{REMNANT, ROUNDING, Runs, SLIGHT, STEPS, distance};
 use crate::{
     prove::Place,
     search::{Kind, Side},
@@ -46,7 +46,7 @@ pub enum Edit {
     Limit(Op, u32),
 }
 
-/// The first edit that mends every trial: its place, the original's node that it is like and the
+/// The edit that mends every trial, and leaves least of any difference: its place, the original's node that it is like and the
 /// port's that it changes, and the edit. `apart` is how far each trial is apart without one.
 pub fn find(
     runs: &Runs,
@@ -58,7 +58,7 @@ pub fn find(
     let mut candidates = Vec::new();
     for &at in order {
         let [theirs, ours] =
-            [0, 1].map(|side| with_users(runs.sides[side].program, &places[at], side));
+            [0, 1].map(|side| editable(runs.sides[side].program, &places[at], side));
 
         for (&node, &model) in
             ours.iter().flat_map(|node| theirs.iter().map(move |model| (node, model)))
@@ -69,6 +69,20 @@ pub fn find(
                 .into_iter()
                 .map(|edit| (unlikeness, at, edit, Some(model), node));
             candidates.extend(edits);
+        }
+    }
+    // What the port lacks belongs after a value that both sides have, which is in no place.
+    for &at in order {
+        for model in editable(original, &places[at], 0) {
+            let Some(edit) = afterwards(original, model) else { continue };
+            let Some(operand) =
+                original[model].operands.iter().find(|&&it| original.literal(it).is_none())
+            else {
+                continue;
+            };
+            let user = places[at].heads[1].map_or(port.nodes.len() as u32, |it| it.0 + 1);
+            let twin = runs.twin(*operand, Value(user)).filter(|&it| !runs.agree(model, it));
+            candidates.extend(twin.map(|node| (1, at, edit, Some(model), node)));
         }
     }
     // A loop that is unrolled for its proof leaves no place at its counter.
@@ -97,31 +111,39 @@ pub fn find(
             edited(program, original, Value(node.0 + moved), edit)
         });
         let mut side = Side::new(&edited, runs.failures.team);
-        side.evaluator.step_limit =
-            4 * runs.sides[0].evaluator.steps().max(runs.sides[1].evaluator.steps());
+        side.evaluator.step_limit = runs.sides[0].evaluator.step_limit;
         steps += side.run(runs.failures.world, apart.len(), None, &mut ())
             + 16 * (nodes.len() * edited.nodes.len()) as u64;
         let left = |trial: usize| distance([&runs.sides[0], &side], trial).0;
         let is_mended = |trial: usize| left(trial) <= REMNANT * apart[trial].min(1.0) + ROUNDING;
         // Rounding alone can part the sides on a trial that the device has not judged.
         let confirmed = runs.failures.confirmed;
-        let holds = || {
-            (confirmed..apart.len()).filter(|&it| left(it) > GROSS).count()
-                <= (apart.len() - confirmed) / 16
-        };
-        (steps <= STEPS).then(|| (0..confirmed).all(is_mended) && holds())
+        let count = |least| (confirmed..apart.len()).filter(|&it| left(it) > least).count();
+        let is_remedy =
+            (0..confirmed).all(is_mended) && count(GROSS) <= (apart.len() - confirmed) / 16;
+        (steps <= STEPS).then(|| is_remedy.then(|| count(SLIGHT)))
     };
+    let mut best = None::<(usize, _)>;
     for (_, place, edit, model, node) in candidates {
         let copies = Vec::from_iter(
             open.union(&[node].into())
                 .copied()
                 .filter(|&it| it == node || is_copy(port, [node, it], edit)),
         );
-        if (copies.len() > 1 && mends(&copies, edit)?) || mends(&[node], edit)? {
-            return Some((place, [model, Some(node)], edit));
+        let tried = match (copies.len() > 1).then(|| mends(&copies, edit)) {
+            None | Some(Some(None)) => mends(&[node], edit),
+            Some(tried) => tried,
+        };
+        let Some(tried) = tried else { break };
+        if let Some(left) = tried.filter(|&left| best.is_none_or(|it| 2 * left + 1 < it.0)) {
+            best = Some((left, (place, [model, Some(node)], edit)));
+        }
+        if best.is_some_and(|it| it.0 <= 1) {
+            break;
         }
     }
-    None
+    // One that leaves most other trials apart has mended these by chance.
+    best.filter(|it| it.0 <= (apart.len() - runs.failures.confirmed).div_ceil(2)).map(|it| it.1)
 }
 
 /// The variables that count the turns of loops, their steps, and the tests of them.
@@ -173,7 +195,7 @@ fn is_copy(port: &Program, nodes: [Value; 2], edit: Edit) -> bool {
 }
 
 /// One side's nodes of a place. A loop's variable stands for the value that it starts from.
-fn with_users(program: &Program, place: &Place, side: usize) -> Vec<Value> {
+fn editable(program: &Program, place: &Place, side: usize) -> Vec<Value> {
     let mut nodes = Vec::from_iter(place.nodes[side].iter().rev().take(MAX_NODES).copied());
     if place.role == crate::prove::Role::Initial {
         let variables = program.loops.iter().flat_map(|it| &it.variables).map(|it| it.value);
@@ -260,16 +282,7 @@ impl Runs<'_> {
         ) {
             edits.push(Edit::Swap);
         }
-        let limit = theirs.operands.iter().find_map(|&it| original.literal(it));
-        match theirs.op {
-            Op::Saturate | Op::Abs | Op::Neg | Op::Sqrt | Op::Fract | Op::Floor if is_float => {
-                edits.push(Edit::After(theirs.op))
-            }
-            Op::Min | Op::Max if is_float => {
-                edits.extend(limit.map(|bits| Edit::Limit(theirs.op, bits)))
-            }
-            _ => {}
-        }
+        edits.extend(afterwards(original, model).filter(|_| is_float));
         edits
     }
 
@@ -279,10 +292,23 @@ impl Runs<'_> {
         let is_in_reach = |value: Value| {
             port.homes[value.index()].is_none_or(|it| port.program[it].repeat > user)
         };
-        let earlier = (0..user.0).rev().take(8 * MAX_NODES).map(Value);
+        let earlier = (0..user.0).rev().take(32 * MAX_NODES).map(Value);
         earlier
             .filter(|&it| is_in_reach(it) && port.kind(it) != Kind::State)
             .find(|&it| self.agree(theirs, it))
+    }
+}
+
+/// The edit that does to a result what a node of the original does to its operand, if one does.
+fn afterwards(original: &Program, model: Value) -> Option<Edit> {
+    use Op::*;
+    let Node { op, ref operands, .. } = original[model];
+    match op {
+        Saturate | Abs | Neg | Sqrt | Fract | Floor => Some(Edit::After(op)),
+        Min | Max | IMin | IMax | UMin | UMax => {
+            Some(Edit::Limit(op, operands.iter().find_map(|&it| original.literal(it))?))
+        }
+        _ => None,
     }
 }
 

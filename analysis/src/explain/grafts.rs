@@ -26,62 +26,79 @@ pub enum Standing {
     Unknown,
 }
 
-pub fn standings(runs: &mut Runs, places: &[Place]) -> Vec<Standing> {
-    let comparable = |place: &Place| {
-        let heads = [place.heads[0]?, place.heads[1]?];
-        let is_word = |side: usize| {
-            let (side, head) = (&runs.sides[side], heads[side]);
-            side.kind(head) != Kind::State
-                && !matches!(side.program[head].op, Op::Sample(_) | Op::Load(_))
+/// What the original computes at the open places, in each turn.
+pub struct Grafts<'a> {
+    places: &'a [Place],
+    /// Those of each place, if their words can be held against each other.
+    heads: Vec<Option<[Value; 2]>>,
+    recorded: FxHashMap<Value, Vec<Vec<u32>>>,
+}
+
+impl<'a> Grafts<'a> {
+    pub fn record(runs: &mut Runs, places: &'a [Place]) -> Self {
+        let comparable = |place: &Place| {
+            let heads = [place.heads[0]?, place.heads[1]?];
+            let is_word = |side: usize| {
+                let (side, head) = (&runs.sides[side], heads[side]);
+                side.kind(head) != Kind::State
+                    && !matches!(side.program[head].op, Op::Sample(_) | Op::Load(_))
+            };
+            let [theirs, ours] =
+                [0, 1].map(|side| runs.sides[side].homes[heads[side].index()].is_some());
+            (is_word(0) && is_word(1) && theirs == ours).then_some(heads)
         };
-        let [theirs, ours] =
-            [0, 1].map(|side| runs.sides[side].homes[heads[side].index()].is_some());
-        (is_word(0) && is_word(1) && theirs == ours).then_some(heads)
-    };
-    let heads = Vec::from_iter(places.iter().map(comparable));
-    let (world, trials) = (runs.failures.world, runs.failures.trials);
+        let heads = Vec::from_iter(places.iter().map(comparable));
+        let mut recorded = FxHashMap::<Value, Vec<Vec<u32>>>::from_iter(
+            heads.iter().flatten().map(|it| (it[0], Vec::new())),
+        );
+        let (world, trials) = (runs.failures.world, runs.failures.trials);
+        runs.sides[0].run(world, trials, None, &mut |value: Value, columns: &mut Columns| {
+            if let Some(turns) = recorded.get_mut(&value).filter(|it| it.len() < MAX_TURNS) {
+                turns.push(columns.words(value).to_vec());
+            }
+        });
+        Self { places, heads, recorded }
+    }
 
-    let mut recorded = FxHashMap::<Value, Vec<Vec<u32>>>::from_iter(
-        heads.iter().flatten().map(|it| (it[0], Vec::new())),
-    );
-    runs.sides[0].run(world, trials, None, &mut |value: Value, columns: &mut Columns| {
-        if let Some(turns) = recorded.get_mut(&value).filter(|it| it.len() < MAX_TURNS) {
-            turns.push(columns.words(value).to_vec());
+    /// Runs the port with the original's values at the places that are `chosen`, and says how each of
+    /// those came out.
+    pub fn run(&self, runs: &mut Runs, chosen: impl Fn(usize) -> bool) -> Vec<Standing> {
+        let Self { places, heads, recorded } = self;
+        let mut standings = Vec::from_iter(
+            heads.iter().map(|it| it.map_or(Standing::Unknown, |_| Standing::Agrees)),
+        );
+        let mut by_port = FxHashMap::<Value, Vec<(usize, Value)>>::default();
+        for (at, heads) in heads.iter().enumerate().filter(|it| chosen(it.0)) {
+            heads
+                .iter()
+                .for_each(|&[theirs, ours]| by_port.entry(ours).or_default().push((at, theirs)));
         }
-    });
-
-    let mut standings =
-        Vec::from_iter(heads.iter().map(|it| it.map_or(Standing::Unknown, |_| Standing::Agrees)));
-    let mut by_port = FxHashMap::<Value, Vec<usize>>::default();
-    heads
-        .iter()
-        .enumerate()
-        .for_each(|(at, it)| it.iter().for_each(|it| by_port.entry(it[1]).or_default().push(at)));
-    let (port, mut turns) = (runs.sides[1].program, vec![0; places.len()]);
-    runs.sides[1].run(world, trials, None, &mut |value: Value, columns: &mut Columns| {
-        for &at in by_port.get(&value).into_iter().flatten() {
-            let turn = std::mem::replace(&mut turns[at], 0);
-            turns[at] = turn + 1;
-            let Some(theirs) = heads[at].and_then(|it| recorded[&it[0]].get(turn)) else {
-                continue;
-            };
-            let differs = |&lane: &usize| match places[at].role {
-                Role::Undefined(_) => {
-                    columns.word(value, lane).undefined.is_some_and(|it| it.node() == value)
+        let (port, mut turns) = (runs.sides[1].program, vec![0; places.len()]);
+        let (world, trials) = (runs.failures.world, runs.failures.trials);
+        runs.sides[1].run(world, trials, None, &mut |value: Value, columns: &mut Columns| {
+            for &(at, model) in by_port.get(&value).into_iter().flatten() {
+                let turn = turns[at];
+                turns[at] += 1;
+                let Some(theirs) = recorded[&model].get(turn) else { continue };
+                let differs = |&lane: &usize| match places[at].role {
+                    Role::Undefined(_) => {
+                        columns.word(value, lane).undefined.is_some_and(|it| it.node() == value)
+                    }
+                    _ => separation([theirs[lane], columns.words(value)[lane]]) > PLAIN,
+                };
+                if let (Standing::Agrees, Some(lane)) =
+                    (standings[at], (0..theirs.len()).find(differs))
+                {
+                    standings[at] = Standing::Differs { lane, turn: turn as u32 };
                 }
-                _ => separation([theirs[lane], columns.words(value)[lane]]) > PLAIN,
-            };
-            if let (Standing::Agrees, Some(lane)) = (standings[at], (0..theirs.len()).find(differs))
-            {
-                standings[at] = Standing::Differs { lane, turn: turn as u32 };
+                // Others use a constant or an input too.
+                if matches!(places[at].role, Role::Value | Role::Next | Role::Again)
+                    && !port[value].operands.is_empty()
+                {
+                    columns.words_mut(value)[..theirs.len()].copy_from_slice(theirs);
+                }
             }
-            // Others use a constant or an input too.
-            if matches!(places[at].role, Role::Value | Role::Next | Role::Again)
-                && !port[value].operands.is_empty()
-            {
-                columns.words_mut(value)[..theirs.len()].copy_from_slice(theirs);
-            }
-        }
-    });
-    standings
+        });
+        standings
+    }
 }

@@ -18,7 +18,7 @@ use crate::{
     search::{Sample, Side, Turn, is_nan, results},
 };
 use d3d11::Scalar;
-use grafts::Standing;
+use grafts::{Grafts, Standing};
 use ir::{Output, Program, Value, eval::World};
 
 /// The steps of the evaluator that trying edits may take. A step is one node in one lane.
@@ -27,6 +27,10 @@ const STEPS: u64 = 60_000_000;
 const REMNANT: f64 = 0.02;
 /// A difference that is no more than this part of its values may be rounding.
 const ROUNDING: f64 = 3e-6;
+/// What rounding often leaves of the differences of a trial, in all.
+const SLIGHT: f64 = 2e-5;
+/// The lines that are tried for whether the original's values there mend the trials.
+const GRAFTED_LINES: usize = 24;
 /// A place with no more nodes than this is itself an answer.
 const NARROW: usize = 6;
 
@@ -99,7 +103,9 @@ pub fn explain<'a>(
 ) -> Option<Diagnosis> {
     places.first()?;
     let mut runs = Runs { sides: programs.map(|it| Side::new(it, failures.team)), failures };
-    let standings = grafts::standings(&mut runs, places);
+    runs.limit_loops();
+    let grafts = Grafts::record(&mut runs, places);
+    let standings = grafts.run(&mut runs, |_| true);
     runs.run(Turn::FIRST);
     let apart =
         Vec::from_iter((0..failures.trials).map(|trial| distance(runs.sides.each_ref(), trial).0));
@@ -110,6 +116,27 @@ pub fn explain<'a>(
     let is_shown =
         |at: usize| matches!(standings[at], Standing::Differs { lane, .. } if lane < failures.team);
     order.sort_by_key(|&at| (standings[at] == Standing::Unknown, size(at) > NARROW, !is_shown(at)));
+    // A place may differ to no effect, as a condition does that the port has the other way round.
+    let mut mending = Vec::new();
+    if order.len() > 1 {
+        let mut lines = Vec::from_iter(order.iter().map(|&at| places[at].spans[1]));
+        lines.dedup();
+        for line in lines.into_iter().take(GRAFTED_LINES) {
+            grafts.run(&mut runs, |at| places[at].spans[1] == line);
+            let is_mended = |&trial: &usize| {
+                distance(runs.sides.each_ref(), trial).0 <= SLIGHT.min(REMNANT * apart[trial])
+            };
+            let mended = (0..failures.confirmed).filter(is_mended).count();
+            mending.extend(
+                (apart[0] > ROUNDING && 4 * mended > 3 * failures.confirmed).then_some(line),
+            );
+        }
+        runs.run(Turn::FIRST);
+    }
+    let mends = |at: usize| mending.contains(&places[at].spans[1]);
+    if order.iter().any(|&at| mends(at)) {
+        order.retain(|&at| mends(at));
+    }
     let remedy =
         (apart[0] > ROUNDING).then(|| edits::find(&runs, places, &order, &apart)).flatten();
     match remedy {
@@ -119,7 +146,8 @@ pub fn explain<'a>(
         None => {
             let is_sure = order.first().is_some_and(|&at| standings[at] != Standing::Unknown);
             order.retain(|&at| {
-                size(at) <= NARROW && (standings[at] != Standing::Unknown || !is_sure)
+                mends(at)
+                    || (size(at) <= NARROW && (standings[at] != Standing::Unknown || !is_sure))
             });
         }
     }
@@ -159,6 +187,17 @@ pub fn explain<'a>(
 }
 
 impl Runs<'_> {
+    /// The trials that the device has not run may be endless.
+    fn limit_loops(&mut self) {
+        let Failures { world, confirmed, .. } = *self.failures;
+        let steps = self.sides.iter_mut().map(|side| {
+            side.run(world, confirmed, None, &mut ());
+            side.evaluator.steps()
+        });
+        let limit = 3 * steps.max().unwrap_or(0);
+        self.sides.iter_mut().for_each(|it| it.evaluator.step_limit = limit);
+    }
+
     fn run(&mut self, turn: Turn) {
         for side in &mut self.sides {
             side.run(self.failures.world, self.failures.trials, Some(turn), &mut ());
@@ -199,6 +238,9 @@ fn separation([a, b]: [u32; 2]) -> f64 {
 
 /// The sum of the separations of a trial's results, and the result that is furthest apart.
 fn distance(sides: [&Side; 2], trial: usize) -> (f64, Option<Sample>) {
+    if !sides[0].has_ended(trial) {
+        return (0.0, None);
+    }
     let mut samples = Vec::from_iter(sides.iter().flat_map(|side| side.samples(trial)));
     samples.push(Sample::Output(Output::Discarded, 0));
     samples.sort_unstable();

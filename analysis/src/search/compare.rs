@@ -7,12 +7,8 @@ use super::{
     ORIGINAL, PORT, Sample, Search, Trial,
     side::{Side, gap, is_nan, results},
 };
-use ir::{
-    Hazard, Op, Program, Value,
-    eval::{Columns, Observer, Undefined},
-    flushed,
-};
-use rustc_hash::FxHashSet;
+use crate::rounding::Run;
+use ir::{Hazard, eval::Undefined};
 
 /// The nudged runs of each trial that differs, and then of those that still stand out.
 const NUDGES: [usize; 2] = [2, 10];
@@ -20,71 +16,8 @@ const NUDGES: [usize; 2] = [2, 10];
 const SAMPLES: usize = 8;
 /// The score of a difference that rounding does not move at all.
 const EXACT: f64 = 64.0;
-
-/// Moves each rounded result by its error, in a direction that its size and its run decide. So what
-/// both sides compute alike moves alike, as on the device.
-struct Nudger<'a> {
-    program: &'a Program,
-    /// The literals that the other side has too.
-    shared: &'a FxHashSet<u32>,
-    team: usize,
-    /// The runs of each trial.
-    runs: usize,
-}
-
-/// Whether a result needed no rounding.
-fn is_exact(op: Op, result: f32, count: usize, operand: impl Fn(usize) -> f64) -> bool {
-    let is_float = |it: f64| f64::from(it as f32) == it;
-    match op {
-        Op::Add => operand(0) + operand(1) == f64::from(result),
-        Op::Mul | Op::Dot => {
-            let products = (0..count / 2).map(|at| operand(at) * operand(at + count / 2));
-            products.clone().all(is_float) && products.sum::<f64>() == f64::from(result)
-        }
-        Op::Div | Op::Rcp => operand(count - 1).to_bits() << 12 == 0,
-        Op::Sqrt | Op::Rsq => result.to_bits() << 20 == 0,
-        _ => false,
-    }
-}
-
-impl Observer for Nudger<'_> {
-    fn observe(&mut self, value: Value, columns: &mut Columns) {
-        let node = &self.program[value];
-        let rounding = match node.op {
-            // A constant that was folded another way.
-            Op::Literal(bits) if bits << 20 != 0 && !self.shared.contains(&(bits << 1)) => {
-                Op::Mul.rounding()
-            }
-            op => op.rounding(),
-        };
-        let Some(rounding) = rounding else { return };
-        for lane in 0..columns.words(value).len() {
-            let bits = columns.words(value)[lane];
-            let (result, operand) = (f32::from_bits(bits), |at| {
-                f64::from(flushed(columns.words(node.operands[at])[lane]))
-            });
-            if (1e-30..1e30).contains(&result.abs())
-                && !is_exact(node.op, result, node.operands.len(), operand)
-            {
-                let run = (lane / self.team % self.runs) as u32;
-                let hash =
-                    ((bits << 1) ^ (run / 2).wrapping_mul(0x9E37_79B9)).wrapping_mul(0x85EB_CA6B);
-                let is_up = ((hash ^ hash >> 15).wrapping_mul(0xC2B2_AE35) >> 31) ^ (run % 2) == 0;
-                let error = rounding.error(result).copysign(result);
-                columns.words_mut(value)[lane] =
-                    (if is_up { result + error } else { result - error }).to_bits();
-            }
-        }
-    }
-}
-
-/// The sizes of the literals that both programs have.
-pub fn shared_literals(programs: [&Program; 2]) -> FxHashSet<u32> {
-    let [a, b] = programs.map(|it| {
-        FxHashSet::from_iter(it.iter().filter_map(|(value, _)| Some(it.literal(value)? << 1)))
-    });
-    &a & &b
-}
+/// That of a NaN which rounding sometimes takes away.
+const FLEETING_NAN: f64 = 4.0;
 
 /// A sample that differs, what the sides have there, and any operation of the port on the way to it
 /// that left its domain. Such a one gives Direct3D's NaN here, so it counts only if the sides then part.
@@ -113,7 +46,7 @@ impl Search<'_> {
                     for (nth, &trial) in group.iter().enumerate() {
                         let scores = differences[trial]
                             .iter()
-                            .map(|it| score(&self.sides, it, nth * runs..(nth + 1) * runs));
+                            .map(|it| score(&self.pair.sides, it, nth * runs..(nth + 1) * runs));
                         own[trial] = scores.fold(0.0, f64::max);
                         differences[trial].retain(|_| own[trial] > 1.0);
                     }
@@ -132,20 +65,12 @@ impl Search<'_> {
     }
 
     fn run_nudged(&mut self, trials: &[Trial], runs: usize) {
-        let world = self.space.world(trials, self.team);
-        for side in &mut self.sides {
-            let mut nudger = Nudger {
-                program: side.program,
-                shared: &self.shared_literals,
-                team: self.team,
-                runs,
-            };
-            self.steps += 3 * side.run(&*world, trials.len(), None, &mut nudger);
-        }
+        let runs = Vec::from_iter((0..trials.len()).map(|nth| Run::Nudged((nth % runs) as u8)));
+        self.steps += self.pair.run(&*self.space.world(trials, self.team), &runs);
     }
 
     fn differences(&mut self, trials: &[Trial], nth: usize) -> Vec<Difference> {
-        let [original, port] = &self.sides;
+        let [original, port] = &self.pair.sides;
         if !original.has_ended(nth) || !port.has_ended(nth) {
             return Vec::new();
         }
@@ -187,6 +112,15 @@ impl Search<'_> {
 
 /// How far a difference stands out from those of its nudged runs.
 fn score(sides: &[Side; 2], &(sample, plain, _): &Difference, runs: std::ops::Range<usize>) -> f64 {
+    // The judge blames a NaN of the port's that rounding often leaves in place.
+    if is_nan(plain[PORT]) && f32::from_bits(plain[ORIGINAL]).is_finite() {
+        let has_nan =
+            |&run: &usize| sides[PORT].result(run, sample).is_some_and(|it| is_nan(it.bits));
+        let lasting = runs.clone().filter(has_nan).count();
+        if lasting < runs.len() && 4 * lasting > runs.len() {
+            return FLEETING_NAN;
+        }
+    }
     let (apart, mut noise, mut is_moved) = (gap(plain[0], plain[1]), 0.0_f64, false);
     for run in runs {
         let Some(words) = results([(&sides[0], run), (&sides[1], run)], sample) else { return 0.0 };

@@ -131,16 +131,9 @@ fn can_slip(side: &Side, value: Value) -> bool {
     }
 }
 
-/// The goals of some open places, those that are nearest to a fault first.
+/// The goals of some open places.
 pub fn goals(sides: &[Side; 2], places: &[Place], is_strict: bool) -> Vec<Goal> {
     let mut goals = Vec::new();
-    for (place, it) in places.iter().enumerate() {
-        if let [Some(theirs), Some(ours)] = it.heads
-            && sides[PORT].kind(ours) != Kind::State
-        {
-            goals.push(Goal::new(place, PORT, ours, Aim::Parting(theirs), Vec::new()));
-        }
-    }
     for (at, side) in sides.iter().enumerate() {
         let mut seen = FxHashSet::default();
         let nodes = places
@@ -176,6 +169,14 @@ pub fn goals(sides: &[Side; 2], places: &[Place], is_strict: bool) -> Vec<Goal> 
             let last_step =
                 |(value, _)| Goal::new(place, at, value, Aim::LastStep, vec![Need::Step(value)]);
             goals.extend(tests.take(4).map(last_step));
+        }
+    }
+    // These come last, since the trials that give evidence are their best starts.
+    for (place, it) in places.iter().enumerate() {
+        if let [Some(theirs), Some(ours)] = it.heads
+            && sides[PORT].kind(ours) != Kind::State
+        {
+            goals.push(Goal::new(place, PORT, ours, Aim::Parting(theirs), Vec::new()));
         }
     }
     goals
@@ -354,51 +355,4 @@ fn loop_bounds(sides: &[Side; 2], at: usize, open: &[(usize, Value)]) -> Vec<(us
         bounds.extend(own.map(|value| (place, value)));
     }
     bounds
-}
-
-/// Meets the goals for which no slip can show. Those are the idle cases of a node that decides an output
-/// in another, and the nodes that cancel out: a user hands on their changes, and decides an output.
-/// Nor does an arm need to be reached whose bound both sides have, as the start of a search for a
-/// minimum does. 0 and 1 do not count, since every shader has those.
-pub fn excuse(sides: &[Side; 2], goals: &mut [Goal], shared_literals: &FxHashSet<u32>) {
-    use Op::*;
-    for (at, side) in sides.iter().enumerate() {
-        let mut decides = vec![false; side.program.nodes.len()];
-        let is_met =
-            |it: &&Goal| matches!((it.aim, &it.progress), (Aim::Evidence(_), Progress::Met));
-        goals
-            .iter()
-            .filter(|it| it.side == at)
-            .filter(is_met)
-            .for_each(|it| decides[it.node.index()] = true);
-        for (value, node) in side.program.iter().rev() {
-            let takes_all =
-                matches!(node.op, Neg | Abs | Fract | Rcp | Sqrt | Rsq | Log2 | Sin | Cos)
-                    || matches!(node.op, FromInt | FromUint | INeg | IAdd | Xor | Not)
-                    || (matches!(node.op, And | Shl | UShr | IShr)
-                        && side.program.literal(node.operands[1]).is_some());
-            if takes_all && decides[value.index()] {
-                node.operands.iter().for_each(|it| decides[it.index()] = true);
-            }
-        }
-        for goal in goals.iter_mut().filter(|it| it.side == at && decides[it.node.index()]) {
-            let mut bounds =
-                side.program[goal.node].operands.iter().filter_map(|&it| side.program.literal(it));
-            let is_shared = |bits: u32| {
-                ![0.0, 1.0].contains(&f32::from_bits(bits).abs())
-                    && bits != 1
-                    && shared_literals.contains(&(bits << 1))
-            };
-            // Nobody types the clamps of WGSL's conversions, so they hold no slip.
-            let is_implied = |bits| {
-                matches!(side.program[goal.node].op, IMin | UMin)
-                    && ir::Convertible::limits().contains(&bits)
-            };
-            let has_shared_bound = goal.lack() == Some(Lack::Arm)
-                && bounds.any(|bits| is_shared(bits) || is_implied(bits));
-            if goal.is_idle_case() || goal.lack() == Some(Lack::Effect) || has_shared_bound {
-                goal.progress = Progress::Met;
-            }
-        }
-    }
 }

@@ -35,7 +35,15 @@ pub fn knobs(side: &Side, value: Value, reading: Reading) -> SmallVec<[Knob; 3]>
             let channel = if let ir::Level::Gather(own) = it.level { own } else { channel };
             smallvec![Knob::Column(Memory::View(it.texture), channel.into())]
         }
-        Op::Load(it) => smallvec![Knob::Column(it.memory, channel.into())],
+        Op::Load(it) => {
+            let mut knobs = smallvec![Knob::Column(it.memory, channel.into())];
+            if let (Memory::View(view), Layout::Texels(_)) = (it.memory, it.layout) {
+                let address = program[texel].address();
+                let address = [0, 1, 2, 3].map(|at| address.get(at).map_or(0, |&it| word(it)));
+                SmallVec::push(&mut knobs, Knob::Texel(view, address, channel));
+            }
+            knobs
+        }
         _ => SmallVec::new(),
     };
     match node.op {
@@ -145,8 +153,9 @@ impl Inverter<'_> {
         Vec::from_iter(outside).iter().for_each(|it| self.satisfy(it));
         let knobs = knobs(self.side, value, self.reading);
         if let Some(&first) = knobs.first() {
-            let is_single = matches!(node.op, Op::Load(_)) && self.random.random();
-            return self.turns.push((if is_single { knobs[1] } else { first }, wanted));
+            let single =
+                knobs.get(1).filter(|_| matches!(access.op, Op::Load(_)) && self.random.random());
+            return self.turns.push((*single.unwrap_or(&first), wanted));
         }
         if let Some(relation) = Relation::outcome(node, wanted != 0) {
             return self.satisfy(&relation);

@@ -10,6 +10,7 @@
 
 mod cases;
 mod compare;
+mod excuses;
 mod goals;
 mod hazards;
 mod invert;
@@ -20,11 +21,12 @@ mod side;
 mod slips;
 mod solve;
 mod space;
+mod twins;
 
 pub use goals::Lack;
 pub use space::{Device, Knob, Sample, Space, Trial};
 
-use crate::prove::Place;
+use crate::{prove::Place, rounding::Pair};
 use goals::{Aim, Goal, Progress};
 use hazards::Hazards;
 use ir::{Hazard, Memory, Op, Program, Value};
@@ -41,7 +43,7 @@ const PORT: usize = 1;
 
 /// The steps that a search may take: so many in any case, and so many for each node. A step is one
 /// node in one lane. Whole thread groups get twice as many.
-const STEPS: (u64, u64) = (40_000_000, 40_000);
+const STEPS: (u64, u64) = (100_000_000, 150_000);
 /// A search that has a deadline gets this many times as many.
 const STEPS_BY_CLOCK: u64 = 32;
 /// The most nodes that earn steps.
@@ -98,18 +100,22 @@ pub struct Untested {
 }
 
 struct Search<'a> {
-    sides: [Side<'a>; 2],
+    pair: Pair<'a>,
     /// The invocations of a trial that are watched.
     team: usize,
     space: &'a mut dyn Space,
     device: &'a mut dyn Device,
     random: Random,
     is_strict: bool,
+    /// Whether the present attempt keeps its loops short.
+    is_thrifty: bool,
     /// The knobs that the present attempt leaves alone.
     frozen: FxHashSet<Knob>,
     goals: Vec<Goal>,
     /// The trials that attempts start from.
     pool: Vec<Trial>,
+    /// For each place, those on which one of its nodes has decided an output.
+    witnesses: Vec<Vec<Trial>>,
     /// Those that have been on the device.
     known: Vec<Trial>,
     /// Those on which the sides seem to differ, each with how clearly.
@@ -117,9 +123,8 @@ struct Search<'a> {
     suspects_left: usize,
     attempts: Vec<Trial>,
     hazards: Hazards,
-    /// The literals of the open places, and the sizes of those that both programs have.
+    /// The literals of the open places.
     literals: Vec<u32>,
-    shared_literals: FxHashSet<u32>,
     steps: u64,
     budget: u64,
     deadline: Option<Instant>,
@@ -135,11 +140,7 @@ pub fn search(
     options: Options,
 ) -> Option<Findings> {
     let (team, nodes) = (team(programs), programs[0].nodes.len() + programs[1].nodes.len());
-    let mut sides = programs.map(|it| Side::new(it, team));
-    sides
-        .iter_mut()
-        .zip(options.clears_shared)
-        .for_each(|(side, it)| side.evaluator.clears_shared = it);
+    let pair = Pair::new(programs, team, options.clears_shared);
     let open = (0..2).flat_map(|side| {
         places.iter().flat_map(move |it| &it.nodes[side]).map(move |&it| (programs[side], it))
     });
@@ -147,22 +148,24 @@ pub fn search(
         program[node].operands.iter().filter_map(|&it| program.literal(it))
     });
     let mut search = Search {
-        goals: goals::goals(&sides, places, options.strict),
+        goals: goals::goals(&pair.sides, places, options.strict),
         is_strict: options.strict,
+        is_thrifty: true,
         frozen: FxHashSet::default(),
-        sides,
+        pair,
         team,
         space,
         device,
         random: Random::seed_from_u64(options.seed),
         pool: known.to_vec(),
+        witnesses: vec![Vec::new(); places.len()],
         known: known.to_vec(),
         suspects: Vec::new(),
         suspects_left: SUSPECTS.1,
         attempts: Vec::new(),
         hazards: Hazards::default(),
         literals: literals.collect(),
-        shared_literals: compare::shared_literals(programs),
+
         steps: 0,
         budget: (STEPS.0 + STEPS.1 * nodes.min(COUNTED_NODES) as u64)
             * if team > 4 { 2 } else { 1 }
@@ -170,7 +173,7 @@ pub fn search(
         deadline: options.deadline,
     };
     search.run().continue_value()?;
-    goals::excuse(&search.sides, &mut search.goals, &search.shared_literals);
+    search.excuse();
     let lacking = |it: &Goal| {
         Some(Untested { place: it.place, lack: it.lack()?, side: it.side, node: it.node })
     };
@@ -198,7 +201,8 @@ impl Search<'_> {
         self.limit_loops();
         self.survey()?;
         // The steps that are left for goals other than evidence: for partings, and for the others.
-        let mut spare = [self.budget / 4, self.budget / 8];
+        let mut spare = [self.budget / 6, self.budget / 12];
+        let share = self.budget / 12;
         for round in 0..ROUNDS {
             for goal in 0..self.goals.len() {
                 let own = &self.goals[goal];
@@ -209,9 +213,9 @@ impl Search<'_> {
                 if self.is_spent() {
                     break;
                 } else if own.is_open() && own.lack().is_some() && !own.is_idle_case() {
-                    self.pursue(goal, round);
+                    self.within(share, |it| it.pursue(goal, round));
                 } else if is_wanted && round < SPARE_ROUNDS && *purse > 0 {
-                    self.pursue(goal, round);
+                    self.within(share.min(*purse), |it| it.pursue(goal, round));
                     *purse = purse.saturating_sub(self.steps - before);
                 }
                 if self.has_clear_suspect() {
@@ -223,6 +227,14 @@ impl Search<'_> {
         ControlFlow::Continue(())
     }
 
+    /// Has some work end after so many steps, unless the whole search does so before.
+    fn within(&mut self, steps: u64, work: impl FnOnce(&mut Self)) {
+        let whole = self.budget;
+        self.budget = whole.min(self.steps + steps);
+        work(self);
+        self.budget = whole;
+    }
+
     /// Lets loops take as many steps as ordinary trials need, so that endless ones cost little more.
     fn limit_loops(&mut self) {
         while self.pool.len() < 8 {
@@ -231,10 +243,10 @@ impl Search<'_> {
         let trials = self.pool[..8].to_vec();
         let mut limit = 1 << 14;
         loop {
-            for side in &mut self.sides {
+            for side in &mut self.pair.sides {
                 side.evaluator.step_limit = limit + 4 * side.program.nodes.len() as u64;
             }
-            if self.sides.iter().all(|it| it.program.loops.is_empty())
+            if self.pair.sides.iter().all(|it| it.program.loops.is_empty())
                 || limit >= ir::eval::Evaluator::DEFAULT_STEP_LIMIT
             {
                 return;
@@ -242,7 +254,7 @@ impl Search<'_> {
             let ended = trials.chunks(self.batch_size(8)).map(|trials| {
                 self.run_both(trials, None);
                 (0..trials.len())
-                    .filter(|&nth| self.sides.iter().all(|it| it.has_ended(nth)))
+                    .filter(|&nth| self.pair.sides.iter().all(|it| it.has_ended(nth)))
                     .count()
             });
             if ended.sum::<usize>() > trials.len() / 2 || self.is_spent() {
@@ -255,7 +267,7 @@ impl Search<'_> {
     /// Sees what chance gives: it compares random trials, and tries all goals on those that have run.
     fn survey(&mut self) -> ControlFlow<()> {
         let (whole, known) = (self.budget, self.known.clone());
-        self.budget = self.steps + whole / 6;
+        self.budget = self.steps + whole / 16;
         for nth in 0..DRAWS.div_ceil(self.batch_size(32)) {
             let drawn = Vec::from_iter((0..self.batch_size(32)).map(|_| self.space.draw()));
             self.compare(&drawn);
@@ -265,7 +277,7 @@ impl Search<'_> {
             }
         }
         self.confirm()?;
-        self.budget = self.steps + whole / 3;
+        self.budget = self.steps + whole / 6;
         let mut idle = 0;
         for (nth, trial) in known.iter().enumerate() {
             let open = Vec::from_iter((0..self.goals.len()).filter(|&it| self.goals[it].is_open()));
@@ -345,14 +357,14 @@ impl Search<'_> {
 
     fn run_both(&mut self, trials: &[Trial], turn: Option<Turn>) {
         let world = self.space.world(trials, self.team);
-        for side in &mut self.sides {
+        for side in &mut self.pair.sides {
             self.steps += side.run(&*world, trials.len(), turn, &mut ());
         }
     }
 
     /// As many of `wanted` trials as are worth running at once.
     fn batch_size(&self, wanted: usize) -> usize {
-        let nodes = self.sides.iter().map(|it| it.program.nodes.len()).fold(1, usize::max);
+        let nodes = self.pair.sides.iter().map(|it| it.program.nodes.len()).fold(1, usize::max);
         wanted.min(1024 / self.team).min(BATCH_WORDS / nodes / self.team).max(1)
     }
 

@@ -38,15 +38,18 @@ impl Search<'_> {
     pub(super) fn pursue(&mut self, goal: usize, round: usize) {
         let (side, node, aim) =
             (self.goals[goal].side, self.goals[goal].node, self.goals[goal].aim);
-        let turn = match (aim, round % 4) {
-            (Aim::LastStep, _) | (_, 1) => Turn::LAST,
-            (_, 3) => Turn(self.random.random_range(1..4)),
+        // In the last turn of most loops, only the test that ends them runs.
+        let turn = match (aim, round % 8) {
+            (Aim::LastStep, _) | (_, 5) => Turn::LAST,
+            (_, 1) if self.pair.sides[side].ends_loop(node) => Turn::LAST,
+            (_, 3 | 7) => Turn(self.random.random_range(1..4)),
             _ => Turn::FIRST,
         };
+        self.is_thrifty = turn == Turn::FIRST;
         let lane = if round.is_multiple_of(2) { 0 } else { self.random.random_range(0..self.team) };
         let watch = Watch { side, lane, turn };
         let start = match aim {
-            Aim::Parting(theirs) => self.part([theirs, node], watch),
+            Aim::Parting(theirs) => self.part(self.goals[goal].place, [theirs, node], watch, round),
             _ => self.start(goal, watch, round),
         };
         let Some(start) = start else { return };
@@ -85,14 +88,14 @@ impl Search<'_> {
                 if is_reached { 2 } else { usize::from(reach == Reach::Conflict) };
         }
         match aim {
-            Aim::Parting(_) => self.widen(trial.clone(), watch),
+            Aim::Parting(_) => self.widen(trial.clone(), watch, is_open),
             Aim::Hazard if self.hazards.is_confirmed(node) => {
                 self.goals[goal].progress = Progress::Met
             }
             // It may still show a race or an endless loop, which only the device's judge can see.
             _ if round == 0
                 && self.goals[goal].is_open()
-                && self.sides[side].kind(node) == Kind::State =>
+                && self.pair.sides[side].kind(node) == Kind::State =>
             {
                 self.attempts.push(trial.clone())
             }
@@ -108,7 +111,7 @@ impl Search<'_> {
             );
             self.try_slips(&witness, &others, &[Slip::Up], false);
             if matches!(aim, Aim::Probe | Aim::Evidence(super::Lack::Arm | super::Lack::Entry(_))) {
-                self.widen(witness.clone(), watch);
+                self.widen(witness.clone(), watch, false);
             }
             self.pool.push(witness);
         } else if is_open {
@@ -121,7 +124,7 @@ impl Search<'_> {
         let (node, aim, needs) =
             (self.goals[goal].node, self.goals[goal].aim, self.goals[goal].needs.clone());
         // A sweep costs about as much as this many lanes.
-        self.steps += 24 * self.sides[watch.side].program.nodes.len() as u64;
+        self.steps += 24 * self.pair.sides[watch.side].program.nodes.len() as u64;
         let mut planned = self.watch(from_ref(trial), watch, |side, reading, random| {
             let planner = Planner::new(side, reading, aim != Aim::Hazard);
             let path = match (aim, side.homes[node.index()]) {
@@ -139,7 +142,7 @@ impl Search<'_> {
         planned.pop()??
     }
 
-    fn some_of_pool(&mut self, count: usize) -> Vec<Trial> {
+    pub(super) fn some_of_pool(&mut self, count: usize) -> Vec<Trial> {
         self.pool.sample(&mut self.random, count).cloned().collect()
     }
 
@@ -150,7 +153,7 @@ impl Search<'_> {
         }
         let recent = self.pool.last().filter(|_| round.is_multiple_of(2)).cloned();
         let drawn = self.some_of_pool(self.batch_size(STARTS).max(2));
-        let mut best = None::<(usize, Trial)>;
+        let mut best = None::<(f64, Trial)>;
         for trial in recent.into_iter().chain(drawn).take(if round % 3 == 2 { 2 } else { STARTS }) {
             let trial = if self.goals[goal].is_at_step() && round % 2 == 1 {
                 self.made_exact(trial, goal, watch)
@@ -161,7 +164,8 @@ impl Search<'_> {
             let Some((_, unmet)) = self.plan(goal, &trial, watch).filter(|_| is_fresh) else {
                 continue;
             };
-            let cost = unmet.len() + 2 * usize::from(self.space.is_costly(&trial));
+            let cost = (unmet.len() + 2 * usize::from(self.space.is_costly(&trial))) as f64
+                + self.pair.sides[watch.side].length(watch.lane);
             if best.as_ref().is_none_or(|it| cost < it.0) {
                 best = Some((cost, trial));
             }
@@ -203,13 +207,18 @@ impl Search<'_> {
         let relations = Some(Vec::from_iter(relations)).filter(|it| !it.is_empty())?;
         let base = self.some_of_pool(1).pop()?;
         let knobs = self.float_knobs(&base, goal, watch);
-        let trials = Vec::from_iter((0..self.batch_size(2048 / knobs.len().max(32))).map(|_| {
+        let trials = Vec::from_iter((0..self.batch_size(4096 / knobs.len().max(16))).map(|_| {
             let value = self.random.random_range(0.1..3.0);
             self.with_few_values(&base, &knobs, &[0.0, value])
         }));
         let hold = self
             .watch(&trials, watch, |_, reading, _| relations.iter().all(|it| it.holds(reading)));
-        trials.into_iter().zip(hold).find(|it| it.1 == Some(true)).map(|it| it.0)
+        let mut found = Vec::from_iter(
+            trials.into_iter().zip(hold).filter(|it| it.1 == Some(true)).map(|it| it.0),
+        );
+        // Opening a path from so narrow a case tends to leave it.
+        self.compare(&found[..found.len().min(STARTS)]);
+        found.pop()
     }
 
     /// Moves a trial until all holds on the goal's path, or no move helps.
@@ -247,14 +256,43 @@ impl Search<'_> {
     }
 
     /// A trial on which a value of the original and one of the port differ by more than rounding.
-    fn part(&mut self, heads: [Value; 2], watch: Watch) -> Option<Trial> {
-        let is_float = self.sides[PORT].kind(heads[PORT]) == Kind::Float;
-        let mut trials = self.some_of_pool(self.batch_size(48));
+    fn part(
+        &mut self,
+        place: usize,
+        heads: [Value; 2],
+        watch: Watch,
+        round: usize,
+    ) -> Option<Trial> {
+        let is_float = self.pair.sides[PORT].kind(heads[PORT]) == Kind::Float;
+        let witnesses = if round % 4 == 2 { Vec::new() } else { self.witnesses[place].clone() };
+        let mut trials = Vec::new();
         for _ in 0..=CLIMBS {
+            // Near a witness the place still decides an output, so a difference may show at once.
+            let witness = witnesses.choose(&mut self.random);
+            trials = match witness.or(trials.choose(&mut self.random)).cloned() {
+                _ if self.is_spent() => return None,
+                Some(base) => {
+                    let knobs = self.knobs_behind(heads, &base, watch);
+                    self.mutants(&base, &knobs, 32)
+                }
+                None => self.some_of_pool(self.batch_size(48)),
+            };
+            let steps = if witness.is_some() {
+                self.pair.sides[PORT].evaluator.loop_steps(watch.lane)
+            } else {
+                0
+            };
+            if witness.is_some() {
+                let scores = self.keeping_short(steps, |it| it.compare(&trials));
+                let best = scores.into_iter().zip(&trials).max_by(|a, b| a.0.total_cmp(&b.0));
+                if let Some((_, trial)) = best.filter(|it| it.0 > 1.0) {
+                    return Some(trial.clone());
+                }
+            }
             let [theirs, ours] = [ORIGINAL, PORT].map(|side| {
-                self.watch(&trials, Watch { side, ..watch }, |_, reading: Reading, _| {
-                    (reading.word)(heads[side])
-                })
+                let read =
+                    |_: &super::Side, reading: Reading, _: &mut _| (reading.word)(heads[side]);
+                self.keeping_short(steps, |it| it.watch(&trials, Watch { side, ..watch }, read))
             });
             let gaps = theirs
                 .into_iter()
@@ -270,11 +308,6 @@ impl Search<'_> {
             if let Some(&(trial, _)) = cheap.or(parted.first()) {
                 return Some(trial.clone());
             }
-            let base = trials.choose(&mut self.random)?.clone();
-            let knobs = self.knobs_behind(heads, &base, watch);
-            trials = Vec::from_iter(
-                (0..self.batch_size(48)).filter_map(|_| Some(self.mutant(&base, &knobs)?.trial)),
-            );
         }
         None
     }
@@ -285,25 +318,40 @@ impl Search<'_> {
                 slice(it, [heads[side]], reading)
             })
         });
-        knobs.into_iter().flatten().flatten().flatten().collect()
+        // The nearest of both come first.
+        let [theirs, ours] = knobs.map(|it| it.into_iter().flatten().flatten().enumerate());
+        let mut knobs = Vec::from_iter(theirs.chain(ours));
+        knobs.sort_by_key(|it| it.0);
+        knobs.into_iter().map(|it| it.1).collect()
+    }
+
+    /// Some copies of a trial, each with one or two knobs turned at random.
+    fn mutants(&mut self, trial: &Trial, knobs: &[Knob], count: usize) -> Vec<Trial> {
+        let each = (0..self.batch_size(count)).filter_map(|nth| {
+            let once = self.mutant(trial, knobs)?.trial;
+            Some(if nth % 3 == 2 { self.mutant(&once, knobs)?.trial } else { once })
+        });
+        each.collect()
     }
 
     /// Looks around a trial on which the results differ a little for one on which they differ clearly.
-    fn widen(&mut self, mut trial: Trial, watch: Watch) {
+    /// Where the sides `have_parted`, it looks even if the results are alike: a format may round it away.
+    fn widen(&mut self, mut trial: Trial, watch: Watch, have_parted: bool) {
         let mut best = self.compare(from_ref(&trial))[0];
         for _ in 0..CLIMBS {
-            if best == 0.0 || best > super::CLEAR || self.is_spent() {
+            if (best == 0.0 && !have_parted) || best > super::CLEAR || self.is_spent() {
                 return;
             }
             let knobs = self.watch(from_ref(&trial), watch, |side, reading, _| {
                 slice(side, side.sinks().map(|it| it.1), reading)
             });
             let knobs = Vec::from_iter(knobs.into_iter().flatten().flatten());
-            let mutants = Vec::from_iter(
-                (0..self.batch_size(24)).filter_map(|_| Some(self.mutant(&trial, &knobs)?.trial)),
-            );
+            let mutants = self.mutants(&trial, &knobs, 24);
+            let steps = self.pair.sides[watch.side].evaluator.loop_steps(watch.lane);
             let before = best;
-            for (score, mutant) in self.compare(&mutants).into_iter().zip(mutants) {
+            for (score, mutant) in
+                self.keeping_short(steps, |it| it.compare(&mutants)).into_iter().zip(mutants)
+            {
                 if score > best {
                     (best, trial) = (score, mutant);
                 }

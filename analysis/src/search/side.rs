@@ -139,7 +139,9 @@ impl<'a> Side<'a> {
         observer: &mut dyn Observer,
     ) -> u64 {
         /// What a node costs besides its lanes.
-        const OVERHEAD: u64 = 6;
+        const OVERHEAD: u64 = 12;
+        /// What a sample costs in one lane.
+        const LOOKUP: u64 = 200;
         let batch = Batch { trials, teams: 1, team: self.team };
         self.lanes = batch.lanes();
         match turn.filter(|_| !self.program.loops.is_empty()) {
@@ -159,11 +161,18 @@ impl<'a> Side<'a> {
                 self.evaluator.run(batch, world, &mut keeper);
             }
         }
-        self.evaluator.steps() * (self.lanes as u64 + OVERHEAD)
+        self.evaluator.steps() * (self.lanes as u64 + OVERHEAD) + LOOKUP * self.evaluator.lookups()
     }
 
     pub fn kind(&self, value: Value) -> Kind {
         self.kinds[value.index()]
+    }
+
+    /// Whether a node has a part in the end of its loop.
+    pub fn ends_loop(&self, value: Value) -> bool {
+        let end =
+            self.homes[value.index()].map(|id| self.program[self.program[id].repeat].operands[0]);
+        end.is_some_and(|it| self.program.slice([it])[value.index()])
     }
 
     /// A node's word in the turn that was kept.
@@ -176,6 +185,11 @@ impl<'a> Side<'a> {
 
     pub fn has_ended(&self, trial: usize) -> bool {
         !(trial * self.team..(trial + 1) * self.team).any(|lane| self.evaluator.is_cut_off(lane))
+    }
+
+    /// How much longer than its code a lane ran: 0 without loops, and 1 more for each doubling.
+    pub fn length(&self, lane: usize) -> f64 {
+        (1.0 + self.evaluator.loop_steps(lane) as f64 / self.program.nodes.len() as f64).log2()
     }
 
     /// Each word that a trial put out or wrote.

@@ -177,7 +177,8 @@ impl Search<'_> {
                     return;
                 }
                 let trials = vec![trial.clone(); planned.len() + 1];
-                let (world, side) = (self.space.world(&trials, self.team), &mut self.sides[at]);
+                let (world, side) =
+                    (self.space.world(&trials, self.team), &mut self.pair.sides[at]);
                 let kinds = side.kinds.clone();
                 let mut slipper = Slipper {
                     kinds: &kinds,
@@ -205,6 +206,9 @@ impl Search<'_> {
                         continue;
                     };
                     goal.progress = Progress::Shown(trial.clone(), samples);
+                    if self.witnesses[goal.place].last() != Some(trial) {
+                        self.witnesses[goal.place].push(trial.clone());
+                    }
                     // A small slip may need other inputs to show.
                     let finer = is_coarse.then(|| {
                         Goal::new(goal.place, at, goal.node, Aim::Probe, goal.needs.clone())

@@ -69,7 +69,7 @@ impl Search<'_> {
         watch: Watch,
         mut read: impl FnMut(&Side, Reading, &mut super::Random) -> T,
     ) -> Vec<Option<T>> {
-        let (world, side) = (self.space.world(trials, self.team), &mut self.sides[watch.side]);
+        let (world, side) = (self.space.world(trials, self.team), &mut self.pair.sides[watch.side]);
         self.steps += side.run(&*world, trials.len(), Some(watch.turn), &mut ());
         let each = (0..trials.len()).map(|nth| {
             let lane = nth * self.team + watch.lane;
@@ -77,6 +77,19 @@ impl Search<'_> {
             side.has_ended(nth).then(|| read(side, reading, &mut self.random))
         });
         each.collect()
+    }
+
+    /// Does some work on trials that were made from one whose loops took `steps`. A batch takes as long
+    /// as its longest trial, so those that run much longer are cut off.
+    pub(super) fn keeping_short<T>(&mut self, steps: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let usual = self.pair.sides.each_ref().map(|it| it.evaluator.step_limit);
+        for side in self.pair.sides.iter_mut().filter(|_| self.is_thrifty) {
+            let near = 2 * steps + 6 * side.program.nodes.len() as u64;
+            side.evaluator.step_limit = side.evaluator.step_limit.min(near);
+        }
+        let result = work(self);
+        self.pair.sides.iter_mut().zip(usual).for_each(|(side, it)| side.evaluator.step_limit = it);
+        result
     }
 
     fn scalar(&self, knob: Knob) -> Scalar {
@@ -136,20 +149,26 @@ impl Search<'_> {
         is_single: bool,
     ) -> Option<(Move, bool)> {
         let count = self.batch_size(32).max(6);
-        let (held, start, proposals, mut knobs) = self
+        let (held, start, proposals, mut knobs, steps) = self
             .watch(std::slice::from_ref(trial), watch, |side, reading, random| {
                 let held = Vec::from_iter(relations.iter().map(|it| it.holds(reading)));
                 let proposals = Vec::from_iter(
                     (0..count * 5 / 8).map(|_| propose(side, reading, target, random)),
                 );
-                (held, target.residual(reading), proposals, slice(side, target.nodes(), reading))
+                (
+                    held,
+                    target.residual(reading),
+                    proposals,
+                    slice(side, target.nodes(), reading),
+                    side.evaluator.loop_steps(reading.lane),
+                )
             })
             .pop()??;
         if let Term::Size { view, query, .. } = target.terms[1] {
             knobs.push(Knob::Size(view, query));
         }
-        let allows_nan =
-            watch.side == super::ORIGINAL && target.is_about_nan(self.sides[watch.side].program);
+        let allows_nan = watch.side == super::ORIGINAL
+            && target.is_about_nan(self.pair.sides[watch.side].program);
         let mut moves = Vec::new();
         for (nth, turns) in
             proposals.iter().enumerate().filter(|(nth, it)| !proposals[..*nth].contains(it))
@@ -169,10 +188,11 @@ impl Search<'_> {
         let distance = |residual: f64| {
             if residual.is_finite() { (residual.abs() + 1e-38).ln() / 512.0 } else { 0.2 }
         };
+        let usual = self.pair.sides[watch.side].length(watch.lane);
         let mut best = (1.5 + distance(start) - 1e-5, None);
         for is_last in [false, true] {
             let trials = Vec::from_iter(moves.iter().map(|it| it.trial.clone()));
-            let outcomes = self.watch(&trials, watch, |_, reading, _| {
+            let read = |side: &Side, reading: Reading, _: &mut _| {
                 let changes =
                     relations.iter().zip(&held).map(|(it, &held)| (held, it.holds(reading)));
                 let (broken, mended) = changes.fold((0, 0), |(broken, mended), it| {
@@ -181,13 +201,21 @@ impl Search<'_> {
                         mended + u32::from(it == (false, true)),
                     )
                 });
-                (target.holds(reading), target.residual(reading), broken, mended)
-            });
+                (
+                    target.holds(reading),
+                    target.residual(reading),
+                    broken,
+                    mended,
+                    side.length(reading.lane),
+                )
+            };
+            let outcomes = self.keeping_short(steps, |it| it.watch(&trials, watch, read));
             let mut secants = Vec::new();
-            for (made, (holds, residual, broken, mended)) in
+            for (made, (holds, residual, broken, mended, length)) in
                 moves.drain(..).zip(outcomes).filter_map(|it| Some((it.0, it.1?)))
             {
-                let price = if self.space.is_costly(&made.trial) { 0.3 } else { 0.0 };
+                let price = if self.space.is_costly(&made.trial) { 0.3 } else { 0.0 }
+                    + (length - usual).max(-2.0) / 16.0;
                 let cost = f64::from(broken) - f64::from(mended) / 4.0
                     + price
                     + if holds { 0.0 } else { 1.5 + distance(residual) };

@@ -25,6 +25,8 @@ pub enum Knob {
     Word(Memory, u32),
     /// That word of each record of a buffer, or that channel of each texel.
     Column(Memory, u32),
+    /// A channel of the texel that a load finds at an address, which is padded with zeros.
+    Texel(Register, [u32; 4], u8),
     /// The size of a view.
     Size(Register, Query),
 }

@@ -65,6 +65,18 @@ impl Columns {
         &mut self.words[start..end]
     }
 
+    /// A node's words, to change, and what gives those of any node before it.
+    #[inline]
+    pub fn split_words<'a>(
+        &'a mut self,
+        value: Value,
+    ) -> (&'a mut [u32], impl Fn(Value) -> &'a [u32]) {
+        let (starts, lanes) = (&self.starts[..], self.lanes);
+        let (words, rest) = self.words.split_at_mut(starts[value.index()] as usize * lanes);
+        let earlier = Earlier { starts, lanes, words };
+        (&mut rest[..lanes], move |it| earlier.words(it))
+    }
+
     /// A node's word in one lane.
     #[inline]
     pub fn word(&self, value: Value, lane: usize) -> Word {

@@ -3,10 +3,11 @@
 //! Each invocation is a *lane*, and each node has a column with a word for each lane. Lanes run in
 //! lockstep: a node is computed for all of them before the next is, which is one of the orders that
 //! a barrier allows. Both arms of a branch are computed, so a node has a value even where nothing
-//! selects it.
+//! selects it. Only a sample is then left out, and gives [`UNSAMPLED`].
 
 mod arithmetic;
 mod columns;
+mod demand;
 mod memory;
 mod reads;
 mod undefined;
@@ -18,7 +19,14 @@ pub use undefined::{Undefined, Word};
 pub use world::{Detail, Fetched, Lookup, World};
 
 use crate::{LoopId, Op, Output, Program, TRUE, Value};
+use rustc_hash::FxHashMap;
 use std::ops::Range;
+
+/// Each channel of a sample that no result needs.
+pub const UNSAMPLED: f32 = 0.5;
+
+/// How many times its limit a whole batch may take.
+const ENDLESS_LOOPS: u64 = 8;
 
 /// How many lanes run, and which belong together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,13 +76,14 @@ impl<F: FnMut(Value, &mut Columns)> Observer for F {
 
 /// A program that is ready to run, and what its last run left.
 pub struct Evaluator<'a> {
-    /// The nodes that one run may compute. After that no loop takes another turn.
+    /// The nodes that the loops of one lane may compute. After that it takes no further turn.
     pub step_limit: u64,
     /// Whether shared memory starts as zeros, as WGSL's does, and not undefined.
     pub clears_shared: bool,
     program: &'a Program,
     /// The [`Op::Exit`]s of each loop.
     exits: Vec<Vec<Value>>,
+    guards: FxHashMap<Value, Vec<demand::Guard>>,
     batch: Batch,
     columns: Columns,
     /// For each trial.
@@ -82,7 +91,10 @@ pub struct Evaluator<'a> {
     /// For each team.
     shared: Vec<Written>,
     is_cut_off: Vec<bool>,
+    /// For each lane.
+    loop_steps: Vec<u64>,
     steps: u64,
+    lookups: u64,
 }
 
 impl<'a> Evaluator<'a> {
@@ -102,18 +114,21 @@ impl<'a> Evaluator<'a> {
             clears_shared: false,
             program,
             exits,
+            guards: demand::guards(program),
             batch: Batch { trials: 0, teams: 1, team: 1 },
             columns: Columns::new(program),
             views: Vec::new(),
             shared: Vec::new(),
             is_cut_off: Vec::new(),
+            loop_steps: Vec::new(),
             steps: 0,
+            lookups: 0,
         }
     }
 
     /// Runs a batch, and forgets the one before.
     pub fn run(&mut self, batch: Batch, world: &dyn World, observer: &mut dyn Observer) {
-        (self.batch, self.steps) = (batch, 0);
+        (self.batch, self.steps, self.lookups) = (batch, 0, 0);
         self.columns.resize(batch.lanes());
         for (memories, count) in
             [(&mut self.views, batch.trials), (&mut self.shared, batch.trials * batch.teams)]
@@ -123,6 +138,8 @@ impl<'a> Evaluator<'a> {
         }
         self.is_cut_off.clear();
         self.is_cut_off.resize(batch.lanes(), false);
+        self.loop_steps.clear();
+        self.loop_steps.resize(batch.lanes(), 0);
         self.block(0..self.program.nodes.len() as u32, world, observer);
     }
 
@@ -155,6 +172,16 @@ impl<'a> Evaluator<'a> {
     /// The nodes that the last run computed, each of them for every lane.
     pub fn steps(&self) -> u64 {
         self.steps
+    }
+
+    /// The nodes that the turns of one lane's loops held.
+    pub fn loop_steps(&self, lane: usize) -> u64 {
+        self.loop_steps[lane]
+    }
+
+    /// The samples that the last run took, in all lanes.
+    pub fn lookups(&self) -> u64 {
+        self.lookups
     }
 
     fn block(&mut self, nodes: Range<u32>, world: &dyn World, observer: &mut dyn Observer) {
@@ -214,7 +241,11 @@ impl<'a> Evaluator<'a> {
                 }
                 // After a turn that may or may not have been taken, all that the loop gives is in doubt.
                 let doubt = is_running.undefined.max(again.undefined);
-                let goes_on = again.bits != 0 && self.steps < self.step_limit;
+                self.loop_steps[lane] += u64::from(repeat.0 - running.0) + 1;
+                // Lanes that are endless in different loops add up.
+                let has_time = self.loop_steps[lane] < self.step_limit
+                    && self.steps / ENDLESS_LOOPS < self.step_limit;
+                let goes_on = again.bits != 0 && has_time;
                 if goes_on {
                     carried.extend(variables.iter().map(|it| columns.word(it.next, lane)));
                     for (variable, word) in variables.iter().zip(carried.drain(..)) {

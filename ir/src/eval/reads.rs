@@ -1,6 +1,6 @@
 //! Inputs, constants, sizes and samples.
 
-use super::{Detail, Evaluator, Lookup, World, arithmetic::derivative};
+use super::{Detail, Evaluator, Lookup, UNSAMPLED, World, arithmetic::derivative};
 use crate::{Derivative, Grain, Level, Memory, Op, Sampling, Value, flushed};
 use smallvec::SmallVec;
 use std::array;
@@ -27,6 +27,11 @@ impl Evaluator<'_> {
 
     pub(super) fn sample(&mut self, value: Value, sampling: Sampling, world: &dyn World) {
         let (operands, batch) = (&self.program[value].operands, self.batch);
+        let guards = &self.guards[&value];
+        let needed = SmallVec::<[_; 64]>::from_iter(
+            (0..batch.lanes()).filter(|&it| self.is_needed(guards, it)),
+        );
+        self.lookups += needed.len() as u64;
         let (results, earlier) = self.columns.split(value);
         let columns = SmallVec::<[_; 16]>::from_iter(operands.iter().map(|&it| earlier.words(it)));
         let (rest, offsets) = columns.split_at(columns.len() - sampling.offsets());
@@ -40,7 +45,8 @@ impl Evaluator<'_> {
                     Level::Gather(_) | Level::Query => 0,
                 },
         );
-        for lane in 0..batch.lanes() {
+        results.fill(UNSAMPLED.to_bits());
+        for lane in needed {
             let floats = |columns: &[&[u32]]| -> [f32; 4] {
                 array::from_fn(|at| columns.get(at).map_or(0.0, |it| flushed(it[lane])))
             };

@@ -19,6 +19,7 @@ pub(crate) use blind_spots::unstated_input;
 pub use evidence::{evidence, sum_up};
 pub use finding::{Basis, Finding};
 pub(crate) use latitude::depends_on_driver;
+pub(crate) use measure::{Reruns, Simulator, Spot};
 pub use observe::{Observed, observe};
 pub use plane::{Origin, Plane};
 pub(crate) use ruling::FLOOR_ULPS;
@@ -46,6 +47,9 @@ pub struct Options {
     pub stop_at_first: bool,
     /// Whether a difference must survive many nudged runs, and not just a few.
     pub confirm: bool,
+    /// Whether the device measures what the CPU was asked to, and could not settle. If not, that is
+    /// no difference.
+    pub nudges_on_device: bool,
     /// Whether to make error histograms.
     pub histogram: bool,
 }
@@ -58,6 +62,7 @@ impl Default for Options {
             excuse_extremes: false,
             stop_at_first: false,
             confirm: true,
+            nudges_on_device: true,
             histogram: false,
         }
     }
@@ -92,8 +97,18 @@ pub fn judge(
     trials: &[Trial],
     options: &Options,
 ) -> Result<Vec<Ruling>, engine::Error> {
+    judge_with(engine, trials, options, None)
+}
+
+/// The same, with the nudged runs that a simulator can make made by it. One confirmed difference is then enough.
+pub(crate) fn judge_with(
+    engine: &Engine,
+    trials: &[Trial],
+    options: &Options,
+    simulator: Option<&mut dyn Simulator>,
+) -> Result<Vec<Ruling>, engine::Error> {
     let mut rulings: Vec<_> =
         trials.iter().map(|trial| Ruling::at_first_sight(trial, options)).collect();
-    measure::measure(engine, trials, &mut rulings, options)?;
+    measure::measure(engine, trials, &mut rulings, options, simulator)?;
     Ok(rulings)
 }

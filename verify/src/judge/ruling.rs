@@ -28,6 +28,8 @@ pub struct Ruling {
     pub(crate) blind_spot: Option<Doubt>,
     /// Whether all nudged runs were made, or none were needed.
     pub(super) is_final: bool,
+    /// Whether a [`Simulator`](super::Simulator) made those that confirm its difference.
+    pub(crate) is_simulated: bool,
 }
 
 /// One output of both sides.
@@ -66,6 +68,7 @@ impl Ruling {
             cut_off,
             blind_spot: blind_spot(trial),
             is_final: true,
+            is_simulated: false,
         };
         if ruling.is_cut_off() {
             return ruling;

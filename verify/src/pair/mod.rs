@@ -53,9 +53,6 @@ use outcome::Outcome;
 use shaders::{Shader, Source};
 use std::{sync::Arc, time::Duration};
 
-/// The steps that the interpreter may spend on screening the trials of one kind.
-const SCREENING_STEPS: u64 = 6_000_000;
-
 /// How two shaders are checked.
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -62,7 +62,7 @@ fn past_known_kinds(
     if outcome.verdict() != Verdict::Equal && !kinds.is_empty() {
         let without =
             |kinds: &BTreeSet<Known>| check(engine, sides, &options.accepting(kinds).quiet());
-        let rest = without(&kinds)?;
+        let rest = check(engine, sides, &options.accepting(&kinds))?;
         if rest.verdict() == Verdict::Equal {
             // Many kinds end in a NaN, which therefore is the first to be ruled out.
             let mut order = Vec::from_iter(kinds.clone());
@@ -77,7 +77,7 @@ fn past_known_kinds(
                 Vec::from_iter(kinds.iter().map(|kind| format!("--accept {kind}"))).join(" ");
             outcome.note([Note::EqualBut { kinds: suspects.describe(&kinds), options }]);
         } else if rest.verdict() == Verdict::Different && rest.inputs() != outcome.inputs() {
-            outcome = check(engine, sides, &options.accepting(&kinds))?;
+            outcome = rest;
             outcome.note([Note::AlsoKnown(suspects.describe(&kinds))]);
         }
     }

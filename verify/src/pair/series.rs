@@ -1,12 +1,12 @@
 //! The trials of one plan, and the report of them.
 
 use super::{
-    Error, Options, SCREENING_STEPS,
+    Error, Options,
     inputs::{Constants, Generator, Inputs},
     plan::Plan,
     proof::Attempt,
     scene, search, shrink,
-    trials::{Runner, Scrutiny, Tried},
+    trials::{Ready, Runner, Scrutiny, Tried},
 };
 use crate::{
     engine::Engine,
@@ -18,10 +18,14 @@ use crate::{
 
 use std::{collections::BTreeSet, time::Instant};
 
-/// The random trials that come first, in which most faults show; and those that follow.
-const FIRST_TRIALS: usize = 16;
-const RANDOM_TRIALS: usize = 80;
+/// The random trials that run together, and the most such batches. Most faults show in the first.
+const BATCH: usize = 16;
+const RANDOM_BATCHES: usize = 6;
 const SPECIAL_TRIALS: usize = 18;
+/// The instructions that the interpreter may spend on screening the trials of one kind, and the trials
+/// that run however long they take. The search tries many more on the evaluator.
+const SCREENING_STEPS: u64 = 1_000_000;
+const LEAST_TRIALS: usize = 4;
 /// The words of input of all trials of one kind. Large buffers get fewer trials.
 const TRIAL_WORDS: usize = 3 << 20;
 
@@ -54,10 +58,11 @@ impl<'a> Series<'a> {
         engine: &'a Engine,
         plan: &'a Plan,
         constants: &Constants,
+        attempt: &'a Attempt,
         options: &'a Options,
     ) -> Result<Self, Error> {
         Ok(Self {
-            runner: Runner::new(engine, plan, options)?,
+            runner: Runner::new(engine, plan, attempt, options)?,
             generator: Generator::new(plan, &constants.all(), options.seed),
             options,
             deadline: options.time.and_then(|it| Instant::now().checked_add(it)),
@@ -67,49 +72,58 @@ impl<'a> Series<'a> {
     }
 
     pub fn try_random(&mut self) -> Result<Option<Failure>, Error> {
-        self.try_random_in(&[FIRST_TRIALS, RANDOM_TRIALS])
+        self.try_random_in(RANDOM_BATCHES)
     }
 
     pub fn try_first(&mut self) -> Result<Option<Failure>, Error> {
-        self.try_random_in(&[FIRST_TRIALS])
+        self.try_random_in(1)
     }
 
-    fn try_random_in(&mut self, batches: &[usize]) -> Result<Option<Failure>, Error> {
-        for &count in batches {
-            let inputs = (0..self.affordable(count)).map(|_| self.generator.next()).collect();
-            if let found @ Some(_) = self.try_all(inputs, false)? {
+    fn try_random_in(&mut self, batches: usize) -> Result<Option<Failure>, Error> {
+        for _ in 0..batches {
+            let trials = self.draw(BATCH, false, SCREENING_STEPS);
+            if let found @ Some(_) = self.try_screened(trials, false)? {
                 return Ok(found);
+            }
+            let words = self.tried.len() * self.runner.plan.words();
+            if self.runner.steps() > SCREENING_STEPS || words > TRIAL_WORDS {
+                break;
             }
         }
         Ok(None)
     }
 
     pub fn try_special(&mut self) -> Result<Option<Failure>, Error> {
-        let special: Vec<_> =
-            (0..self.affordable(SPECIAL_TRIALS)).map_while(|_| self.generator.special()).collect();
-        self.generated.special_trials = special.len();
-        if self.options.policy.strict {
-            return self.try_all(special, true);
-        }
         let noted = self.runner.lapses.clone();
-        let tried = self.runner.run(special, Scrutiny::Glance, true)?;
+        let trials = self.draw(SPECIAL_TRIALS, true, self.runner.steps() + SCREENING_STEPS / 2);
+        self.generated.special_trials = trials.len();
+        if self.options.policy.strict {
+            return self.try_screened(trials, true);
+        }
+        let tried = self.runner.run_screened(trials, Scrutiny::Glance)?;
         self.generated.special_differences = tried.iter().filter(|it| it.ruling.differs()).count();
         self.runner.lapses = noted;
         Ok(None)
     }
 
+    /// As many of `count` new trials as memory allows, and the interpreter's `steps` in all.
+    fn draw(&mut self, count: usize, is_special: bool, steps: u64) -> Vec<Ready> {
+        let mut trials = Vec::new();
+        for _ in 0..count.min((TRIAL_WORDS / self.runner.plan.words()).max(BATCH / 2)) {
+            let inputs =
+                if is_special { self.generator.special() } else { Some(self.generator.next()) };
+            trials.extend(self.runner.screen(inputs, is_special));
+            let is_enough = trials.len() >= LEAST_TRIALS || (is_special && !trials.is_empty());
+            if is_enough && self.runner.steps() > steps {
+                break;
+            }
+        }
+        trials
+    }
+
     /// Those of the trials that passed.
     pub fn inputs(&self) -> Vec<Inputs> {
         self.tried.iter().map(|it| it.inputs.clone()).collect()
-    }
-
-    /// As many of `count` trials as memory and the interpreter's time allow.
-    fn affordable(&self, count: usize) -> usize {
-        let trials = self.tried.len() + self.runner.lapses.endless;
-        let steps = self.runner.steps() / trials.max(1) as u64;
-        let most =
-            (TRIAL_WORDS / self.runner.plan.words()).min((SCREENING_STEPS / steps.max(1)) as usize);
-        count.min(most.max(FIRST_TRIALS / 2))
     }
 
     /// Runs trials, and gives the clearest that differs.
@@ -118,7 +132,16 @@ impl<'a> Series<'a> {
         inputs: Vec<Inputs>,
         is_special: bool,
     ) -> Result<Option<Failure>, Error> {
-        let tried = self.runner.run(inputs, Scrutiny::Full, is_special)?;
+        let trials = self.runner.screen(inputs, is_special);
+        self.try_screened(trials, is_special)
+    }
+
+    fn try_screened(
+        &mut self,
+        trials: Vec<Ready>,
+        is_special: bool,
+    ) -> Result<Option<Failure>, Error> {
+        let tried = self.runner.run_screened(trials, Scrutiny::Full)?;
         self.generated.trials += tried.len();
         let (mut failures, passed): (Vec<_>, Vec<_>) =
             tried.into_iter().partition(|it| it.ruling.differs());
@@ -169,6 +192,7 @@ impl<'a> Series<'a> {
         {
             return Ok(explanation);
         }
+        self.runner.terms.nudges_on_device = true;
         let (engine, first) = (
             self.runner.engine,
             self.runner.run(others[..1].to_vec(), Scrutiny::Full, is_special)?,

@@ -11,16 +11,20 @@ use d3d11::Scalar;
 
 /// The simpler trials that are run, at most.
 const ATTEMPTS: usize = 160;
+/// The instructions of the interpreter that they may take.
+const STEPS: u64 = 4_000_000;
 
 /// Zeroes as many knobs as it can, halving the groups that it cannot; then rounds those left.
 pub fn shrink(runner: &mut Runner, failure: Tried, is_special: bool) -> Result<Tried, Error> {
     let plan = runner.plan;
     let (mut simplest, mut attempts) = (failure.inputs.clone(), 0);
-    let start = runner.steps();
+    let start = runner.work();
+    // A simpler trial is not worth a pipeline.
+    runner.terms.nudges_on_device = !failure.ruling.is_simulated;
     let mut adopt = |simplest: &mut Inputs, candidate: Inputs| {
         if candidate == *simplest {
             return Ok(true);
-        } else if attempts == ATTEMPTS || runner.steps() - start > super::SCREENING_STEPS {
+        } else if attempts == ATTEMPTS || runner.work() - start > STEPS {
             return Ok(false);
         }
         attempts += 1;

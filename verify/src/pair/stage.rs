@@ -59,7 +59,8 @@ pub fn follow(
     options: &Options,
 ) -> Result<Checked, Error> {
     let constants = &Constants::of(plan)?;
-    let (mut series, matched) = (Series::new(engine, plan, constants, options)?, attempt.matched());
+    let (mut series, matched) =
+        (Series::new(engine, plan, constants, attempt, options)?, attempt.matched());
     // A proof says nothing of the size of the rounding, which a few trials show. Nor does it say where
     // reordered arithmetic overflows, and a strict check has to look for that.
     if matched == Matched::Wholly && !options.mutants && !options.policy.strict {

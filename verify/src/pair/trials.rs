@@ -5,8 +5,10 @@ use super::{
     inputs::Inputs,
     model::{Screen, Screened},
     plan::Plan,
+    proof::Attempt,
     repeat::leave_out_unrepeatable,
     scene::{self, Stager},
+    search::Simulator,
 };
 use crate::{
     engine::Engine,
@@ -21,6 +23,9 @@ use std::{collections::BTreeSet, sync::Arc};
 /// most that lavapipe 22 makes.
 const BLIND_LOOP_LIMIT: u32 = 65_000;
 
+/// The nodes that the evaluator computes in the time of one instruction of the interpreter.
+const NODES_PER_INSTRUCTION: u64 = 32;
+
 /// How closely trials are looked at.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scrutiny {
@@ -28,6 +33,7 @@ pub enum Scrutiny {
     Full,
     /// It is measured with a few runs, so a difference may yet be rounding.
     Brief,
+
     /// Only gross differences show, and no nudged pipeline is built.
     Glance,
 }
@@ -44,6 +50,9 @@ impl Tried {
         Trial { original: &self.sides[0], port: &self.sides[1] }
     }
 }
+
+/// A trial in which the original ends, and what the interpreter found of each side that is bytecode.
+pub type Ready = (Inputs, [Option<Screened>; 2]);
 
 /// What trials have had to leave out.
 #[derive(Clone, Default)]
@@ -67,11 +76,17 @@ pub struct Runner<'a> {
     pub screens: [Option<Screen<'a>>; 2],
     pub lapses: Lapses,
     pub terms: judge::Options,
+    simulator: Option<Simulator<'a>>,
     accepts_nan: bool,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(engine: &'a Engine, plan: &'a Plan, options: &Options) -> Result<Self, Error> {
+    pub fn new(
+        engine: &'a Engine,
+        plan: &'a Plan,
+        attempt: &'a Attempt,
+        options: &Options,
+    ) -> Result<Self, Error> {
         let [original, port] = plan
             .sides
             .each_ref()
@@ -92,6 +107,7 @@ impl<'a> Runner<'a> {
             screens,
             lapses: Lapses::default(),
             terms,
+            simulator: Simulator::new(plan, attempt, !options.pins.is_empty()),
             accepts_nan: options.policy.accepted.contains(&Known::Nan),
         })
     }
@@ -99,6 +115,11 @@ impl<'a> Runner<'a> {
     /// The instructions that the interpreter has run.
     pub fn steps(&self) -> u64 {
         self.screens.iter().flatten().map(|screen| screen.model.steps).sum()
+    }
+
+    /// The same, with the work of the evaluator in instructions that take as long.
+    pub fn work(&self) -> u64 {
+        self.steps() + self.simulator.as_ref().map_or(0, |it| it.steps / NODES_PER_INSTRUCTION)
     }
 
     /// Trials in which the original does not end are dropped. With `is_special`, inputs may be NaN,
@@ -109,6 +130,16 @@ impl<'a> Runner<'a> {
         scrutiny: Scrutiny,
         is_special: bool,
     ) -> Result<Vec<Tried>, Error> {
+        let trials = self.screen(inputs, is_special);
+        self.run_screened(trials, scrutiny)
+    }
+
+    /// The first half of [`Self::run`].
+    pub fn screen(
+        &mut self,
+        inputs: impl IntoIterator<Item = Inputs>,
+        is_special: bool,
+    ) -> Vec<Ready> {
         let inputs: Vec<_> = inputs.into_iter().map(|it| self.plan.confine(it)).collect();
         let screen = |screen: &mut Option<Screen>, is_special| {
             inputs
@@ -124,7 +155,7 @@ impl<'a> Runner<'a> {
             || screen(port, is_special || is_answerable),
         );
 
-        let mut trials: Vec<(Inputs, [Option<Screened>; 2])> = Vec::new();
+        let mut trials = Vec::new();
         for ((inputs, original), port) in inputs.into_iter().zip(originals).zip(ports) {
             if matches!(original, Some(None)) {
                 self.lapses.endless += 1;
@@ -139,7 +170,16 @@ impl<'a> Runner<'a> {
             trials.push((inputs, [original, port]));
         }
 
-        let setup = |(inputs, _): &(Inputs, _)| {
+        trials
+    }
+
+    /// The second half.
+    pub fn run_screened(
+        &mut self,
+        trials: Vec<Ready>,
+        scrutiny: Scrutiny,
+    ) -> Result<Vec<Tried>, Error> {
+        let setup = |(inputs, _): &Ready| {
             let mut setup = self.stager.setup(inputs);
             if scrutiny == Scrutiny::Glance {
                 state_tolerance(&mut setup, judge::GLANCE);
@@ -161,10 +201,12 @@ impl<'a> Runner<'a> {
                 .zip(&ports)
                 .for_each(|(original, port)| super::known::leave_out_nans(original, port));
         }
-        let mut rulings = self.judge(&mut originals, &ports, scrutiny)?;
+        let subjects = Vec::from_iter(trials.iter().map(|it| &it.0).zip(setups));
+        let mut rulings = self.judge(&subjects, &mut originals, &ports, scrutiny)?;
         if let Some(state) = self.plan.state().filter(|it| it.has_tolerances()) {
             for (at, ruling) in rulings.iter_mut().enumerate().filter(|it| it.1.differs()) {
                 let stated = self.judge(
+                    &subjects[at..=at],
                     &mut [state.with_tolerances(&originals[at])],
                     &ports[at..=at],
                     scrutiny,
@@ -184,6 +226,7 @@ impl<'a> Runner<'a> {
     /// Judges trials, and again if a difference was on samples that the original does not repeat.
     fn judge(
         &mut self,
+        subjects: &[(&Inputs, Arc<Setup>)],
         originals: &mut [Observed],
         ports: &[Observed],
         scrutiny: Scrutiny,
@@ -194,7 +237,9 @@ impl<'a> Runner<'a> {
         loop {
             let pairs = originals.iter().zip(ports);
             let pairs: Vec<_> = pairs.map(|(original, port)| Trial { original, port }).collect();
-            let rulings = judge::judge(self.engine, &pairs, &terms)?;
+            let mut simulation = self.simulator.as_mut().map(|it| it.of(subjects));
+            let simulator = simulation.as_mut().map(|it| it as &mut dyn judge::Simulator);
+            let rulings = judge::judge_with(self.engine, &pairs, &terms, simulator)?;
             let mut is_changed = false;
             for at in (0..ports.len()).filter(|&at| rulings[at].differs()) {
                 if !std::mem::replace(&mut is_repeated[at], true) {

@@ -36,12 +36,31 @@ impl Case<'_> {
             |holds: &dyn Fn(&str) -> bool| behind.iter().copied().find(|&it| holds(lines.text(it)));
         let likeliest = match (found.remedy, found.steps[1].as_ref()) {
             (Some(edit), Some(step)) if let Some([own, _]) = literals(edit, step) => {
-                vec![first(&|line| spellings(line, own).next().is_some())?]
+                let spells = |line: &str| spellings(line, own).next().is_some();
+                // A value may also come from the other arm of a branch, or from a call.
+                let earlier = || (1..line).rev().find(|&it| spells(lines.text(it)));
+                vec![first(&spells).or_else(earlier)?]
             }
             (None | Some(Edit::Borrowed(..) | Edit::Operand(..)), _) => {
                 let is_narrow = self.places[found.place].nodes.iter().all(|it| it.len() <= NARROW);
-                let inputs = if is_narrow { self.inputs_of_one_side(found) } else { vec![] };
-                let reads = first(&|line| inputs.iter().any(|it| text::mentions(line, it)));
+                let inputs = match (found.remedy, &found.steps[1]) {
+                    (Some(Edit::Borrowed(at, _)), Some(step)) => {
+                        let own = self.sides[1].program[step.node].operands[at];
+                        [Vec::new(), vec![self.expression(1, own, &[])]]
+                    }
+                    _ if is_narrow => self.inputs_of_one_side(found),
+                    _ => Default::default(),
+                };
+                let reads = first(&|line| inputs[1].iter().any(|it| text::reads(line, it)))
+                    .or_else(|| {
+                        first(&|line| {
+                            inputs
+                                .iter()
+                                .flatten()
+                                .filter_map(|it| text::root(it))
+                                .any(|it| text::mentions(line, it))
+                        })
+                    });
                 let own = first(&|line| !text::only_returns(line));
                 let pickers =
                     behind.iter().copied().filter(|&it| text::picks_lanes(lines.text(it)));
@@ -70,8 +89,8 @@ impl Case<'_> {
         Some(self.quote(file, call))
     }
 
-    /// The port's names for the inputs of which only one side reads some lane at a place.
-    fn inputs_of_one_side(&self, found: &explain::Suspect) -> Vec<String> {
+    /// The lanes of inputs that only the original reads at a place, and those that only the port does.
+    fn inputs_of_one_side(&self, found: &explain::Suspect) -> [Vec<String>; 2] {
         let [theirs, ours] = [0, 1].map(|side| {
             let program = self.sides[side].program;
             let read = self.places[found.place].nodes[side]
@@ -83,7 +102,6 @@ impl Case<'_> {
                 inputs.map(|&it| describe::expression(program, self.sides[1].names, it, &[])),
             )
         });
-        let name = |input: &String| Some(text::words(input).next()?.split('.').next()?.to_owned());
-        theirs.symmetric_difference(&ours).filter_map(name).collect()
+        [&theirs - &ours, &ours - &theirs].map(Vec::from_iter)
     }
 }

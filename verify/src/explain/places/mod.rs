@@ -67,10 +67,13 @@ impl Case<'_> {
 
     /// Where there is room, the other lines that may hold the first suspect's fault come last.
     fn suspects(&self, found: &[explain::Suspect]) -> Vec<Suspect> {
-        let (file, lines) = self.lines(&found[0]).unwrap_or_default();
-        let others = lines.iter().skip(1).map(|&line| Suspect {
+        let lines = Vec::from_iter(found.iter().take(SUSPECTS).map(|it| self.lines(it)));
+        let others = lines[0]
+            .iter()
+            .flat_map(|(file, lines)| lines.iter().skip(1).map(move |&line| (file, line)));
+        let others = others.map(|(file, line)| Suspect {
             port: Some(Computed {
-                code: self.quote(&file, line),
+                code: self.quote(file, line),
                 caller: None,
                 operation: "swizzle".into(),
                 value: None,
@@ -79,7 +82,13 @@ impl Case<'_> {
             findings: vec!["The first suspect gets lanes from here.".into()],
             ..Suspect::default()
         });
-        found.iter().map(|it| self.suspect(it)).chain(others).take(SUSPECTS).collect()
+        found
+            .iter()
+            .zip(&lines)
+            .map(|(it, lines)| self.suspect(it, lines.as_ref()))
+            .chain(others)
+            .take(SUSPECTS)
+            .collect()
     }
 
     fn quote(&self, file: &str, line: u32) -> Code {
@@ -89,13 +98,14 @@ impl Case<'_> {
         )
     }
 
-    fn suspect(&self, found: &explain::Suspect) -> Suspect {
+    /// `lines` are those of [`Self::lines`].
+    fn suspect(&self, found: &explain::Suspect, lines: Option<&(String, Vec<u32>)>) -> Suspect {
         let [original, port] = [0, 1].map(|side| {
             let step = found.steps[side].as_ref()?;
 
             let (value, received) = values(step);
-            let code = match self.lines(found).filter(|_| side == 1) {
-                Some((file, lines)) => self.quote(&file, lines[0]),
+            let code = match lines.filter(|_| side == 1) {
+                Some((file, lines)) => self.quote(file, lines[0]),
                 None => self.code(side, step, self.span(found, side)?),
             };
             Some(Computed {

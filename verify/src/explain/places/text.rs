@@ -62,6 +62,22 @@ pub fn mentions(line: &str, name: &str) -> bool {
     words(line).flat_map(|it| it.split('.')).any(|it| it == name)
 }
 
+/// The variable or member that an input such as `lights[2].x` belongs to.
+pub fn root(input: &str) -> Option<&str> {
+    words(input).next()?.split('.').next()
+}
+
+/// Whether a line reads that very lane of an input such as `lights[2].x`.
+pub fn reads(line: &str, input: &str) -> bool {
+    let (stem, lane) = input.rsplit_once('.').unwrap_or((input, ""));
+    // WGSL may give an index a suffix.
+    let line = line.replace("i]", "]").replace("u]", "]");
+    line.match_indices(stem).any(|(at, _)| {
+        let lanes = line[at + stem.len()..].strip_prefix('.').and_then(|it| words(it).next());
+        lanes.is_some_and(|it| it.len() <= 4 && it.contains(lane))
+    })
+}
+
 /// Whether a line takes lanes of a vector.
 pub fn picks_lanes(line: &str) -> bool {
     let is_swizzle = |it: &str| {
@@ -114,6 +130,8 @@ mod tests {
         );
         assert_eq!(lines.behind(7), [7, 5, 2, 1]);
         assert_eq!(lines.behind(4), [4, 3]);
+        assert!(reads(lines.text(3), "input.y") && !reads(lines.text(3), "input.z"));
+        assert!(reads("v.a[2i].zw", "a[2].w") && !reads("v.a[2i].zw", "a[1].w"));
         assert!(picks_lanes(lines.text(3)) && !picks_lanes("a.width * 1.0"));
     }
 }

@@ -3,13 +3,35 @@
 use super::{Trial, stages};
 use crate::{engine, judge::Observed};
 use ir::Convertible;
-use shaders::instrument::{self, Constants};
-use std::{collections::BTreeSet, sync::Arc};
+use rustc_hash::FxHashMap;
+use shaders::{
+    Shader,
+    instrument::{self, Constants},
+};
+use std::{
+    collections::{BTreeSet, hash_map::Entry},
+    sync::Arc,
+};
 use translator::{Interval, Literal};
 
 const MAGNITUDE: u32 = 0x7FFF_FFFF;
 
-pub fn known_constants(trial: Trial) -> Result<Arc<Constants>, engine::Error> {
+/// Those of each set of shaders that has been asked for.
+#[derive(Default)]
+pub struct KnownConstants(FxHashMap<[BTreeSet<*const Shader>; 2], Arc<Constants>>);
+
+impl KnownConstants {
+    pub fn of(&mut self, trial: Trial) -> Result<Arc<Constants>, engine::Error> {
+        let shaders = [trial.original, trial.port]
+            .map(|side| stages(&side.setup.scene).map(Arc::as_ptr).collect());
+        Ok(match self.0.entry(shaders) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(known_constants(trial)?).clone(),
+        })
+    }
+}
+
+fn known_constants(trial: Trial) -> Result<Arc<Constants>, engine::Error> {
     let (original, port) = (magnitudes(trial.original)?, magnitudes(trial.port)?);
     let mut known = Constants { shared: &original & &port, ..Constants::default() };
     // No folding made the bounds at which WGSL clamps a conversion, so they excuse no difference.

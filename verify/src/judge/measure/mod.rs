@@ -7,18 +7,17 @@
 mod constants;
 mod inquiry;
 mod scope;
+mod simulation;
+mod suspect;
+
+pub use simulation::{Reruns, Simulator, Spot};
 
 use super::{Observed, Options, Ruling, Trial, observe};
 use crate::engine::{self, Engine, Nudge, Perturbation, Request};
-use constants::known_constants;
+use constants::KnownConstants;
 use d3d11::Scene;
 use inquiry::Inquiry;
-use rustc_hash::FxHashMap;
-use std::{
-    collections::{BTreeSet, hash_map::Entry},
-    ops::Range,
-    sync::Arc,
-};
+use std::ops::Range;
 
 /// The runs that every suspect gets, until one explains it.
 const FIRST_RUNS: [Range<u8>; 2] = [0..2, 2..4];
@@ -27,6 +26,8 @@ const FIRST_RUNS: [Range<u8>; 2] = [0..2, 2..4];
 const FURTHER_RUNS: [Range<u8>; 3] = [4..8, 8..16, 16..40];
 /// The trials that are confirmed at a time.
 const CONFIRMED_TOGETHER: usize = 8;
+/// The same, on the CPU.
+const SIMULATED_TOGETHER: usize = 4;
 /// The bytes of readback in flight.
 const BATCH_BYTES: usize = 16 << 20;
 
@@ -40,10 +41,27 @@ pub fn measure(
     trials: &[Trial],
     rulings: &mut [Ruling],
     options: &Options,
+    simulator: Option<&mut dyn Simulator>,
 ) -> Result<(), engine::Error> {
-    let mut inquiries = open(trials, rulings)?;
-    let hold = |inquiries: &mut [Inquiry], rounds: &[Round]| {
-        rounds.iter().try_for_each(|round| rerun(engine, inquiries, round, options))
+    let each = trials.iter().zip(rulings).enumerate();
+    let each = each.filter_map(|(at, (&trial, ruling))| Some((at, Inquiry::new(trial, ruling)?)));
+    let (numbers, mut inquiries): (Vec<_>, Vec<_>) = each.unzip();
+    if let Some(simulator) = simulator {
+        let mut confirmed = 0;
+        for (inquiry, trial) in inquiries.iter_mut().zip(numbers) {
+            let is_confirmed = confirmed < SIMULATED_TOGETHER
+                && simulation::settle(inquiry, trial, simulator, options);
+            inquiry.ruling.is_simulated = is_confirmed;
+            confirmed += usize::from(is_confirmed);
+        }
+        if confirmed > 0 || !options.nudges_on_device {
+            inquiries.iter_mut().for_each(|it| it.close(it.ruling.is_simulated));
+            return Ok(());
+        }
+    }
+    let mut constants = KnownConstants::default();
+    let mut hold = |inquiries: &mut [Inquiry], rounds: &[Round]| {
+        rounds.iter().try_for_each(|round| rerun(engine, inquiries, round, &mut constants, options))
     };
     if options.bound_all {
         hold(&mut inquiries, &FIRST_RUNS.map(Round::Nudges))?;
@@ -69,28 +87,6 @@ pub fn measure(
     Ok(())
 }
 
-/// An inquiry for each trial that has suspects.
-fn open<'a>(
-    trials: &[Trial<'a>],
-    rulings: &'a mut [Ruling],
-) -> Result<Vec<Inquiry<'a>>, engine::Error> {
-    let mut inquiries = Vec::new();
-    let mut shared = FxHashMap::default();
-    for (&trial, ruling) in trials.iter().zip(rulings) {
-        let suspects = inquiry::suspects(ruling);
-        if !suspects.is_empty() {
-            let shaders = [trial.original, trial.port]
-                .map(|side| stages(&side.setup.scene).map(Arc::as_ptr).collect::<BTreeSet<_>>());
-            let constants = match shared.entry(shaders) {
-                Entry::Occupied(known) => Arc::clone(known.get()),
-                Entry::Vacant(new) => Arc::clone(new.insert(known_constants(trial)?)),
-            };
-            inquiries.push(Inquiry::new(trial, ruling, suspects, constants));
-        }
-    }
-    Ok(inquiries)
-}
-
 fn stages<S>(scene: &Scene<S>) -> impl Iterator<Item = &S> {
     scene.stages().map(|bound| &bound.shader)
 }
@@ -100,6 +96,7 @@ fn rerun(
     engine: &Engine,
     inquiries: &mut [Inquiry],
     round: &Round,
+    constants: &mut KnownConstants,
     options: &Options,
 ) -> Result<(), engine::Error> {
     let (mut work, mut largest) = (Vec::new(), 1);
@@ -109,7 +106,7 @@ fn rerun(
         let setups = [original, port].map(|side| scope.narrow(&side.setup));
         let (runs, perturbation) = match round {
             Round::Nudges(runs) => {
-                (runs.clone(), Perturbation::Rounding(inquiry.constants.clone()))
+                (runs.clone(), Perturbation::Rounding(constants.of(inquiry.trial)?))
             }
             Round::Extremes => (0..1, Perturbation::Extremes),
         };

@@ -55,17 +55,27 @@ impl Scenes<'_> {
             Knob::Input(Input::PrimitiveId) => place(Place::PrimitiveId),
             Knob::Input(Input::BaseVertex) => place(Place::BaseVertex),
             Knob::Input(Input::BaseInstance) => place(Place::BaseInstance),
+            Knob::Texel(view, _, channel) => {
+                self.words_of(Knob::Column(Memory::View(view), channel.into()))
+            }
             Knob::Word(Memory::View(view), index) | Knob::Column(Memory::View(view), index) => {
                 let (source, index) = (self.source_at(view)?, index as usize);
                 let (own, is_single) = (&plan.sources[source], matches!(knob, Knob::Word(..)));
                 let stride = own.kinds.len();
-                let is_there =
-                    index < stride || matches!(own.role, Role::Buffer { format: None, .. });
+                let is_there = index < stride
+                    || matches!(own.role, Role::Buffer { format: None, .. } | Role::Texture { .. });
                 let record = is_single.then_some(index / stride % own.records);
                 is_there.then_some(Words { record, ..column(source, index % stride) })
             }
             _ => None,
         }
+    }
+
+    /// A texel as the word of its source that a trial's sizes make it. Any other knob is itself.
+    pub fn placed(&self, trial: &Trial, knob: Knob) -> Option<Knob> {
+        let Knob::Texel(view, address, channel) = knob else { return Some(knob) };
+        let texel = Trials::new(self, std::slice::from_ref(trial), 1).texel_at(view, &address)?;
+        Some(Knob::Word(Memory::View(view), 4 * texel + u32::from(channel)))
     }
 
     pub fn read(&self, trial: &Trial, knob: Knob) -> Option<u32> {

@@ -3,10 +3,13 @@
 mod device;
 mod explain;
 mod knobs;
+mod simulator;
 mod space;
+mod spots;
 mod world;
 
 pub use explain::explain;
+pub use simulator::Simulator;
 
 use super::{
     Error, Options,
@@ -99,7 +102,7 @@ pub fn search(
     let known = Vec::from_iter(series.inputs().into_iter().map(|it| scenes.watch(it).into()));
     let mut bench = Bench::new(series, analysis::search::team(programs));
     let terms = analysis::search::Options {
-        clears_shared: plan.shaders().each_ref().map(|it| it.language() == Language::Wgsl),
+        clears_shared: clears_shared(plan),
         seed: options.seed,
         strict: options.policy.strict,
         deadline,
@@ -119,6 +122,11 @@ pub fn search(
             ControlFlow::Continue(searched)
         }
     })
+}
+
+/// For each side, whether its shared memory starts as zeros.
+fn clears_shared(plan: &Plan) -> [bool; 2] {
+    plan.shaders().each_ref().map(|it| it.language() == Language::Wgsl)
 }
 
 /// Whether a missing arm is one that the terms of the check leave no way to see: that of a clamp which

@@ -172,11 +172,11 @@ impl Space for Scenes<'_> {
     }
 
     fn get(&self, trial: &Trial, knob: Knob) -> Option<u32> {
-        self.read(trial, knob)
+        self.read(trial, self.placed(trial, knob)?)
     }
 
     fn turned(&self, trial: &Trial, knob: Knob, bits: u32) -> Option<Trial> {
-        self.turn(trial.into(), knob, bits).map(Trial::from)
+        self.turn(trial.into(), self.placed(trial, knob)?, bits).map(Trial::from)
     }
 
     fn random(&mut self, knob: Knob) -> u32 {

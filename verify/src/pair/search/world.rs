@@ -1,6 +1,6 @@
 //! What the watched invocations of some trials read. Texels are made only where they are read.
 
-use super::{Watched, space::Scenes};
+use super::{Watched, space::Scenes, spots::watched_pixel};
 use crate::pair::{
     plan::{ATTRIBUTES, CLIP_W, DEPTH, Place, Role},
     scene,
@@ -46,17 +46,37 @@ fn kept(format: Format, texel: Texel) -> Texel {
     format.decode(&element)
 }
 
+impl Repeated<'_> {
+    /// Which texel of the source stands at a place.
+    fn number(&self, mip: u32, layer: u32, [x, y, z]: [u32; 3], sample: u32) -> usize {
+        let desc = &self.window.desc;
+        let [width, height, _] = desc.mip_size(mip);
+        let start = layer as usize * self.starts[desc.mips as usize] + self.starts[mip as usize];
+        let within = ((z * height + y) * width + x) * desc.samples + sample;
+        (start + within as usize) % self.texels.len()
+    }
+}
+
 impl Texels for Repeated<'_> {
     fn window(&self) -> &Window {
         &self.window
     }
 
-    fn texel(&self, mip: u32, layer: u32, [x, y, z]: [u32; 3], sample: u32) -> Texel {
-        let desc = &self.window.desc;
-        let [width, height, _] = desc.mip_size(mip);
-        let start = layer as usize * self.starts[desc.mips as usize] + self.starts[mip as usize];
-        let within = ((z * height + y) * width + x) * desc.samples + sample;
-        kept(desc.format, self.texels[(start + within as usize) % self.texels.len()])
+    fn texel(&self, mip: u32, layer: u32, place: [u32; 3], sample: u32) -> Texel {
+        kept(self.window.desc.format, self.texels[self.number(mip, layer, place, sample)])
+    }
+}
+
+/// The same texture, with each texel's number for its value.
+struct Numbered<'a>(&'a Repeated<'a>);
+
+impl Texels for Numbered<'_> {
+    fn window(&self) -> &Window {
+        &self.0.window
+    }
+
+    fn texel(&self, mip: u32, layer: u32, place: [u32; 3], sample: u32) -> Texel {
+        [self.0.number(mip, layer, place, sample) as u32; 4]
     }
 }
 
@@ -87,6 +107,11 @@ impl<'a> Trials<'a> {
         }))
     }
 
+    /// Which texel of its source the first trial loads at an address.
+    pub fn texel_at(&self, view: Register, address: &[u32]) -> Option<u32> {
+        Some(Numbered(self.texture(0, view)?).load(address)?[0])
+    }
+
     /// The bytes of a buffer, which repeats those of its source.
     fn buffer_len(&self, lane: usize, source: usize) -> usize {
         let plan = self.scenes.plan;
@@ -105,11 +130,7 @@ impl<'a> Trials<'a> {
     fn pixel(&self, lane: usize, input: Input, operands: &[u32]) -> Option<u32> {
         let (plan, Watched { inputs, focus }) =
             (self.scenes.plan, &self.trials[lane / self.team].watched);
-        let at = if self.team == 1 {
-            [focus[0], focus[1]]
-        } else {
-            [lane as u32 % 2, lane as u32 / 2 % 2]
-        };
+        let at = watched_pixel(*focus, (self.team > 1).then_some(lane as u32));
         let interpolated = |column, has_perspective, point| {
             let of_sample =
                 |sample| interpreter::sample_position(plan.samples, sample).unwrap_or_default();

@@ -1,0 +1,73 @@
+//! Finds the nodes of an open place that the other side computes in the same way.
+//!
+//! All that follows a difference is open, though most of it is alike on both sides. A node holds no slip
+//! of its own if the other side does the same to the same values, so it need not be seen in every case.
+
+use super::{
+    Search, Trial,
+    side::{Kind, Side, Turn},
+};
+use ir::{Op, Value};
+
+/// The trials on which values are held against each other.
+const TRIALS: usize = 32;
+/// How far apart the same value may be: in most lanes, and in the worst.
+const CLOSE: f32 = 1e-5;
+const NEAR: f32 = 1e-2;
+
+impl Search<'_> {
+    /// Runs the trials that [`has_twin`] then looks at, and gives their lanes.
+    pub(super) fn run_for_twins(&mut self) -> usize {
+        let witnesses = self.witnesses.iter().filter_map(|it| it.last());
+        let mut trials: Vec<Trial> = witnesses.take(TRIALS / 2).cloned().collect();
+        trials.extend(self.some_of_pool(TRIALS - trials.len()));
+        trials.truncate(self.batch_size(TRIALS).max(2));
+        self.run_both(&trials, Some(Turn::FIRST));
+        trials.len() * self.team
+    }
+}
+
+/// Whether the other side has the same operation, or for a comparison its opposite, on the same values.
+pub fn has_twin(sides: &[Side; 2], at: usize, value: Value, lanes: usize) -> bool {
+    let (own, other) = (&sides[at], &sides[1 - at]);
+    let node = &own.program[value];
+    let opposite = match node.op {
+        Op::Less => Some(Op::LessEqual),
+        Op::LessEqual => Some(Op::Less),
+        _ => None,
+    };
+    let agree = |(&a, &b): (&Value, &Value)| is_same([(own, a), (other, b)], lanes);
+    let can_be_followed = node.operands.iter().all(|&it| own.kind(it) != Kind::State);
+    let alike = other.program.nodes.iter().filter(|it| it.operands.len() == node.operands.len());
+    can_be_followed
+        && !node.operands.is_empty()
+        && alike.into_iter().any(|it| {
+            let is_crossed = Some(it.op) == opposite
+                || (it.op == node.op && it.op.commutes() && it.operands.len() == 2);
+            (it.op == node.op && node.operands.iter().zip(&it.operands).all(agree))
+                || (is_crossed && node.operands.iter().zip(it.operands.iter().rev()).all(agree))
+        })
+}
+
+/// Whether two values are one literal, or vary alike.
+fn is_same(values: [(&Side, Value); 2], lanes: usize) -> bool {
+    let [a, b] = values.map(|(side, value)| side.program.literal(value));
+    if a.is_some() || b.is_some() {
+        return a == b;
+    }
+    let is_float = values[0].0.kind(values[0].1) == Kind::Float;
+    let words = |lane| values.map(|(side, value)| side.word(value, lane));
+    let (mut seen, mut loose) = (0, 0);
+    for [a, b] in (0..lanes).map(words).filter(|&it| it != [0; 2]) {
+        let [x, y] = [a, b].map(f32::from_bits);
+        let is_within =
+            |part: f32| a == b || (is_float && (x - y).abs() <= part * x.abs().max(y.abs()));
+        if is_float && !(x.is_finite() && y.is_finite()) {
+            continue;
+        } else if !is_within(NEAR) && !(is_float && (x - y).abs() <= CLOSE) {
+            return false;
+        }
+        (seen, loose) = (seen + 1, loose + usize::from(!is_within(CLOSE)));
+    }
+    (1..lanes).any(|lane| words(lane)[0] != words(0)[0]) && seen > 4 * loose
+}
