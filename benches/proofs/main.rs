@@ -76,9 +76,13 @@ struct Options {
 }
 
 /// The programs of a pair, and what is proved of them.
-fn attempt(sides: [&Shader; 2], skips_places: bool) -> Option<([Program; 2], Proof)> {
+fn attempt(
+    sides: [&Shader; 2],
+    adjust: impl FnOnce(&mut prove::Options),
+) -> Option<([Program; 2], Proof)> {
     let programs = shaders::programs(sides).ok()?;
-    let options = prove::Options { skips_places, ..prove::Options::of(sides, programs.each_ref()) };
+    let mut options = prove::Options::of(sides, programs.each_ref());
+    adjust(&mut options);
     let proof = prove::prove(programs.each_ref(), &options);
     Some((programs, proof))
 }

@@ -38,7 +38,8 @@ pub fn measure(options: &Options, library: &Library) -> usize {
 
     let outcomes =
         pairs.par_iter().flat_map_iter(|pairs::Pair { name, sides: [original, port] }| {
-            let is_proved = attempt([original, port], true).is_some_and(|it| it.1.is_complete());
+            let is_proved = attempt([original, port], |it| it.skips_places = true)
+                .is_some_and(|it| it.1.is_complete());
             let mutants = match port.dxbc() {
                 _ if !is_proved => Vec::new(),
                 Some(dxbc) => of_bytecode(dxbc, options),
@@ -69,7 +70,8 @@ pub fn measure(options: &Options, library: &Library) -> usize {
 }
 
 fn try_to_prove(original: &Shader, mutant: &Mutant) -> (&'static str, String) {
-    let proved = attempt([original, &mutant.shader], true).filter(|it| it.1.is_complete());
+    let proved = attempt([original, &mutant.shader], |it| it.skips_places = true)
+        .filter(|it| it.1.is_complete());
     let Some((programs, proof)) = proved else { return ("open", String::new()) };
     // A front end that passed over the fault would hide it from the evaluator too.
     if let Some((dxbc, program)) = mutant.shader.dxbc().zip(mutant.shader.program().ok())

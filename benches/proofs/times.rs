@@ -13,11 +13,17 @@ use std::{sync::Arc, time::Duration};
 
 const LENGTHS: [usize; 3] = [500, 5_000, 50_000];
 
-/// Its time, and whether it is complete.
-fn timed(sides: [&Shader; 2]) -> Option<(Duration, bool)> {
+/// Its time, and how many places are open.
+fn timed(sides: [&Shader; 2]) -> Option<(Duration, usize)> {
     let start = ProcessTime::now();
-    let (_, proof) = attempt(sides, false)?;
-    Some((start.elapsed(), proof.is_complete()))
+    let (_, proof) = attempt(sides, |_| {})?;
+    Some((start.elapsed(), proof.open.len()))
+}
+
+/// Whether a pair would be proved if no value were ever NaN or infinite.
+fn differs_only_by_nan(sides: [&Shader; 2]) -> bool {
+    attempt(sides, |it| (it.ignores_nan, it.skips_places) = (true, true))
+        .is_some_and(|it| it.1.is_complete())
 }
 
 fn load(Trial { arguments, .. }: &Trial) -> Option<[Arc<Shader>; 2]> {
@@ -28,13 +34,17 @@ fn load(Trial { arguments, .. }: &Trial) -> Option<[Arc<Shader>; 2]> {
 pub fn field(library: &Library, sets: &[Set]) {
     for set in sets {
         let pairs = set.trials(library, |_| true).filter_map(|it| Some((load(&it)?, it.name)));
-        let mut times =
-            Vec::from_iter(pairs.filter_map(|([a, b], name)| Some((timed([&a, &b])?, name))));
+        let mut by_nan = 0;
+        let mut times = Vec::from_iter(pairs.filter_map(|([a, b], name)| {
+            let (time, open) = timed([&a, &b])?;
+            by_nan += usize::from(open > 0 && differs_only_by_nan([&a, &b]));
+            Some(((time, open), name))
+        }));
         times.sort();
         let Some(((longest, _), name)) = times.last() else { continue };
         println!(
-            "{set}: {} of {} proved; median {:.1?}, 90th percentile {:.0?}, longest {longest:.0?} ({name})",
-            times.iter().filter(|it| it.0.1).count(),
+            "{set}: {} of {} proved, and {by_nan} open only for a NaN or an infinity; median {:.1?}, 90th percentile {:.0?}, longest {longest:.0?} ({name})",
+            times.iter().filter(|it| it.0.1 == 0).count(),
             times.len(),
             times[times.len() / 2].0.0,
             times[times.len() * 9 / 10].0.0,
@@ -54,8 +64,8 @@ pub fn growth(seed: u64) {
         .map(|it| Shader::from_assembly("generated", &it.listing()).expect("it assembles"));
         let instructions = original.dxbc().map_or(0, |it| it.program.instructions.len());
         for (name, port) in [("right", right), ("wrong", wrong)] {
-            let (time, is_proved) = timed([&original, &port]).expect("it can be analysed");
-            let outcome = if is_proved { "proved" } else { "open" };
+            let (time, open) = timed([&original, &port]).expect("it can be analysed");
+            let outcome = if open == 0 { "proved".into() } else { format!("{open} places open") };
             println!("{instructions} instructions, a {name} port: {outcome} in {time:.0?}");
         }
     }

@@ -9,7 +9,7 @@ use std::{
 use walkdir::WalkDir;
 
 /// How many ports of `tests/pairs` are proved. Raise it when more are.
-const PROVED_PAIRS: usize = 111;
+const PROVED_PAIRS: usize = 125;
 
 fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter();

@@ -1,12 +1,13 @@
 //! Random shaders, spelt in ways that keep their meaning and in ways that do not.
 
 use crate::{
+    attempt,
     generate::{FLOATS, Recipe},
     is_proved,
 };
 use d3d11::{Register, Texel};
 use ir::{
-    Input, Memory, Query, Sampling,
+    Input, Memory, Query, Sampling, Span,
     eval::{Batch, Evaluator, Fetched, Lookup, World},
 };
 use rand::{RngExt, SeedableRng};
@@ -16,6 +17,8 @@ use std::collections::BTreeMap;
 
 const SHADERS: u64 = 100;
 const STEPS: usize = 10;
+/// The steps of a shader of about 5,000 instructions.
+const LONG: usize = 1_750;
 const TRIALS: usize = 64;
 
 /// One thread for each trial. Half of the trials have few distinct floats, so that there are ties.
@@ -85,7 +88,7 @@ fn other_spellings_are_proved() {
     let open = Vec::from_iter(
         (0..SHADERS).filter(|&it| !is_proved([&shader(it, 0, None), &shader(it, 1, None)])),
     );
-    assert!(open.len() as u64 <= SHADERS / 10, "{open:?} are not proved");
+    assert!(open.is_empty(), "{open:?} are not proved");
 }
 
 #[test]
@@ -104,6 +107,24 @@ fn a_slip_that_shows_is_never_proved() {
         }
     }
     assert!(shown > SHADERS, "only {shown} slips show");
+}
+
+#[test]
+fn a_long_port_is_proved_or_open_only_at_its_slip() {
+    for meaning in 0..2 {
+        let listing = |spelling, slip| Recipe { meaning, spelling, steps: LONG, slip }.listing();
+        let texts = [listing(1, None), listing(2, None), listing(2, Some(LONG / 2))];
+        let [original, right, wrong] =
+            texts.each_ref().map(|it| Shader::from_assembly("long", it).unwrap());
+        assert!(is_proved([&original, &right]), "shader {meaning}");
+
+        let [ours, theirs] = [&right, &wrong].map(|it| &it.dxbc().unwrap().program.instructions);
+        let slip = ours.iter().zip(theirs).position(|(a, b)| a != b).unwrap() as u32;
+        let open = attempt([&original, &wrong], |_| {}).unwrap().open;
+        let spans = Vec::from_iter(open.iter().map(|it| it.spans[1]));
+        let is_near = |span: &Span| matches!(span, Span::Instruction(at) if at.abs_diff(slip) < 20);
+        assert!(!spans.is_empty() && spans.iter().all(is_near), "{spans:?} are open, for {slip}");
+    }
 }
 
 #[test]

@@ -67,6 +67,11 @@ impl Builder {
         &mut self.program.header
     }
 
+    /// The nodes so far, with those that no output will need.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
     /// The value of an operation, which may be that of a simpler one.
     pub fn op(&mut self, op: Op, operands: &[Value]) -> Value {
         self.simplify(op, operands).unwrap_or_else(|| self.intern(op, operands))

@@ -161,29 +161,3 @@ impl Builder {
         Some(self.op(Op::Sample(sampling), &operands))
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Header, Input};
-
-    /// `x >= end ? ~0 : x > 0 ? uint(x) : 0`.
-    fn guarded_conversion(end: f32) -> Op {
-        let mut builder = Builder::new(Header::new(d3d11::Stage::Pixel));
-        let x = builder.op(Op::Input(Input::Position(2)), &[]);
-        let [zero, end, most] = [0, end.to_bits(), TRUE].map(|it| builder.word(it));
-        let (holds, converted) = (builder.op(Op::Less, &[x, end]), builder.op(Op::ToUint, &[x]));
-        let converted = builder.op(Op::Defined(Hazard::Conversion), &[holds, converted]);
-        let is_positive = builder.op(Op::Less, &[zero, x]);
-        let rest = builder.op(Op::Select, &[is_positive, converted, zero]);
-        let is_large = builder.op(Op::LessEqual, &[end, x]);
-        let result = builder.op(Op::Select, &[is_large, most, rest]);
-        builder[result].op
-    }
-
-    #[test]
-    fn only_the_exact_guard_is_direct3ds_conversion() {
-        assert_eq!(guarded_conversion(UINT_END), Op::ToUint);
-        assert_eq!(guarded_conversion(UINT_END.next_down()), Op::Select);
-    }
-}

@@ -60,6 +60,11 @@ impl Floats {
         Self { low: low.max(-INFINITY), high: high.min(INFINITY), ..self }
     }
 
+    /// What is left within some bounds.
+    pub(super) fn narrowed(self, [low, high]: [f32; 2]) -> Self {
+        self.bounded(self.low.max(low), self.high.min(high))
+    }
+
     fn tainted(self, by: Self) -> Self {
         Self {
             has_nan: self.has_nan || by.has_nan,

@@ -2,11 +2,13 @@
 
 mod floats;
 mod integers;
+mod relations;
 
 pub use floats::Floats;
 pub use integers::Integers;
 
-use crate::{Header, Input, Memory, Node, Op, Program, Query, TRUE, Value, flushed};
+use crate::{Input, Memory, Node, Op, Program, Query, TRUE, Value, flushed};
+use relations::Relations;
 use smallvec::SmallVec;
 
 /// The longest side of a texture or viewport, and the most groups along an axis.
@@ -45,13 +47,11 @@ impl Range {
         Self { floats: self.floats.or(other.floats), integers: self.integers.or(other.integers) }
     }
 
-    /// That of an operation's result, where it is defined. `same` tells whether two operands are one value.
-    pub fn of(
-        op: Op,
-        operands: &[Self],
-        same: impl Fn(usize, usize) -> bool,
-        header: &Header,
-    ) -> Self {
+    /// That of a node of a program, where it is defined. `range` gives that of any node below it.
+    pub fn of(node: &Node, program: &Program, range: impl Fn(Value) -> Self) -> Self {
+        let (op, header) = (node.op, &program.header);
+        let operands = SmallVec::<[_; 4]>::from_iter(node.operands.iter().map(|&it| range(it)));
+        let same = |a: usize, b: usize| node.operands[a] == node.operands[b];
         if operands.iter().all(|it| it.word().is_some())
             && let Some(bits) = op.apply(operands.len(), |at| operands[at].integers.unsigned[0])
         {
@@ -96,7 +96,11 @@ impl Range {
                     Self::exactly(if it { TRUE } else { 0 })
                 })
             }
-            _ if op.gives_float() => Floats::of(op, &floats, &integers, same).into(),
+            _ if op.gives_float() => {
+                let own = Floats::of(op, &floats, &integers, same);
+                let bounds = Relations { program, range }.bounds(node);
+                bounds.map_or(own, |bounds| own.narrowed(bounds)).into()
+            }
             Op::Variable(..) | Op::Undefined | Op::Double(..) => Self::UNKNOWN,
             // What was stored may be anything, and no state tells what that was.
             Op::Store(_) | Op::Atomic(..) | Op::Fence(..) | Op::Initial(Memory::Shared(_)) => {
@@ -129,30 +133,8 @@ impl Program {
     pub fn ranges(&self) -> Vec<Range> {
         let mut ranges = Vec::<Range>::with_capacity(self.nodes.len());
         for node in &self.nodes {
-            let operands =
-                SmallVec::<[_; 4]>::from_iter(node.operands.iter().map(|it| ranges[it.index()]));
-            let same = |a: usize, b: usize| node.operands[a] == node.operands[b];
-            let mut range = Range::of(node.op, &operands, same, &self.header);
-            // A fraction, give or take the rounding that a fused product leaves out.
-            if self.whole_of_fraction(node).is_some_and(|it| {
-                let it = ranges[it.index()].floats;
-                it.low.abs().max(it.high.abs()) < 8e6
-            }) {
-                (range.floats.low, range.floats.high) =
-                    (range.floats.low.max(-1.0), range.floats.high.min(2.0));
-            }
-            ranges.push(range);
+            ranges.push(Range::of(node, self, |it| ranges[it.index()]));
         }
         ranges
-    }
-
-    /// The `x` of `x - floor(x)`.
-    fn whole_of_fraction(&self, node: &Node) -> Option<Value> {
-        let under = |value: Value, op| (self[value].op == op).then(|| self[value].operands[0]);
-        let (Op::Add, &[a, b]) = (node.op, &node.operands[..]) else { return None };
-        [(a, b), (b, a)]
-            .into_iter()
-            .find(|&(x, rest)| under(rest, Op::Neg).and_then(|it| under(it, Op::Floor)) == Some(x))
-            .map(|it| it.0)
     }
 }

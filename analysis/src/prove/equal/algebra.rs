@@ -14,6 +14,8 @@ use std::collections::BTreeSet;
 
 /// The most terms that are replaced by their definitions.
 const MAX_EXPANSIONS: usize = 400;
+/// The most operations of a term that is replaced before its turn.
+const SHALLOW: u32 = 3;
 /// How many times more one side may round than the other.
 const ROUNDING_RATIO: f64 = 16.0;
 /// A constant this large is added for the sake of the rounding, and algebra leaves that sum alone.
@@ -133,11 +135,23 @@ impl Terms {
             }
             let latest = *variables.last().filter(|_| !self.is_spent())?;
             // Only cases can resolve a choice that the other side does not make.
-            if self[latest].op == Op::Select && given.conditions.is_empty() {
+            let is_shared = |it: Term| sides.iter().all(|side| side.has(it));
+            let is_alone =
+                sides.iter().all(|it| it.0.len() == 1 && it.0.keys().flatten().count() == 1);
+            if self[latest].op == Op::Select
+                && !is_shared(latest)
+                && (given.conditions.is_empty() || is_alone)
+            {
                 return None;
             }
-            let defined = variables.iter().rev().find_map(|&it| Some((it, self.definition(it)?)));
-            match defined.or_else(|| self.multiple(&variables, &sides, given)) {
+            // A value such as `1 - k` may be far older than all that a shared term is made of.
+            let is_near = |&it: &Term| !is_shared(it) && self.is_shallow(it, &variables, SHALLOW);
+            let near =
+                variables.iter().rev().copied().filter(|_| is_shared(latest)).filter(is_near);
+            let order = Vec::from_iter(near.chain(variables.iter().rev().copied()));
+            let defined = order.into_iter().find_map(|it| Some((it, self.definition(it)?)));
+            let defined = defined.or_else(|| self.multiple(&variables, &sides, given));
+            match defined.or_else(|| self.unsigned(&variables, &sides)) {
                 Some((variable, value)) => {
                     may_cancel |= may_end && self.lerp_ends.contains(&variable);
                     sides.iter_mut().try_for_each(|side| side.substitute(variable, &value))?
@@ -200,7 +214,17 @@ impl Terms {
         is_multiple.then_some(factor)
     }
 
+    /// Whether a sum or product is a few operations away from some variables, and from what is neither.
+    fn is_shallow(&self, term: Term, variables: &BTreeSet<Term>, depth: u32) -> bool {
+        let is_arithmetic =
+            matches!(self[term].op, Op::Add | Op::Mul) && self.word_of(term).is_none();
+        let is_near =
+            |it: &Term| variables.contains(it) || self.is_shallow(*it, variables, depth - 1);
+        !is_arithmetic || (depth > 0 && self[term].operands.iter().all(is_near))
+    }
+
     fn definition(&mut self, term: Term) -> Option<Sum> {
+        let term = self.spellings.get(&term).copied().unwrap_or(term);
         let (&a, &b) = (self[term].operands.first()?, self[term].operands.last()?);
         let is_magic = |it: Term| self.number(it).is_some_and(|it| it.value.abs() >= MAGIC);
         let is_vast = |it: Term| {
@@ -225,6 +249,15 @@ impl Terms {
                 }
             }
             _ => return None,
+        })
+    }
+
+    /// A variable that has only even powers, as its magnitude, if that is a variable too.
+    fn unsigned(&mut self, variables: &BTreeSet<Term>, sides: &[Sum; 2]) -> Option<(Term, Sum)> {
+        variables.iter().rev().find_map(|&variable| {
+            let is_even = sides.iter().flat_map(|it| it.powers_of(variable)).all(|it| it % 2 == 0);
+            let size = is_even.then(|| self.make(Op::Abs, &[variable]))?;
+            (size != variable && variables.contains(&size)).then(|| (variable, Sum::variable(size)))
         })
     }
 
@@ -328,6 +361,8 @@ impl Terms {
         }
         let (x, y) = (self[a].operands.clone(), self[b].operands.clone());
         let (ops, given) = ((self[a].op, self[b].op), given.within(self[a].op));
+        let is_size = [a, b].map(|it| self.floats(it).low >= 0.0);
+        let square = |it| Sum::variable(it).times(&Sum::variable(it));
         let mut ratio = |x, y, expected| self.ratio([self.sum(x), self.sum(y)], expected, given);
         match ops {
             (Abs, Abs) => ratio(x[0], y[0], None).map(Number::abs),
@@ -348,6 +383,15 @@ impl Terms {
                     ratio(x[1 - i], y[1 - j], Some(factor))
                 })
             }
+            // The length of a multiple of one direction.
+            (_, Sqrt) if is_size[0] => self
+                .ratio([square(a), self.sum(y[0])], None, given)
+                .filter(|it| it.value > 0.0)
+                .map(Number::sqrt),
+            (Sqrt, _) if is_size[1] => self
+                .ratio([self.sum(x[0]), square(b)], None, given)
+                .filter(|it| it.value > 0.0)
+                .map(Number::sqrt),
             _ => None,
         }
     }

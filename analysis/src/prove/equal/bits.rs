@@ -21,6 +21,8 @@ const SURROUNDING_WORDS: usize = 10;
 const NAN_DEPTH: u32 = 3;
 /// The most additions that spell a product with a constant.
 const MAX_PARTIAL_PRODUCTS: u32 = 4;
+/// The most elements of a table that is spelt out.
+const MAX_ELEMENTS: usize = 64;
 
 struct Encoder<'a> {
     terms: &'a Terms,
@@ -54,7 +56,8 @@ impl Terms {
 
     /// Whether `given` cannot hold, with two terms differing. The least that might show it comes first.
     fn refutes(&mut self, given: &Given, differing: Option<[Term; 2]>) -> bool {
-        let region = differing.map(|terms| self.region(terms, MAX_WORDS, |_| true).own);
+        let region =
+            differing.map(|terms| self.region(terms, given.scope(MAX_WORDS), |_| true).own);
         let own = region.into_iter().flatten().map(|it| it.0);
         let mut near =
             FxHashSet::from_iter(own.filter(|&it| self.is_spelt(it) || self.is_connective(it)));
@@ -78,7 +81,7 @@ impl Terms {
             }));
             claims.extend(&encoder.axioms);
             claims.extend(encoder.nans.values().filter(|_| given.is_ordered).map(|&it| !it));
-            let (is_refuted, work) = encoder.circuit.is_contradiction(&claims);
+            let (is_refuted, work) = encoder.circuit.is_contradiction(&claims, self.steps_left());
             self.spend(work);
             is_refuted
         })
@@ -114,14 +117,16 @@ impl Terms {
                 !self.facts(term).is_float
                     && self[term].operands.iter().all(|&it| !self.is_state(it))
             }
+            Pick => {
+                let (index, elements) = (self[term].operands[0], &self[term].operands[1..]);
+                (self.integers(index).unsigned[1] as usize) < elements.len()
+                    && elements.len() <= MAX_ELEMENTS
+                    && !self.facts(term).is_float
+            }
             IAdd | IMin | IMax | UMin | UMax | IEqual | ILess | ULess => true,
             And | Or | Xor | Not | Shl | UShr | IShr | ReverseBits | LowestBit | HighestBit => true,
             _ => false,
         }
-    }
-
-    fn is_state(&self, term: Term) -> bool {
-        self[term].op.writes().is_some() || matches!(self[term].op, Op::Initial(_))
     }
 }
 
@@ -296,6 +301,10 @@ impl<'a> Encoder<'a> {
             (Op::Shl, _) => reversed(&circuit.shift_down(&reversed(a), b, Bit::FALSE)),
             (Op::UShr, _) => circuit.shift_down(a, b, Bit::FALSE),
             (Op::IShr, _) => circuit.shift_down(a, b, a[31]),
+            (Op::Pick, _) => (0..).zip(&words[1..]).fold(*b, |rest, (index, element)| {
+                let is_other = circuit.differ(a, &constant(index));
+                circuit.select(is_other, &rest, element)
+            }),
             (Op::Select, _) => circuit.select(a[0], &words[1], b),
             (Op::IMin | Op::UMin | Op::IMax | Op::UMax, _) => {
                 let is_less = circuit.less(a, b, matches!(op, Op::IMin | Op::IMax));

@@ -7,6 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most terms that are made again under a condition.
 const MAX_REGION: usize = 3_000;
+/// The same while the original is read, when nothing yet shows where two terms stop differing.
+const OWN_REGION: usize = 32;
 /// How far from two terms a condition is looked for on a hunch.
 const NEAR_REGION: usize = 12;
 
@@ -46,7 +48,7 @@ impl Terms {
     /// The latest condition by which only one of two terms chooses.
     fn first_choice(&mut self, terms: [Term; 2], given: &Given) -> Option<Term> {
         let limit = if given.is_hunch { NEAR_REGION } else { MAX_REGION };
-        let region = self.region(terms, limit, |op| !op.reads_neighbours());
+        let region = self.region(terms, given.scope(limit), |op| !op.reads_neighbours());
         self.spend(region.own.len() / 4);
         let known = self.consequences(given);
         let choice = |term: Term| {
@@ -99,7 +101,8 @@ impl Terms {
         let mut restriction =
             Restriction { given, known: known.clone(), open: FxHashSet::default() };
         let terms = terms.map(|it| restriction.apply(self, it));
-        let region = self.region(terms, MAX_REGION, |op| !op.reads_neighbours());
+        let limit = if self.is_port { MAX_REGION } else { OWN_REGION };
+        let region = self.region(terms, given.scope(limit), |op| !op.reads_neighbours());
         self.spend(region.own.len() / 4);
         let mut restriction =
             Restriction { given, known, open: region.own.iter().map(|it| it.0).collect() };
@@ -131,7 +134,8 @@ impl Restriction<'_> {
                 if terms[term].op == Op::Select {
                     term
                 } else {
-                    terms.chosen(term, self.given).unwrap_or(term)
+                    let chosen = terms.chosen(term, self.given);
+                    chosen.or_else(|| terms.guarded_root(term, self.given)).unwrap_or(term)
                 }
             }
             _ => term,

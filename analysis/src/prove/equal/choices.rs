@@ -17,6 +17,14 @@ impl Terms {
         }
     }
 
+    /// A root whose operand is not negative where `given` holds, in a form whose range says so.
+    pub(super) fn guarded_root(&mut self, term: Term, given: &Given) -> Option<Term> {
+        let [value] = self.operands(term, Op::Sqrt)?;
+        (self.floats(value).low < 0.0 && self.can_be_finite(value)).then_some(())?;
+        let raised = self.with(Op::Max, value, 0);
+        (self.chosen(raised, given)? == value).then(|| self.make(Op::Sqrt, &[raised]))
+    }
+
     /// The operand that a term is proved to give wherever `given` holds.
     pub fn chosen(&mut self, term: Term, given: &Given) -> Option<Term> {
         let (op, a) =
@@ -30,9 +38,11 @@ impl Terms {
             _ => return None,
         };
         // One sample says too little, unless the others say the same.
-        let lanes = Some(given.lanes & Samples::TRUTHFUL)
-            .filter(|it| it.count_ones() > 1)
-            .unwrap_or(Lanes::MAX);
+        let lanes = match given.lanes & Samples::TRUTHFUL {
+            0 if !given.is_hunch => 0,
+            lanes if lanes.count_ones() > 1 => lanes,
+            _ => Lanes::MAX,
+        };
         [[a, b], [b, a]].into_iter().find_map(|[least, most]| {
             let chosen = if matches!(op, Op::Min | Op::IMin | Op::UMin) { least } else { most };
             (self.facts(chosen).agreement(self.facts(term)) & lanes == lanes).then_some(())?;
@@ -47,7 +57,16 @@ impl Terms {
                     self.not(is_reversed)
                 }
             };
-            self.implies(given, is_ordered).then_some(chosen)
+            let is_chosen = self.implies(given, is_ordered) || {
+                // The other operand may be NaN, since that is passed over.
+                let may_be = matches!(op, Op::Min | Op::Max)
+                    && (!self.floats(chosen).has_nan || self.can_be_finite(chosen));
+                may_be && {
+                    let is_reversed = self.make(Op::Less, &[most, least]);
+                    self.is_impossible(&given.and(self, is_reversed)) && self.assume_number(chosen)
+                }
+            };
+            is_chosen.then_some(chosen)
         })
     }
 }

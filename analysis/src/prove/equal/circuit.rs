@@ -4,8 +4,9 @@ use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lb
 use rustc_hash::FxHashMap;
 use std::{array, ops::Not};
 
-/// The clauses that the solver may learn before it gives up.
+/// The clauses that the solver may learn before it gives up, and about how many steps each takes.
 const MAX_CONFLICTS: usize = 3_000;
+const CONFLICT_STEPS: usize = 4;
 
 /// The output of a gate, or its opposite.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,16 +42,16 @@ pub struct Circuit {
     interned: FxHashMap<[Bit; 2], Bit>,
 }
 
-#[derive(Default)]
+/// How many more the solver may meet.
 struct Conflicts(usize);
 
 impl Callbacks for Conflicts {
     fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
-        self.0 += usize::from(matches!(kind, ClauseKind::Learnt));
+        self.0 = self.0.saturating_sub(usize::from(matches!(kind, ClauseKind::Learnt)));
     }
 
     fn stop(&self) -> bool {
-        self.0 > MAX_CONFLICTS
+        self.0 == 0
     }
 }
 
@@ -163,8 +164,9 @@ impl Circuit {
         claims.iter().fold(u128::MAX, |all, &it| all & value(&values, it)) != 0
     }
 
-    /// Whether some bits are proved never to hold together, and the work that it took.
-    pub fn is_contradiction(&self, claims: &[Bit]) -> (bool, usize) {
+    /// Whether some bits are proved never to hold together, and the steps that it took, which are
+    /// not many more than `steps`.
+    pub fn is_contradiction(&self, claims: &[Bit], steps: usize) -> (bool, usize) {
         let built = self.gates.len() / 32;
         if claims.contains(&Bit::FALSE) || claims.iter().all(|&it| it == Bit::TRUE) {
             return (claims.contains(&Bit::FALSE), built);
@@ -172,7 +174,11 @@ impl Circuit {
         if self.holds_by_chance(claims) {
             return (false, 2 * built);
         }
-        let mut solver = Solver::new(SolverOpts::default(), Conflicts::default());
+        if self.gates.len() / 4 > steps {
+            return (false, steps);
+        }
+        let conflicts = Conflicts(MAX_CONFLICTS.min(1 + steps / CONFLICT_STEPS));
+        let mut solver = Solver::new(SolverOpts::default(), conflicts);
         let (mut variables, mut pending) = (vec![None; self.gates.len()], Vec::new());
         let mut literal = |solver: &mut Solver<_>, pending: &mut Vec<_>, bit: Bit| {
             let variable = *variables[bit.gate()].get_or_insert_with(|| {

@@ -5,10 +5,11 @@ mod bits;
 mod cases;
 mod choices;
 mod circuit;
+mod lattice;
 mod polynomial;
 mod ring;
 
-use super::terms::{Lanes, Samples, Term, Terms};
+use super::terms::{Lanes, Samples, Scope, Term, Terms};
 use ir::Op;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -17,6 +18,8 @@ use std::collections::BTreeSet;
 const MAX_CASES: usize = 24;
 /// The most nodes of a tree of minima or maxima that are looked at.
 const MAX_CONTENDERS: usize = 256;
+/// The most terms that both sides compute which a hunch looks into, and which a goal does.
+const MAX_MET: (usize, usize) = (8, 200);
 
 /// What a proof may take for granted.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -39,6 +42,13 @@ pub struct Memo {
     equalities: FxHashMap<(Term, Term, Given, bool), bool>,
     /// By state and address.
     pub loads: FxHashMap<(Term, [Term; 2]), Term>,
+}
+
+impl Memo {
+    /// Forgets what was not proved, which may have been for want of steps.
+    pub fn forget_failures(&mut self) {
+        self.equalities.retain(|_, &mut is_equal| is_equal);
+    }
 }
 
 impl Given {
@@ -80,6 +90,11 @@ impl Given {
         more
     }
 
+    /// How far to look into what two terms are made of.
+    fn scope(&self, terms: usize) -> Scope {
+        Scope { terms, met: if self.is_hunch { MAX_MET.0 } else { MAX_MET.1 } }
+    }
+
     /// What holds of the operands of an operation. Another pixel may be in another case.
     fn within(&self, op: Op) -> &Self {
         match (op.reads_neighbours(), self.is_hunch) {
@@ -111,7 +126,7 @@ impl Terms {
             if terms.congruent(a, b, given) {
                 true
             } else if terms.facts(a).is_float && terms.facts(b).is_float {
-                terms.equal_by_algebra(a, b, given)
+                terms.equal_by_algebra(a, b, given) || terms.equal_by_lattice(a, b)
             } else if terms.is_condition(a) && terms.is_condition(b) {
                 terms.same_comparison(a, b, given) || terms.equal_by_bits(a, b, given)
             } else {

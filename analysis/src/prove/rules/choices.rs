@@ -1,13 +1,20 @@
 //! An integer with few values is a choice among them, and so is what it indexes.
 
 use super::MAX_CHAIN;
-use crate::prove::terms::{Term, Terms};
+use crate::prove::terms::{ONE, Term, Terms};
 use ir::{Op, Operands};
+
+/// The most conditions of a choice among constants, and the most operations down to those.
+const MAX_CONDITIONS: usize = 4;
+const MAX_DEPTH: u32 = 6;
+/// The largest values of which a blend keeps all but the last bits.
+const MAX_BLENDED: f32 = 8.0;
 
 impl Terms {
     pub(super) fn rewrite_choices(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
         match (op, operands) {
-            (Op::ToInt, &[float]) => self.count_of(float).or_else(|| self.steps_of(float)),
+            (Op::ToInt, &[float]) => self.steps_of(float),
+            (Op::Add, &[a, b]) => self.blend_by_step(a, b).or_else(|| self.blend_by_step(b, a)),
             (Op::Constant(_), _) => {
                 let at = operands.iter().position(|&it| self.literal(it).is_none())?;
                 let [first, last] = self.integers(operands[at]).unsigned;
@@ -23,6 +30,13 @@ impl Terms {
                     })
                 })
             }
+            (Op::Less, &[most, least])
+                if self
+                    .operands::<2>(most, Op::Max)
+                    .is_some_and(|it| self.operands(least, Op::Min) == Some(it)) =>
+            {
+                Some(self.truth(false))
+            }
             (Op::Less, &[clamped, threshold]) => self.below(clamped, threshold),
             _ => None,
         }
@@ -37,18 +51,77 @@ impl Terms {
         })
     }
 
-    /// The whole part of a sum of two choices between constants, such as steps.
-    fn count_of(&mut self, sum: Term) -> Option<Term> {
-        let choices = self.operands::<2>(sum, Op::Add)?.map(|it| {
-            let [condition, yes, no] = self.operands(it, Op::Select)?;
-            Some((condition, [self.literal(yes)?, self.literal(no)?].map(f32::from_bits)))
+    /// A test, a conversion or a look-up of a choice among constants is a choice among its results.
+    pub(super) fn choice_of_constants(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
+        use Op::*;
+        let at = operands.iter().position(|&it| self.literal(it).is_none())?;
+        let is_fixed = |&it: &Term| self.literal(it).is_some();
+        let folds = match op {
+            Pick => at == 0,
+            FromInt | FromUint | ToInt | ToUint => true,
+            Constant(_) => operands[at + 1..].iter().all(is_fixed),
+            _ => op.is_test() && operands.len() == 2 && operands[at + 1..].iter().all(is_fixed),
+        };
+        let mut conditions = Vec::new();
+        folds.then(|| self.add_conditions(operands[at], &mut conditions, MAX_DEPTH))??;
+        let &condition = conditions.first()?;
+        let [yes, no] = [true, false].map(|holds| {
+            let mut operands = Operands::from(operands);
+            operands[at] = self.decided(operands[at], condition, holds);
+            self.make(op, &operands)
         });
-        let [Some((first, left)), Some((second, right))] = choices else { return None };
-        let [yes, no] = left.map(|a| {
-            let [yes, no] = right.map(|b| self.word((a + b) as i32 as u32));
-            self.make(Op::Select, &[second, yes, no])
-        });
-        Some(self.make(Op::Select, &[first, yes, no]))
+        Some(self.make(Select, &[condition, yes, no]))
+    }
+
+    /// Adds the conditions that a term depends on, unless it is more than sums and products of choices
+    /// among constants.
+    fn add_conditions(&self, term: Term, conditions: &mut Vec<Term>, depth: u32) -> Option<()> {
+        let rest = match (self[term].op, &self[term].operands[..]) {
+            _ if self.literal(term).is_some() || self.number(term).is_some() => return Some(()),
+            (Op::Select, [condition, arms @ ..]) => {
+                conditions.extend(Some(condition).filter(|it| !conditions.contains(it)));
+                arms
+            }
+            (Op::Add | Op::Mul | Op::IAdd | Op::IMul | Op::Or, operands) => operands,
+            _ => return None,
+        };
+        (depth > 0 && conditions.len() <= MAX_CONDITIONS).then_some(())?;
+        rest.iter().try_for_each(|&it| self.add_conditions(it, conditions, depth - 1))
+    }
+
+    /// Such a term, where one of its conditions has an outcome.
+    fn decided(&mut self, term: Term, condition: Term, holds: bool) -> Term {
+        let (op, mut operands) = (self[term].op, self[term].operands.clone());
+        if operands.is_empty() || self.number(term).is_some() {
+            return term;
+        } else if op == Op::Select && operands[0] == condition {
+            return self.decided(operands[if holds { 1 } else { 2 }], condition, holds);
+        }
+        for operand in &mut operands[usize::from(op == Op::Select)..] {
+            *operand = self.decided(*operand, condition, holds);
+        }
+        self.make(op, &operands)
+    }
+
+    /// `a + s * (b - a)`, where `s` is zero or one, which is how shaders choose without a branch.
+    fn blend_by_step(&mut self, a: Term, step: Term) -> Option<Term> {
+        let [p, q] = self.operands(step, Op::Mul)?;
+        let (condition, arms, b) =
+            [[p, q], [q, p]].into_iter().find_map(|[share, difference]| {
+                let [condition, yes, no] = self.operands(share, Op::Select)?;
+                let arms = [self.literal(yes)?, self.literal(no)?];
+                let [x, y] = self
+                    .operands(difference, Op::Add)
+                    .filter(|_| arms == [ONE, 0] || arms == [0, ONE])?;
+                let is_back = |it| self.with_literal(it, Op::Mul) == Some((a, (-1f32).to_bits()));
+                Some((condition, arms, [[x, y], [y, x]].into_iter().find(|it| is_back(it[1]))?[0]))
+            })?;
+        // The sum rounds `b` as a large `a` would have it.
+        let is_small = |it| self.floats(it).magnitude() <= MAX_BLENDED;
+        (is_small(a) && is_small(b) && self.assume_finite(a) && self.assume_finite(b)).then(|| {
+            let [yes, no] = arms.map(|it| if it == ONE { b } else { a });
+            self.make(Op::Select, &[condition, yes, no])
+        })
     }
 
     /// The whole part of a small number that is not negative.

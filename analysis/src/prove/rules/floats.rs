@@ -52,6 +52,14 @@ impl Terms {
                 let factors = [0, 1].map(|at| self.make(Abs, &[self[a].operands[at]]));
                 self.make(Mul, &factors)
             }
+            Abs if let Some((raised, most)) = self.with_literal(a, Min) => {
+                let is_even = |it: &(Term, u32)| {
+                    f32::from_bits(it.1) == -f32::from_bits(most) && f32::from_bits(most) > 0.0
+                };
+                let (value, _) = self.with_literal(raised, Max).filter(is_even)?;
+                let size = self.make(Abs, &[value]);
+                self.with(Min, size, most)
+            }
             Rcp if !are_numbers => return self.reciprocal(a),
             Sqrt if self[a].op == Mul && self.word_of(a).is_none() && !are_numbers => {
                 let factors = self.operands::<2>(a, Mul).filter(|it| {

@@ -21,6 +21,7 @@ impl Terms {
                 let (count, _) = self.with_literal(b, And).filter(|it| it.1 % 32 == 31)?;
                 self.make(op, &[a, count])
             }
+            (ULess, Some(1)) => self.with(IEqual, a, 0),
             (ILess, _) if are_natural => self.make(ULess, operands),
             (IMin, _) if are_natural => self.make(UMin, operands),
             (IMax, _) if are_natural => self.make(UMax, operands),
@@ -41,6 +42,10 @@ impl Terms {
             UMax => x.unsigned[0] >= y.unsigned[1] || a == b,
             And => self.literal(b).is_some_and(|mask| x.bits & !mask == 0),
             IAdd | IMul | Or => false,
+            Xor => {
+                let [p, q] = self.operands(a, Xor)?;
+                return [(p, q), (q, p)].into_iter().find(|it| it.0 == b).map(|it| it.1);
+            }
             _ => return None,
         };
         if stays {

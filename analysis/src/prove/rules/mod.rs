@@ -7,6 +7,7 @@ mod floats;
 mod integers;
 mod intrinsics;
 mod memory;
+mod wholes;
 
 use super::terms::{Term, Terms};
 use ir::{Input, Op, Operands};
@@ -19,8 +20,12 @@ impl Terms {
     pub(super) fn rewrite(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
         match (op, operands) {
             (Op::Input(input), []) => self.thread_id(input),
-            (Op::Select, &[condition, yes, no]) => self.select(condition, yes, no),
-            (Op::Pick, [index, elements @ ..]) => self.pick(*index, elements),
+            (Op::Select, &[condition, yes, no]) => {
+                self.select(condition, yes, no).or_else(|| self.nested(condition, yes, no))
+            }
+            (Op::Pick, [index, elements @ ..]) => {
+                self.choice_of_constants(op, operands).or_else(|| self.pick(*index, elements))
+            }
             (Op::Asin | Op::Acos | Op::Atan | Op::Atan2, _) => {
                 Some(self.as_fxc_spells(op, operands))
             }
@@ -31,24 +36,11 @@ impl Terms {
             (Op::Fence(memory, fence), &[state, _]) => self.fence(memory, fence, state),
             _ => self
                 .rewrite_floats(op, operands)
+                .or_else(|| self.rewrite_wholes(op, operands))
                 .or_else(|| self.rewrite_integers(op, operands))
                 .or_else(|| self.choice_of_constants(op, operands))
                 .or_else(|| self.rewrite_choices(op, operands)),
         }
-    }
-
-    /// A test or conversion of one of two constants is one of two constants.
-    fn choice_of_constants(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
-        let at = operands.iter().position(|&it| self.literal(it).is_none())?;
-        let [condition, yes, no] = self.operands(operands[at], Op::Select)?;
-        let is_fixed = |&it: &Term| self.literal(it).is_some();
-        let folds = matches!(op, Op::FromInt | Op::FromUint | Op::ToInt | Op::ToUint)
-            || (op.is_test() && operands.len() == 2);
-        (folds && [yes, no].iter().chain(&operands[at + 1..]).all(is_fixed)).then(|| {
-            let [yes, no] = [yes, no]
-                .map(|arm| self.make(op, &[&operands[..at], &[arm], &operands[at + 1..]].concat()));
-            self.make(Op::Select, &[condition, yes, no])
-        })
     }
 
     fn thread_id(&mut self, input: Input) -> Option<Term> {
@@ -108,6 +100,18 @@ impl Terms {
         };
         let op = [([a, b], least), ([b, a], most)].into_iter().find(|it| it.0 == [yes, no])?.1;
         Some(self.make(op, &[a, b]))
+    }
+
+    /// One branch within another is a branch on both conditions.
+    fn nested(&mut self, outer: Term, yes: Term, no: Term) -> Option<Term> {
+        [(true, yes, no), (false, no, yes)].into_iter().find_map(|(holds, arm, otherwise)| {
+            let [inner, first, second] = self.operands(arm, Op::Select)?;
+            let at = [first, second].iter().position(|&it| it == otherwise)?;
+            let tests = [(outer, holds), (inner, at == 1)]
+                .map(|(test, holds)| if holds { test } else { self.not(test) });
+            let both = self.make(Op::And, &tests);
+            Some(self.make(Op::Select, &[both, [second, first][at], otherwise]))
+        })
     }
 
     /// Leaves out the elements that the index cannot reach.

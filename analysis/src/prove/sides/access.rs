@@ -50,6 +50,23 @@ fn is_thread(program: &Program, value: Value) -> bool {
     }
 }
 
+/// Whether an element is the thread's own wherever a condition has an outcome. FXC puts in the first
+/// element for the first thread's.
+fn is_own_element(program: &Program, element: Value, guards: &[(Value, bool)]) -> bool {
+    let is_first_thread = |&(test, holds): &(Value, bool)| {
+        let is = |[id, literal]: [Value; 2], bits| {
+            is_thread(program, id) && program.literal(literal) == Some(bits)
+        };
+        match (program[test].op, &program[test].operands[..]) {
+            (Op::ULess, &[a, b]) => holds && is([a, b], 1),
+            (Op::IEqual, &[a, b]) => holds && (is([a, b], 0) || is([b, a], 0)),
+            _ => false,
+        }
+    };
+    is_thread(program, element)
+        || (program.literal(element) == Some(0) && guards.iter().any(is_first_thread))
+}
+
 /// Whether the number of a word is worked out from a count of bytes.
 fn is_from_bytes(program: &Program, word: Value) -> bool {
     let is_quarter = |it: Value| {
@@ -132,7 +149,11 @@ impl Memories {
         {
             if let Op::Store(access) | Op::Atomic(access, _) = node.op
                 && (matches!(node.op, Op::Atomic(..))
-                    || !is_thread(programs[side], node.operands[2]))
+                    || !is_own_element(
+                        programs[side],
+                        node.operands[2],
+                        &[(node.operands[1], true)],
+                    ))
             {
                 own.private.remove(&own.memory(side, access.memory));
             }
@@ -186,13 +207,23 @@ impl Sides<'_> {
             }
             Op::Pick => return Some(self.pick(reading, value, operands)),
 
-            Op::Initial(memory) => Op::Initial(self.memories.memory(side, memory)),
+            Op::Initial(memory) => {
+                let memory = self.memories.memory(side, memory);
+                let is_zeroed = side == PORT
+                    && self.options.is_shared_zeroed
+                    && matches!(memory, Memory::Shared(_));
+                if let Some(state) = is_zeroed.then(|| self.zeroed(memory)).flatten() {
+                    return Some(state);
+                }
+                Op::Initial(memory)
+            }
             Op::Load(access) => {
                 let access = self.address(side, access, &mut operands[1..]);
                 let element = reading.program[value].operands[1];
                 if self.memories.private.contains(&access.memory)
-                    && is_thread(reading.program, element)
+                    && is_own_element(reading.program, element, self.guards[side].of_node(value))
                 {
+                    self.own_element(access, &mut operands[1]);
                     return Some(self.terms.private_load(
                         access,
                         operands[0],
@@ -211,6 +242,9 @@ impl Sides<'_> {
                     operands[end..].iter_mut().for_each(|it| *it = self.terms.float(*it));
                 }
                 let access = self.address(side, access, &mut operands[2..end]);
+                if self.memories.private.contains(&access.memory) {
+                    self.own_element(access, &mut operands[2]);
+                }
                 // A structure that is loaded, changed in part and stored whole.
                 if self.memories.whole.contains(&access.memory)
                     && self.terms.is_write_back(access, operands)
@@ -237,6 +271,37 @@ impl Sides<'_> {
             _ => return None,
         };
         Some(self.terms.make(op, operands))
+    }
+
+    /// Spells the first thread's element as every thread's is.
+    fn own_element(&mut self, access: Access, element: &mut Term) {
+        if !self.memories.in_bytes.contains(&access.memory) {
+            *element = self.terms.make(Op::Input(Input::LocalIndex), &[]);
+        }
+    }
+
+    /// The state in which the port finds a shared memory that its language fills with zeros: that of
+    /// an original which begins by doing so, unless the port does too.
+    fn zeroed(&self, memory: Memory) -> Option<Term> {
+        let is_zero = |node: &Node| {
+            self.programs[PORT].literal(node.operands[node.operands.len() - 1]) == Some(0)
+        };
+        let first = self.programs[PORT].nodes.iter().find(|it| {
+            matches!(it.op, Op::Store(access) | Op::Atomic(access, _) if self.memories.memory(PORT, access.memory) == memory)
+        })?;
+        let is_idle = matches!(first.op, Op::Store(_)) && is_zero(first);
+        let fence = self.logs[ORIGINAL].iter().map(|it| it.1).find(|&it| {
+            matches!(self.terms[it].op, Op::Fence(own, Fence { waits: true, .. }) if own == memory)
+        })?;
+        let (mut state, mut stores) = (self.terms[fence].operands[0], 0);
+        while self.terms[state].op != Op::Initial(memory) {
+            let (op, operands) = (self.terms[state].op, &self.terms[state].operands);
+            (matches!(op, Op::Store(_))
+                && self.terms.literal(operands[operands.len() - 1]) == Some(0))
+            .then_some(())?;
+            (state, stores) = (operands[0], stores + 1);
+        }
+        (stores > 0 && !is_idle).then_some(fence)
     }
 
     fn note_load(&mut self, state: Term) {

@@ -71,6 +71,8 @@ pub struct Sides<'a> {
     /// Which nodes of a side with loops may differ between the pixels of a quad.
     varying: [Vec<bool>; 2],
     guards: [Guards; 2],
+    /// For each side, the values that it multiplies by a constant other than zero.
+    scaled: [FxHashSet<Value>; 2],
     memories: Memories,
     /// The original's outputs and loops.
     outputs: FxHashMap<Output, Term>,
@@ -79,6 +81,8 @@ pub struct Sides<'a> {
     granted: FxHashMap<Term, Vec<Term>>,
     /// The original's reads of tables, by their index: each `Pick`, and what is made of it.
     tables: FxHashMap<Term, Vec<[Term; 2]>>,
+    /// The conditions that each texture whose size was asked for has a texel.
+    bound: Vec<Term>,
     failed: Vec<Goal>,
     assumptions: BTreeSet<Assumption>,
 }
@@ -88,7 +92,8 @@ impl<'a> Sides<'a> {
     pub fn new(programs: [&'a Program; 2], options: &'a Options, turn_limit: u32) -> Self {
         let mut terms = Terms::new(programs[ORIGINAL].header.clone());
         terms.is_strict = options.strict || tests_for_nan(programs[ORIGINAL]);
-        terms.has_pins = options.has_pins;
+        terms.is_strict &= !options.ignores_nan;
+        (terms.has_pins, terms.ignores_nan) = (options.has_pins, options.ignores_nan);
         let uses = programs.map(|it| Uses::of(it, &options.floats));
         if options.are_compilers_different && !options.strict {
             terms.folded = uses::float_literals(programs, &uses);
@@ -109,11 +114,13 @@ impl<'a> Sides<'a> {
             uses,
             varying: programs.map(|it| if it.loops.is_empty() { Vec::new() } else { it.varying() }),
             guards: programs.map(Guards::of),
+            scaled: programs.map(uses::scaled),
             memories: Memories::of(programs),
             outputs: FxHashMap::default(),
             inductions: Vec::new(),
             granted: FxHashMap::default(),
             tables: FxHashMap::default(),
+            bound: Vec::new(),
             failed: Vec::new(),
             assumptions: BTreeSet::new(),
         };
@@ -122,6 +129,7 @@ impl<'a> Sides<'a> {
             .into_iter()
             .map(|(output, (_, term))| (output, term))
             .collect();
+        sides.terms.is_port = true;
         sides.first_of_port = sides.terms.unknown(ir::Range::ANY);
         sides
     }
@@ -226,7 +234,9 @@ impl<'a> Sides<'a> {
     }
 
     fn holds(&mut self, [a, b]: [Term; 2], given: &Given) -> bool {
-        self.terms.within(GOAL_STEPS, |terms| terms.equal(a, b, given))
+        // Goals that follow one which has failed mostly fail for its sake.
+        let steps = GOAL_STEPS >> (self.failed.len() / 2).min(7);
+        self.terms.within(steps, |terms| terms.equal(a, b, given))
     }
 
     fn require(&mut self, goal: Goal, given: &Given) {

@@ -2,7 +2,7 @@
 
 use super::{ORIGINAL, Occurrence, PORT, Sides, uses::Uses};
 use crate::prove::{Assumption, equal::Given, terms::Term};
-use ir::{Derivative, Grain, Hazard, Node, Op, Operands, Program, Value};
+use ir::{Derivative, Grain, Hazard, Node, Op, Operands, Program, Query, Value};
 use rustc_hash::FxHashSet;
 use std::ops::Range;
 
@@ -88,7 +88,11 @@ impl Sides<'_> {
 
     fn log(&mut self, reading: &Reading, value: Value) {
         if !self.terms.is_sketching {
-            self.logs[reading.side].push((reading.occurrence(value), reading.term(value)));
+            let term = reading.term(value);
+            self.logs[reading.side].push((reading.occurrence(value), term));
+            if reading.side == PORT && term < self.first_of_port {
+                self.terms.meet(term);
+            }
         }
     }
 
@@ -148,6 +152,13 @@ impl Sides<'_> {
             _ => term,
         };
         self.note_table(reading, value, term);
+        if matches!(node.op, Op::Query(_, Query::Size(_)))
+            && self.terms.literal(operands[0]) == Some(0)
+        {
+            let is_empty = self.terms.with(Op::IEqual, term, 0);
+            let is_bound = self.terms.not(is_empty);
+            self.bound.extend(Some(is_bound).filter(|it| !self.bound.contains(it)));
+        }
         term
     }
 
@@ -225,6 +236,9 @@ impl Sides<'_> {
         // What it takes a NaN to show is no reason to leave a place open.
         let given = self.given(reading, node);
         let given = if self.options.strict { given } else { given.without_nan() };
+        // Nor is a slot with no texture, which gives the same wherever it is read.
+        let bound = self.bound.iter().filter(|_| hazard == Hazard::Bounds && !self.options.strict);
+        let given = bound.fold(given, |given, &it| given.and(&self.terms, it));
         let mut cases = Vec::from_iter(granted.into_iter().map(|it| given.and(&self.terms, it)));
         cases.push(given);
         match cases.iter().any(|given| self.terms.implies(given, holds)) {
@@ -259,7 +273,7 @@ impl Sides<'_> {
     }
 
     /// Whether a product with zero is written for its own sake, which can only be to pass a NaN on.
-    /// One lane of a vector is not, and Direct3D lets a driver drop any that is not `precise`.
+    /// One lane of a vector is not, nor one of several multiples of a value; and Direct3D lets a driver drop any that is not `precise`.
     fn is_lone_zero(&self, reading: &Reading, value: Value) -> bool {
         let (program, own) = (reading.program, &reading.program[value]);
         let factor = |node: &Node| {
@@ -271,7 +285,8 @@ impl Sides<'_> {
             .take(16)
             .filter(|it| it.span == own.span);
         factor(own) == Some(0.0)
-            && !self.options.has_pins
+            && !(self.options.has_pins || self.options.ignores_nan)
+            && !own.operands.iter().any(|it| self.scaled[reading.side].contains(it))
             && (own.is_precise || !self.options.may_refactor[reading.side])
             && !lanes.any(|it| factor(it).is_some_and(|it| it != 0.0))
     }

@@ -3,7 +3,6 @@
 use super::{Sides, read::Reading};
 use crate::prove::terms::Term;
 use ir::{Floats, LoopId, Node, Op, Range, Value};
-use smallvec::SmallVec;
 
 /// The most nodes that one loop is unrolled to.
 const MAX_NODES: usize = 40_000;
@@ -125,16 +124,9 @@ impl Sides<'_> {
         };
         let mut ranges = Vec::with_capacity(body.len());
         for node in &program.nodes[body.clone()] {
-            let operands =
-                SmallVec::<[_; 4]>::from_iter(node.operands.iter().map(|&it| range(&ranges, it)));
             ranges.push(match node.op {
                 Op::Variable(own, at) if own == id => variables[at as usize],
-                op => Range::of(
-                    op,
-                    &operands,
-                    |a, b| node.operands[a] == node.operands[b],
-                    &program.header,
-                ),
+                _ => Range::of(node, program, |it| range(&ranges, it)),
             });
         }
         let next = program[id].variables.iter().map(|it| range(&ranges, it.next));

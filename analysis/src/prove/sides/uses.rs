@@ -1,7 +1,7 @@
 //! How each word is read in the end, through whatever hands it on.
 
 use d3d11::Scalar;
-use ir::{Op, Output, Program};
+use ir::{Op, Output, Program, Value};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
@@ -75,6 +75,17 @@ pub fn float_literals(programs: [&Program; 2], uses: &[Vec<Uses>; 2]) -> FxHashS
         }
     }
     &floats - &words
+}
+
+/// The values that a program multiplies by a constant other than zero.
+pub fn scaled(program: &Program) -> FxHashSet<Value> {
+    let products = program.nodes.iter().filter(|it| it.op == Op::Mul);
+    let scaled = products.filter_map(|node| {
+        let is_factor =
+            |&it: &Value| program.literal(it).is_some_and(|it| f32::from_bits(it) != 0.0);
+        Some(node.operands[1 - node.operands.iter().position(is_factor)?])
+    });
+    scaled.collect()
 }
 
 fn hands_on(op: Op) -> bool {

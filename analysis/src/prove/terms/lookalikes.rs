@@ -59,6 +59,7 @@ impl Lookalikes {
         facts: &Facts,
         is_condition: bool,
         known: impl Fn(Term) -> &'a Facts,
+        may_be: impl Fn(Term) -> bool,
     ) -> Vec<Term> {
         let mut own = SmallVec::<[_; 4]>::from_iter(keys(facts, is_condition, -0.5));
         own.extend(keys(facts, is_condition, 0.5).skip(1));
@@ -75,6 +76,6 @@ impl Lookalikes {
         let mut rated = Vec::from_iter(rated);
         rated.sort_unstable();
         rated.dedup();
-        rated.into_iter().take(CANDIDATES).map(|it| it.2).collect()
+        rated.into_iter().map(|it| it.2).filter(|&it| may_be(it)).take(CANDIDATES).collect()
     }
 }

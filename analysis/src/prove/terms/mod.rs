@@ -4,15 +4,18 @@
 //! values on random inputs propose older terms, and it becomes the first that is
 //! [proved equal](super::equal) to it. Whatever uses it then sees one opaque value.
 
+mod budget;
 mod lookalikes;
+mod merge;
 mod number;
 mod region;
 mod samples;
 
 pub use number::Number;
+pub use region::Scope;
 pub use samples::{Lanes, Samples};
 
-use super::equal::{Given, Memo};
+use super::equal::Memo;
 use d3d11::Scalar;
 use ir::{Builder, Double, Floats, Header, Integers, LoopId, Node, Op, Operands, Range, Value};
 use lookalikes::Lookalikes;
@@ -20,8 +23,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::{cmp::Ordering, ops::Index};
 
-/// The steps that proving a new term equal to one older term may take.
-const MERGE_STEPS: u64 = 6_000;
 pub const ONE: u32 = 1f32.to_bits();
 
 /// A node of the shared graph.
@@ -37,11 +38,14 @@ pub struct Facts {
     pub is_float: bool,
     /// A bit for each input that it depends on. Inputs share bits.
     pub support: u128,
+    /// Whether both sides compute it, so that a proof seldom has to look behind it.
+    pub is_met: bool,
+    /// The longest run of terms, up to this one, that look like older terms and were not proved to be.
+    misses: u32,
 }
 
 pub struct Terms {
     builder: Builder,
-    header: Header,
     /// For each node, the term that stands for it.
     settled: Vec<Option<Term>>,
     facts: Vec<Option<Box<Facts>>>,
@@ -49,17 +53,28 @@ pub struct Terms {
     unknowns: u32,
     /// The order that most samples give two terms.
     leanings: FxHashMap<[Term; 2], Ordering>,
+    /// The sums and products of older terms that some other terms were proved to be.
+    pub spellings: FxHashMap<Term, Value>,
     pub memo: Memo,
     steps: u64,
     limit: u64,
     /// The hunches that are being followed, and the steps that went to false ones.
     hunches: u64,
     wasted: u64,
+    /// The port's terms that more steps might have merged, and those of earlier readings.
+    hurried: Vec<Term>,
+    to_retry: FxHashSet<Term>,
+    /// The terms that have only been sketched.
+    sketched: FxHashSet<Term>,
     /// Whether a difference counts that only a NaN or infinite input could make.
     pub is_strict: bool,
     pub has_assumed_finite: bool,
+    /// Whether nothing is taken to be NaN or infinite.
+    pub ignores_nan: bool,
     /// Whether new terms are only wanted for their samples, so that none is merged.
     pub is_sketching: bool,
+    /// Whether the original has been read.
+    pub is_port: bool,
     /// Whether the user has pinned inputs.
     pub has_pins: bool,
     /// The literals that different compilers may each have folded in their own way.
@@ -79,33 +94,42 @@ impl Index<Term> for Terms {
 impl Terms {
     pub fn new(header: Header) -> Self {
         Self {
-            builder: Builder::new(header.clone()),
-            header,
+            builder: Builder::new(header),
             settled: Vec::new(),
             facts: Vec::new(),
             lookalikes: Lookalikes::default(),
             unknowns: 0,
             leanings: FxHashMap::default(),
+            spellings: FxHashMap::default(),
             memo: Memo::default(),
             steps: 0,
             limit: u64::MAX,
             hunches: 0,
             wasted: 0,
+            hurried: Vec::new(),
+            sketched: FxHashSet::default(),
+            to_retry: FxHashSet::default(),
             is_strict: true,
             has_pins: false,
             folded: FxHashSet::default(),
             lerp_ends: FxHashSet::default(),
             has_assumed_finite: false,
+            ignores_nan: false,
             is_sketching: false,
+            is_port: false,
         }
     }
 
     pub fn header(&self) -> &Header {
-        &self.header
+        &self.builder.program().header
     }
 
     pub fn facts(&self, term: Term) -> &Facts {
         self.facts[term.index()].as_ref().expect("a term has been settled")
+    }
+
+    fn facts_mut(&mut self, term: Term) -> &mut Facts {
+        self.facts[term.index()].as_mut().expect("a term has been settled")
     }
 
     pub fn floats(&self, term: Term) -> Floats {
@@ -144,6 +168,14 @@ impl Terms {
 
     pub fn is_condition(&self, term: Term) -> bool {
         self.builder.is_condition(term)
+    }
+
+    /// Whether it is the state of a memory.
+    pub fn is_state(&self, mut term: Term) -> bool {
+        while let Some([_, arm, _]) = self.operands(term, Op::Select) {
+            term = arm;
+        }
+        self[term].op.writes().is_some() || matches!(self[term].op, Op::Initial(_))
     }
 
     /// The operands of a term, if it is this operation.
@@ -210,6 +242,8 @@ impl Terms {
             return term;
         } else if let Some(bits) = self.literal(term) {
             return self.constant(ir::flushed(bits) + 0.0);
+        } else if let Some(float) = self.of_mantissa(term) {
+            return float;
         }
         let one = self.word(ONE);
         self.make_exactly(Op::Mul, Operands::from_slice(&[term, one]))
@@ -246,35 +280,11 @@ impl Terms {
         self.leanings.entry([b, a]).or_insert(order.reverse());
     }
 
-    pub fn spend(&mut self, steps: usize) {
-        self.steps += steps as u64;
-    }
-
-    pub fn steps(&self) -> u64 {
-        self.steps
-    }
-
-    /// Whether no more may be proved. Terms can still be made.
-    pub fn is_spent(&self) -> bool {
-        self.steps >= self.limit
-    }
-
-    /// Does some work with at most so many of the steps that are left.
-    pub fn within<T>(&mut self, steps: u64, work: impl FnOnce(&mut Self) -> T) -> T {
-        let limit = self.limit;
-        self.limit = limit.min(self.steps.saturating_add(steps));
-        let result = work(self);
-        self.limit = limit;
-        result
-    }
-
-    /// Allows so many steps from now on.
-    pub fn grant(&mut self, steps: u64) {
-        (self.limit, self.wasted) = (self.steps + steps, 0);
-    }
-
     fn settle(&mut self, node: Value) -> Term {
         if let Some(&Some(term)) = self.settled.get(node.index()) {
+            // A term that is merged late becomes an older one, so this ends.
+            let term = if term == node { self.revisit(term) } else { self.settle(term) };
+            self.settled[node.index()] = Some(term);
             return term;
         }
         self.steps += 1;
@@ -289,56 +299,6 @@ impl Terms {
         term
     }
 
-    /// Tries to prove a new term equal to one that it looks like. The more that such tries have wasted,
-    /// and the deeper that they are nested, the less they get.
-    fn follow_hunch(&mut self, older: Term, new: Term) -> bool {
-        let steps = MERGE_STEPS >> (2 * self.hunches + self.wasted / (4 * MERGE_STEPS)).min(5);
-        let before = self.steps;
-        self.hunches += 1;
-        let is_equal = self.within(steps, |terms| terms.equal(older, new, &Given::HUNCH));
-        self.hunches -= 1;
-        self.wasted = match is_equal {
-            true => self.wasted.saturating_sub(self.steps - before),
-            false => self.wasted + if self.hunches == 0 { self.steps - before } else { 0 },
-        };
-        is_equal
-    }
-
-    /// An older term that is equal to a node, or else the node.
-    fn merge(&mut self, node: Value) -> Term {
-        self.note(node, None);
-        let (facts, is_condition) = (self.facts(node), self.is_condition(node));
-        match (facts.range.word(), facts.number) {
-            _ if self.literal(node).is_some() => return node,
-            (_, Some(number)) if number.is_exact() => {
-                return self.constant(number.value as f32 + 0.0);
-            }
-            (Some(bits), _) => return self.word(bits),
-            (_, Some(_)) => return node,
-            _ if self.is_sketching => return node,
-            _ => {}
-        }
-        let mut candidates = self.lookalikes.of(facts, is_condition, |it| self.facts(it));
-        if let Some(bits) = facts.samples.constant().filter(|_| !self[node].operands.is_empty()) {
-            candidates.insert(0, self.word(bits));
-        }
-        // What an atomic found is read from the atomic itself.
-        if matches!(self[node].op, Op::Atomic(..)) {
-            candidates.retain(|&it| self[it].op == self[node].op);
-        }
-        for older in candidates {
-            if (self.is_condition(older) || !is_condition) && self.follow_hunch(older, node) {
-                return older;
-            }
-        }
-        self.lookalikes.add(
-            node,
-            self.facts[node.index()].as_ref().expect("just noted"),
-            is_condition,
-        );
-        node
-    }
-
     /// Tells apart the words of one resource that are read at fixed places.
     fn salt(&self, word: Term) -> u32 {
         let mix = |salt: u32, &operand: &Term| {
@@ -351,10 +311,15 @@ impl Terms {
     fn note(&mut self, node: Value, range: Option<Range>) {
         let Node { op, ref operands, .. } = self[node];
         let known = SmallVec::<[_; 4]>::from_iter(operands.iter().map(|&it| self.facts(it)));
-        let ranges = SmallVec::<[_; 4]>::from_iter(known.iter().map(|it| it.range));
-        let range = range.unwrap_or_else(|| {
-            Range::of(op, &ranges, |a, b| operands[a] == operands[b], &self.header)
+        let mut range = range.unwrap_or_else(|| {
+            Range::of(&self[node], self.builder.program(), |it| self.facts(it).range)
         });
+        if self.ignores_nan {
+            (range.floats.has_nan, range.floats.is_singular) = (false, false);
+            if op == Op::Rcp && known[0].range.floats.low >= 0.0 {
+                range.floats.low = range.floats.low.max(0.0);
+            }
+        }
         let is_float = match op {
             // A NaN or a negative zero is more often an integer.
             Op::Literal(bits) => {
@@ -388,8 +353,15 @@ impl Terms {
         let own = if is_input || matches!(op, Op::Channel(_)) { 1 << (node.0 % 128) } else { 0 };
         let support = known.iter().fold(own, |all, it| all | it.support);
         drop(known);
-        *slot(&mut self.facts, node) =
-            Some(Box::new(Facts { range, samples, number, is_float, support }));
+        *slot(&mut self.facts, node) = Some(Box::new(Facts {
+            range,
+            samples,
+            number,
+            is_float,
+            support,
+            is_met: false,
+            misses: 0,
+        }));
         *slot(&mut self.settled, node) = Some(node);
     }
 }

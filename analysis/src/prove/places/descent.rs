@@ -1,13 +1,10 @@
-//! Finds where two sides that are not matched first part.
-//!
-//! All that follows a difference is unmatched too, so the two terms of a failed goal are followed down
-//! for as long as they are built alike. The port is then taken to agree at the places that this ends
-//! in, and is read again, which shows whether it also differs further on.
+//! Follows two terms that differ down, for as long as they are built alike.
 
-use super::{
+use super::realign::{Unmatched, WINDOW};
+use crate::prove::{
     Place, Role,
     sides::{Goal, ORIGINAL, Occurrence, PORT, Sides},
-    terms::{Term, Terms},
+    terms::{Scope, Term, Terms},
 };
 use ir::{Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,75 +14,51 @@ const MAX_LEAVES: usize = 64;
 
 /// Two terms that differ, of which the port's is the term of a node; or else a goal.
 #[derive(Clone, Copy)]
-struct Head {
-    goal: Goal,
-    is_goal: bool,
+pub struct Head {
+    pub goal: Goal,
+    pub is_goal: bool,
     /// The nearest of the original's terms that is the term of a node.
     shown: Term,
 }
 
-struct Descent<'a> {
+pub struct Descent<'a> {
     terms: &'a Terms,
     /// For each side, its nodes by their terms, and all terms that those are made of.
     nodes: [FxHashMap<Term, Vec<Occurrence>>; 2],
     cones: [FxHashSet<Term>; 2],
     definitions: &'a FxHashMap<Term, [Term; 3]>,
     seen: FxHashSet<[Term; 2]>,
+    /// For each side, its terms among those.
+    passed: [FxHashSet<Term>; 2],
     /// Each head, and whether its sides are built so differently that a place below might explain it.
     found: Vec<(Head, bool)>,
 }
 
-/// The open places of sides whose port has been read once.
-pub fn find(sides: &mut Sides, rounds: usize) -> Vec<Place> {
-    let mut places = Vec::<Place>::new();
-    for round in 1..=rounds {
-        let is_last = round == rounds || !sides.can_afford_reading();
-        let mut descent = Descent::new(sides);
-        for &goal in sides.failed() {
-            descent.descend(goal.terms, Head { goal, is_goal: true, shown: goal.terms[ORIGINAL] });
-        }
-        let (mut conceded, mut waived) = (Vec::new(), Vec::new());
-        for head in descent.heads(is_last) {
-            let Goal { role, terms: [theirs, ours], of, .. } = head.goal;
-            match head.is_goal {
-                true => waived.push((role, of)),
-                false => conceded.extend(descent.nodes[PORT][&ours].iter().map(|&it| (it, theirs))),
-            }
-            add(&mut places, descent.place(sides, head));
-        }
-        sides.conceded.extend(conceded);
-        sides.waived.extend(waived);
-        if sides.read_port().is_empty() || is_last {
-            break;
-        }
-    }
-    // What is left is open as a whole.
-    let descent = Descent::new(sides);
-    for &goal in sides.failed() {
-        add(
-            &mut places,
-            descent.place(sides, Head { goal, is_goal: true, shown: goal.terms[ORIGINAL] }),
-        );
-    }
-    places.sort_by_key(|it| (it.heads[PORT].is_none(), it.heads[PORT]));
-    places
-}
-
-/// The turns of an unrolled loop make one place.
-fn add(places: &mut Vec<Place>, new: Place) {
-    let Some(known) = places.iter_mut().find(|it| (it.heads, it.role) == (new.heads, new.role))
-    else {
-        return places.push(new);
-    };
-    for (nodes, more) in known.nodes.iter_mut().zip(new.nodes) {
-        nodes.extend(more);
-        nodes.sort_unstable();
-        nodes.dedup();
+impl Head {
+    pub fn of_goal(goal: Goal) -> Self {
+        Self { goal, is_goal: true, shown: goal.terms[ORIGINAL] }
     }
 }
 
 impl<'a> Descent<'a> {
-    fn new(sides: &'a Sides) -> Self {
+    pub fn from_goals(sides: &'a Sides) -> Self {
+        let mut own = Self::new(sides);
+        sides.failed().iter().for_each(|&goal| own.descend(goal.terms, Head::of_goal(goal)));
+        own
+    }
+
+    /// The port's term of each anchor is that of a node.
+    pub fn from_anchors(sides: &'a Sides, anchors: &[[Term; 2]]) -> Self {
+        let mut own = Self::new(sides);
+        for &terms in anchors {
+            let goal = Goal { role: Role::Value, terms, heads: [None; 2], of: None };
+            own.descend(terms, Head { goal, is_goal: false, shown: terms[ORIGINAL] });
+        }
+        own
+    }
+
+    /// One that has not started.
+    pub fn new(sides: &'a Sides) -> Self {
         let nodes = sides.logs.each_ref().map(|log| {
             let mut nodes = FxHashMap::<_, Vec<_>>::default();
             log.iter()
@@ -99,6 +72,7 @@ impl<'a> Descent<'a> {
             cones: Default::default(),
             definitions,
             seen: FxHashSet::default(),
+            passed: Default::default(),
             found: Vec::new(),
         };
         own.cones = [ORIGINAL, PORT].map(|side| {
@@ -127,6 +101,21 @@ impl<'a> Descent<'a> {
         cone
     }
 
+    /// What the failed goals are made of on one side alone, if that is much.
+    pub fn unmatched(&self, sides: &Sides) -> Option<Unmatched> {
+        let all = [ORIGINAL, PORT].map(|side| {
+            let goals = sides.failed().iter().map(|it| it.terms[side]);
+            self.cone(goals, |it| self.is_own(side, it), false)
+        });
+        (all[PORT].len() > WINDOW).then(|| Unmatched::new(sides, all))
+    }
+
+    /// The port's nodes that a head stands for, each with the original's term.
+    pub fn concessions(&self, head: Head) -> impl Iterator<Item = (Occurrence, Term)> {
+        let [theirs, ours] = head.goal.terms;
+        self.nodes[PORT][&ours].iter().map(move |&it| (it, theirs))
+    }
+
     /// Whether only this side computes it. A constant or an input is not computed.
     fn is_own(&self, side: usize, term: Term) -> bool {
         let is_computed = self.terms[self.terms.word_of(term).unwrap_or(term)]
@@ -144,6 +133,8 @@ impl<'a> Descent<'a> {
         } else if !self.seen.insert([a, b]) {
             return;
         }
+        self.passed[ORIGINAL].insert(a);
+        self.passed[PORT].insert(b);
         if self.nodes[PORT].contains_key(&b) {
             let role = match self.terms[b].op {
                 Op::Defined(hazard) => Role::Undefined(hazard),
@@ -199,7 +190,7 @@ impl<'a> Descent<'a> {
 
     /// Of terms that are built differently, the latest two that look like one.
     fn across(&self, a: Term, b: Term) -> Vec<[Term; 2]> {
-        let region = self.terms.region([a, b], 24, |_| true).own;
+        let region = self.terms.region([a, b], Scope { terms: 24, met: 24 }, |_| true).own;
         let of = |side| region.iter().filter(move |it| it.1 == side).map(|it| it.0);
         let pairs = of(ORIGINAL)
             .flat_map(|a| of(PORT).map(move |b| [a, b]))
@@ -225,7 +216,7 @@ impl<'a> Descent<'a> {
     }
 
     /// The heads that were found. Until the last round, one that a place below it may explain waits.
-    fn heads(&self, is_last: bool) -> Vec<Head> {
+    pub fn heads(&self, is_last: bool) -> Vec<Head> {
         let ports = FxHashSet::from_iter(
             self.found.iter().filter(|it| !it.0.is_goal).map(|it| it.0.goal.terms[PORT]),
         );
@@ -254,7 +245,7 @@ impl<'a> Descent<'a> {
             .collect()
     }
 
-    fn place(&self, sides: &Sides, Head { goal, is_goal, shown }: Head) -> Place {
+    pub fn place(&self, sides: &Sides, Head { goal, is_goal, shown }: Head) -> Place {
         let first = |side: usize, term| self.nodes[side].get(&term).map(|it| it[0].value);
         let heads = if is_goal {
             goal.heads
@@ -277,7 +268,7 @@ impl<'a> Descent<'a> {
             let is_open = |term: Term| {
                 !self.cones[1 - side].contains(&term)
                     && (term == root || !others.contains(&term))
-                    && (is_loose || term == root || !self.seen.iter().any(|it| it[side] == term))
+                    && (is_loose || term == root || !self.passed[side].contains(&term))
             };
             let open = self
                 .cone([root], is_open, true)

@@ -1,0 +1,7 @@
+ushr r0, cb0[0], l(7)
+-utof r0, r0
+-mul r0, r0, l(0.25)
+-frc o0, r0
++and r0, r0, l(3)
++utof r0, r0
++mul o0, r0, l(0.25)
