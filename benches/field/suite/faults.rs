@@ -24,13 +24,12 @@ const PLANTED_ULPS: u32 = 128;
 impl Fault {
     pub const ALL: [Self; 5] = [Self::Constant, Self::Integer, Self::Lane, Self::Clamp, Self::Tie];
 
-    /// One fault of this kind, other than those that are shown to change nothing.
+    /// One fault of this kind, other than those that are proved to change nothing.
     pub fn plant(self, dxbc: &Dxbc, seed: u64) -> Option<Mutation> {
         let own = |it: Mutation| Some(Mutation { after: self.derive(&it)?, ..it });
         let mut faults: Vec<_> = mutate::mutations(dxbc).into_iter().filter_map(own).collect();
         faults.shuffle(&mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(seed));
-        let meaning = mutate::meaning(dxbc);
-        faults.into_iter().find(|it| mutate::meaning(&it.apply(dxbc)) != meaning)
+        faults.into_iter().find(|it| !mutate::are_proved_equal([dxbc, &it.apply(dxbc)]))
     }
 
     /// The instruction with this fault, at the site of a mutation that is of a like kind.

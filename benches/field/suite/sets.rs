@@ -6,7 +6,7 @@ use super::{
     library::{Library, Original, keep},
     pen,
 };
-use dxparity::verify::mutate::meaning;
+use dxparity::verify::mutate::are_proved_equal;
 use shaders::{BindingReason, Shader, Source, read_text};
 use std::{
     fmt, fs,
@@ -129,12 +129,12 @@ fn rebuilt_pair(root: &Path, original: &Original, other: Build) -> Option<Trial>
 /// The slip lies in the shader's own file, since most of what it includes is not used.
 fn hlsl_slip(root: &Path, original: &Original, seed: u64) -> Option<Trial> {
     let (source, build) = wicked(root, original);
-    let meaning_of = |path: &Path| meaning(&Dxbc::parse(&fs::read(path).unwrap()).unwrap());
+    let read = |path: &Path| Dxbc::parse(&fs::read(path).unwrap()).unwrap();
     pen::slips(&read_text(&source).ok()?, seed).take(ATTEMPTS).find_map(|slip| {
         let right = build(&source, Build::Optimised)?;
         let wrong = build(&keep(&original.name, slip.text.as_bytes(), "hlsl"), Build::Optimised)?;
         let trial = Trial::new(describe(original, &slip), [&right, &wrong]);
-        (meaning_of(&right) != meaning_of(&wrong)).then_some(trial)
+        (!are_proved_equal([&read(&right), &read(&wrong)])).then_some(trial)
     })
 }
 

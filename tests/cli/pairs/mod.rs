@@ -140,7 +140,7 @@ fn a_pinned_input_keeps_its_value() {
 
 #[test]
 fn dead_code_idle_inputs_and_missed_mutants_are_reported() {
-    let code = "mul r0.x, v1.x, v1.x; lt r0.y, r0.x, l(-1.0); if_nz r0.y; mul r0.x, cb0[0].z, l(3.0); endif; mov o0.x, r0.x";
+    let code = "mad r0.x, v1.x, v1.x, v1.x; lt r0.y, r0.x, l(-1.0); if_nz r0.y; mul r0.x, cb0[0].z, l(3.0); endif; mov o0.x, r0.x";
     let ran = check_assembly(PIXEL, code, code, &["--mutants"]).exits(0);
     ran.says("never ran: 4").says("never mattered: TEXCOORD1.y, cb0[0].z").says("cb0[0].z, l(3.0");
 }

@@ -3,18 +3,18 @@
 //! A [`Mutation`] changes one instruction, and only a lane that the instruction uses. It keeps the
 //! shader valid, but it may still change nothing, as `abs` does to a square.
 
-mod meaning;
 mod operands;
 mod operations;
 mod planted;
 
-pub use meaning::meaning;
 pub use planted::{Planted, plant};
 
+use analysis::prove::{self, Options};
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use shaders::Shader;
 use std::fmt;
 use translator::{Dxbc, Instruction};
 
@@ -101,15 +101,29 @@ pub fn mutations(dxbc: &Dxbc) -> Vec<Mutation> {
 }
 
 /// Up to `count` of the [`mutations`], each as likely as any other, in the order of the
-/// instructions. Those that are shown to change nothing are passed over.
+/// instructions. Those that are proved to change nothing are passed over.
 pub fn sample(dxbc: &Dxbc, count: usize, seed: u64) -> Vec<Mutation> {
     let mut all = mutations(dxbc);
     all.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
-    let original = meaning(dxbc);
-    let mut all: Vec<_> =
-        all.into_iter().filter(|it| meaning(&it.apply(dxbc)) != original).take(count).collect();
+    let mut all: Vec<_> = all
+        .into_iter()
+        .filter(|it| !are_proved_equal([dxbc, &it.apply(dxbc)]))
+        .take(count)
+        .collect();
     all.sort_by_key(|mutation| (mutation.instruction, mutation.kind));
     all
+}
+
+/// Whether two shaders are proved to compute the same. Stages that are only ever tested never are.
+pub fn are_proved_equal(sides: [&Dxbc; 2]) -> bool {
+    let [Ok(original), Ok(mutant)] = sides.map(|it| Shader::from_dxbc("", it.clone())) else {
+        return false;
+    };
+    let sides = [&original, &mutant];
+    shaders::programs(sides).is_ok_and(|programs| {
+        let options = Options { skips_places: true, ..Options::of(sides, programs.each_ref()) };
+        prove::prove(programs.each_ref(), &options).is_complete()
+    })
 }
 
 fn edited(instruction: &Instruction, edit: impl FnOnce(&mut Instruction)) -> Instruction {
@@ -159,6 +173,13 @@ mod tests {
             faults("mov r0.x, l(1.0)\nmov o0.x, r0.x\nmov r0.y, l(2.0)", Kind::Swizzle),
             [""; 0]
         );
+    }
+
+    #[test]
+    fn a_fault_that_changes_nothing_is_not_sampled() {
+        let sampled = sample(&shader("frc o0.x, v0.x"), usize::MAX, 0);
+        let has = |text: &str| sampled.iter().any(|it| it.after.to_string() == text);
+        assert!(has("frc o0.x, -v0.x") && !has("frc_sat o0.x, v0.x"));
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //! will be found to explain.
 
 use interpreter::{Observer, Step};
+use ir::Op;
 use translator::Opcode;
 
 /// Moves each inexact result by a rounding error, in a direction that its operands and a seed decide.
@@ -10,11 +11,20 @@ pub struct Nudger(pub u32);
 impl Observer for Nudger {
     fn observe(&mut self, step: &mut Step) {
         use Opcode::*;
-        let ulps = match step.opcode {
-            Add | Mul | Mad | Dp2 | Dp3 | Dp4 => 1,
-            Div | Rcp | Sqrt | Rsq | Exp | Log | Sincos => 2,
+        let op = match step.opcode {
+            Add | Mad => Op::Add,
+            Mul => Op::Mul,
+            Dp2 | Dp3 | Dp4 => Op::Dot,
+            Div => Op::Div,
+            Rcp => Op::Rcp,
+            Sqrt => Op::Sqrt,
+            Rsq => Op::Rsq,
+            Exp => Op::Exp2,
+            Log => Op::Log2,
+            Sincos => Op::Sin,
             _ => return,
         };
+        let ulps = op.rounding().map_or(0, |it| it.ulps);
         for result in 0..step.results().len() {
             for lane in step.results()[result].mask.lanes() {
                 let bits = step.results()[result].vector.bits[lane];

@@ -9,7 +9,8 @@ mod names;
 mod placement;
 mod resources;
 mod sizes;
-mod usage;
+mod uses;
+mod value_kinds;
 
 pub use kind::Kind;
 pub use misfits::misfits;
@@ -28,7 +29,7 @@ use std::{
     sync::Arc,
 };
 use translator::{Family, Mask, OperandKind};
-use usage::{Holder, Usage};
+use uses::{Holder, Usage};
 
 /// The most vertices that a vertex shader is given in a trial.
 const VERTICES: u32 = 12;
@@ -137,9 +138,7 @@ impl Plan {
         if !matches!(stage, Stage::Vertex | Stage::Pixel | Stage::Compute) {
             return Err(Error::NeedsCase { name: sides[0].name().into(), stage });
         }
-        let usages = sides
-            .each_ref()
-            .map(|side| side.dxbc().map(|it| Usage::of(&it.program)).unwrap_or_default());
+        let usages = sides.each_ref().map(|side| Usage::of(side));
         let mut plan = Self {
             stage,
             sides,

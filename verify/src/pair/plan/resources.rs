@@ -4,7 +4,7 @@ use super::{
     Counter, Kind, Plan, Role, Source,
     components::components,
     refined,
-    usage::{Holder, Usage},
+    uses::{Holder, Usage},
 };
 use crate::pair::{Error, inputs::Knob};
 use d3d11::{Format, Register, RegisterClass, Scalar, Shape, TextureDesc};
