@@ -2,7 +2,8 @@
 //! growth of time and memory with a shader's length.
 //!
 //! `cargo bench -p dxparity-translator` needs a C compiler, `pkg-config` and libvkd3d-shader. If
-//! `DXPARITY_FIXTURES` is set, the shaders under its `dxbc` folder are measured too.
+//! `DXPARITY_FIXTURES` is set, the shaders under its `dxbc` and `field` folders are measured too. If
+//! `DXPARITY` names the program as well, so is its `lift` of each folder, as a whole process.
 
 use dxparity_translator::{Dxbc, LiftOptions, lift};
 use std::path::{Path, PathBuf};
@@ -27,9 +28,14 @@ fn main() -> Result {
         "", "files", "instructions", "vkd3d µs", "dxparity µs", "speed"
     );
     if let Some(fixtures) = env::var_os("DXPARITY_FIXTURES") {
-        let mut files = containers(&Path::new(&fixtures).join("dxbc"));
-        files.retain(|file| peer.times(1, std::slice::from_ref(file)).is_ok());
-        race(&peer, "public set", &files)?;
+        for set in ["dxbc", "field"] {
+            let mut files = containers(&Path::new(&fixtures).join(set));
+            files.retain(|file| peer.times(1, std::slice::from_ref(file)).is_ok());
+            race(&peer, set, &files)?;
+            if let Some(program) = env::var_os("DXPARITY") {
+                race_processes(&peer, program.as_ref(), &files)?;
+            }
+        }
     }
     for file in containers(&Path::new(BENCHES).join("shaders")) {
         race(
@@ -111,6 +117,31 @@ fn race(peer: &Peer, name: &str, files: &[PathBuf]) -> Result {
         files.len(),
         theirs / ours
     );
+    Ok(())
+}
+
+/// Each side starts, reads a folder of the files and writes their modules, on one thread.
+fn race_processes(peer: &Peer, program: &Path, files: &[PathBuf]) -> Result {
+    let folder = tempfile::tempdir()?;
+    let copies =
+        Vec::from_iter((0..files.len()).map(|it| folder.path().join(format!("{it}.dxbc"))));
+    files.iter().zip(&copies).try_for_each(|(file, copy)| fs::copy(file, copy).map(drop))?;
+    let mut least = [u128::MAX; 2];
+    for _ in 0..ROUNDS {
+        let outs = [tempfile::tempdir()?, tempfile::tempdir()?];
+        let [mut theirs, mut ours] = [&peer.0, program].map(Command::new);
+        theirs.arg("-o").arg(outs[0].path()).args(&copies).env("VKD3D_SHADER_DEBUG", "none");
+        ours.args(["lift", "-o"])
+            .args([outs[1].path(), folder.path()])
+            .env("RAYON_NUM_THREADS", "1");
+        for (least, mut command) in least.iter_mut().zip([theirs, ours]) {
+            let start = Instant::now();
+            output(&mut command)?;
+            *least = start.elapsed().as_micros().min(*least);
+        }
+    }
+    let [theirs, ours] = least;
+    println!("{:<35}{theirs:>11}{ours:>13}{:>7.1}×", "  as processes", theirs as f64 / ours as f64);
     Ok(())
 }
 

@@ -129,9 +129,9 @@ impl Args {
     /// A module's name within `--out`, unless that is the module's own file.
     fn name(&self, job: &Job, index: Option<usize>) -> Option<PathBuf> {
         let names_folder =
-            self.out.is_dir() || self.out.to_string_lossy().ends_with(std::path::is_separator);
+            || self.out.is_dir() || self.out.to_string_lossy().ends_with(std::path::is_separator);
         let is_lone = index.is_none() && self.inputs == [job.input.as_path()];
-        if is_lone && !names_folder {
+        if is_lone && !names_folder() {
             return None;
         }
         let numbered = index.map(|index| format!("{index}.")).unwrap_or_default();
