@@ -22,7 +22,7 @@ mod resolve;
 mod syntax;
 mod write;
 
-pub use case::{Case, Chosen, Ports, is_case_file};
+pub use case::{Case, Chosen, Ports, has_name, is_case_file};
 pub use error::{Error, Mistake, Result};
 pub use formula::{Condition, Form, Term, member_formula};
 pub use init::{Draft, Dump, Init};

@@ -122,6 +122,22 @@ check_paths() {
     says 'is an input of this command'
 }
 
+check_project() {
+    mkdir dump ports
+    cp grade.ps_5_0.cso dump
+    cp hdr.ps_5_0.cso ports/grade.ps_5_0.cso
+    cat >dxparity.toml <<'TOML'
+version = 1
+originals = "dump"
+ports = "ports"
+[pairs."grade.ps_5_0.cso"]
+set = ["hdr=0"]
+format = ["o0=R8G8B8A8_UNORM"]
+TOML
+    exits 0 check DXPARITY.TOML
+    exits 0 check 'DUMP\grade.ps_5_0.cso' 'Ports\GRADE.PS_5_0.CSO'
+}
+
 check_printed_commands() {
     for folder in 'A & B (1)' 'a $b %OS% ^c'; do
         exits 0 init grade.ps_5_0.cso --port third.wgsl -o "$folder"

@@ -30,6 +30,12 @@ pub fn is_case_file(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
+/// Whether a path ends in a file's name, which on Windows may have any letter case.
+pub fn has_name(path: &Path, name: &str) -> bool {
+    path.file_name()
+        .is_some_and(|own| own == name || cfg!(windows) && own.eq_ignore_ascii_case(name))
+}
+
 /// A case file. Nothing but TOML is read until a side is resolved. `Send + Sync`.
 pub struct Case {
     /// The file.

@@ -32,7 +32,7 @@ pub struct ProjectArgs {
 /// The command with the options of its project. One that names the project itself has no paths left.
 pub fn adopt(args: Args) -> Fallible<Args> {
     let named = match &args.paths[..] {
-        [file] if file.ends_with(Project::FILE_NAME) => Some(file.clone()),
+        [file] if casefile::has_name(file, Project::FILE_NAME) => Some(file.clone()),
         [folder] if args.against.is_none() && case::find(folder).is_ok_and(|it| it.is_empty()) => {
             Some(folder.join(Project::FILE_NAME)).filter(|file| file.is_file())
         }
@@ -124,7 +124,17 @@ impl Args {
 /// A file's path within a folder, with forward slashes. The file itself may be a link.
 fn label(folder: &Path, file: &Path) -> Option<String> {
     let real = || Some(fs::canonicalize(file.with_file_name(".")).ok()?.join(file.file_name()?));
+    // On Windows, what was typed need not have the letter case that the project knows it by.
+    let on_disk = || {
+        let [file, folder] = [file, folder].map(|it| fs::canonicalize(it).ok());
+        Some(file?.strip_prefix(folder?).ok()?.to_owned())
+    };
     let within = match file.strip_prefix(folder) {
+        _ if cfg!(windows)
+            && let Some(within) = on_disk() =>
+        {
+            within
+        }
         Ok(within) => within.to_owned(),
         Err(_) => real()?.strip_prefix(fs::canonicalize(folder).ok()?).ok()?.to_owned(),
     };

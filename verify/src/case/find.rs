@@ -1,6 +1,6 @@
 //! Finds the case files in a folder.
 
-use casefile::{FILE_NAME, Project, is_case_file};
+use casefile::{FILE_NAME, Project, has_name, is_case_file};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
@@ -43,14 +43,14 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, FindError> {
 pub fn beside(folder: &Path) -> Result<Vec<PathBuf>, FindError> {
     let entries = WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name().into_iter();
     let mut paths = entries.map(|it| Ok(it?.into_path())).collect::<Result<Vec<_>, FindError>>()?;
-    paths.retain(|path| !path.ends_with(FILE_NAME) && may_be_case(path));
+    paths.retain(|path| !has_name(path, FILE_NAME) && may_be_case(path));
     Ok(paths)
 }
 
 /// Judged by the text alone, so that a damaged or unreadable case is reported and not passed over.
 fn may_be_case(path: &Path) -> bool {
     is_case_file(path)
-        && !path.ends_with(Project::FILE_NAME)
+        && !has_name(path, Project::FILE_NAME)
         && path.is_file()
         && shaders::read_text(path).map_or(true, |text| {
             let mut top_level =
