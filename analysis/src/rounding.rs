@@ -2,12 +2,14 @@
 
 use crate::search::{Kind, Sample, Side, results};
 use ir::{
-    Op, Program, Value,
+    Op, Program, Rounding, Value,
     eval::{Columns, Observer, World},
     flushed,
 };
 use rustc_hash::FxHashSet;
 
+/// The nodes that the loops of one invocation may compute.
+pub(crate) const STEP_LIMIT: u64 = 1 << 20;
 /// 2^126, the largest float whose reciprocal is normal.
 const LARGE: f32 = f32::from_bits(0x7E80_0000);
 
@@ -40,7 +42,7 @@ impl<'a> Pair<'a> {
         });
         let mut sides = programs.map(|it| Side::new(it, team));
         for (side, clears) in sides.iter_mut().zip(clears_shared) {
-            side.evaluator.clears_shared = clears;
+            (side.evaluator.clears_shared, side.evaluator.step_limit) = (clears, STEP_LIMIT);
         }
         Self { sides, shared_literals: &a & &b }
     }
@@ -61,6 +63,16 @@ impl<'a> Pair<'a> {
         each.sum()
     }
 
+    /// Whether neither side rounds anywhere, so that all runs of a trial are the same.
+    pub fn is_exact(&self) -> bool {
+        let is_exact = |side: &Side| {
+            side.program.iter().all(|(value, _)| {
+                rounding(side.program, &side.kinds, &self.shared_literals, value).is_none()
+            })
+        };
+        self.sides.iter().all(is_exact)
+    }
+
     /// Each word that either side put out or wrote in a trial. Some come twice.
     pub fn samples(&self, trial: usize) -> impl Iterator<Item = Sample> {
         self.sides.iter().flat_map(move |side| side.samples(trial))
@@ -76,6 +88,24 @@ impl<'a> Pair<'a> {
             }
             Sample::Cell(..) => results(sides.map(|side| (side, trial)), sample)?.map(|it| it.bits),
         })
+    }
+}
+
+/// The error of a node. A constant that only one side has may have been folded another way.
+fn rounding(
+    program: &Program,
+    kinds: &[Kind],
+    shared: &FxHashSet<u32>,
+    value: Value,
+) -> Option<Rounding> {
+    let is_own = |bits: u32| {
+        bits & 0x3F != 0 && f32::from_bits(bits).is_normal() && !shared.contains(&(bits << 1))
+    };
+    match program[value].op {
+        Op::Literal(bits) if is_own(bits) && kinds[value.index()] == Kind::Float => {
+            Op::Mul.rounding()
+        }
+        op => op.rounding(),
     }
 }
 
@@ -129,7 +159,7 @@ impl Operation<'_> {
         }
     }
 
-    fn nudged(&self, rounding: ir::Rounding, run: u8) -> f32 {
+    fn nudged(&self, rounding: Rounding, run: u8) -> f32 {
         let size = match self.op {
             Op::Dot => self.products().map(f64::abs).sum::<f64>() as f32,
             _ => self.result.abs(),
@@ -171,15 +201,7 @@ impl Operation<'_> {
 impl Observer for Nudger<'_> {
     fn observe(&mut self, value: Value, columns: &mut Columns) {
         let node = &self.program[value];
-        let is_own = |bits: u32| bits & 0x3F != 0 && !self.shared.contains(&(bits << 1));
-        let rounding = match node.op {
-            // A constant that may have been folded another way.
-            Op::Literal(bits) if is_own(bits) && self.kinds[value.index()] == Kind::Float => {
-                Op::Mul.rounding()
-            }
-            op => op.rounding(),
-        };
-        let Some(rounding) = rounding else { return };
+        let Some(rounding) = rounding(self.program, self.kinds, self.shared, value) else { return };
         let team = columns.words(value).len() / self.runs.len();
         let (results, earlier) = columns.split_words(value);
         let sources =

@@ -27,6 +27,8 @@ const STEPS: (u64, u64) = (150_000, 150);
 const ROUNDS: usize = 8;
 /// The most nodes of an original whose loops are unrolled though the port has as many.
 const SHORT: usize = 1_500;
+/// Places with no more nodes than this in all need no narrowing.
+const NARROW: usize = 12;
 /// Terms are followed by recursion, as deep as the longest chain of selections.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -35,6 +37,8 @@ const STACK_BYTES: usize = 256 << 20;
 pub struct Proof {
     /// Where the sides are not matched, given that they are at all the other places.
     pub open: Vec<Place>,
+    /// The same if no value were ever NaN or infinite, where that has been worked out.
+    pub open_for_numbers: Option<Vec<Place>>,
     /// Whether they do the same operations in the same way, so that not even rounding can differ.
     pub is_congruent: bool,
     /// What the proof holds only under. There are none if it is strict, but for indices.
@@ -101,7 +105,7 @@ pub fn prove(programs: [&Program; 2], options: &Options) -> Proof {
         true => Proof { is_congruent: true, ..Proof::default() },
         false => std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let thread = thread.spawn_scoped(scope, || best_attempt(programs, options));
+            let thread = thread.spawn_scoped(scope, || narrowed(programs, options));
             thread
                 .expect("a thread starts")
                 .join()
@@ -117,6 +121,17 @@ pub fn prove(programs: [&Program; 2], options: &Options) -> Proof {
         }
     }
     proof
+}
+
+/// A port that tests `x <= 0` where the original tests `x > 0` differs only for a NaN, but leaves all
+/// that follows open. A second proof shows what is left without that.
+fn narrowed(programs: [&Program; 2], options: &Options) -> Proof {
+    let proof = best_attempt(programs, options);
+    let nodes = proof.open.iter().flat_map(|it| &it.nodes).map(Vec::len).sum::<usize>();
+    let is_wanted =
+        nodes > NARROW && !(options.strict || options.ignores_nan || options.skips_places);
+    let finite = || best_attempt(programs, &Options { ignores_nan: true, ..options.clone() }).open;
+    Proof { open_for_numbers: is_wanted.then(finite), ..proof }
 }
 
 /// Induction is cheap, but needs the same loops on both sides. Unrolling does not.
@@ -139,7 +154,7 @@ fn best_attempt(programs: [&Program; 2], options: &Options) -> Proof {
     // The attempt that has matched the most is the likeliest to show where the sides really part.
     let mut sides = attempts.into_iter().min_by_key(Sides::unmatched).expect("there is an attempt");
     let open = places::find(&mut sides, if options.skips_places { 0 } else { ROUNDS });
-    Proof { open, is_congruent: false, assumptions: sides.assumptions() }
+    Proof { open, assumptions: sides.assumptions(), ..Proof::default() }
 }
 
 impl Place {

@@ -8,7 +8,7 @@ use super::{
     side::{Side, gap, is_nan, results},
 };
 use crate::rounding::Run;
-use ir::{Hazard, eval::Undefined};
+use ir::{Hazard, Op, eval::Undefined};
 
 /// The nudged runs of each trial that differs, and then of those that still stand out.
 const NUDGES: [usize; 2] = [2, 10];
@@ -98,8 +98,9 @@ impl Search<'_> {
             if let Some(why) = words[PORT].undefined.filter(counts) {
                 self.hazards.note(why, &trials[nth], sample);
             }
-            let strayed =
-                words[PORT].undefined.filter(|it| is_finite && it.hazard() == Hazard::Domain);
+            let strayed = words[PORT].undefined.filter(|it| {
+                is_finite && it.hazard() == Hazard::Domain && !has_left_domain(original, nth)
+            });
             differences.extend((gap(bits[0], bits[1]) != 0.0).then_some((sample, bits, strayed)));
         }
         differences.sort_by(|a, b| {
@@ -108,6 +109,19 @@ impl Search<'_> {
         let step = differences.len().div_ceil(SAMPLES).max(1);
         differences.into_iter().step_by(step).collect()
     }
+}
+
+/// Whether the original makes a NaN in a trial as well. If the port then parts from it, that is by
+/// how it treats a NaN, and not by a domain that only it has.
+fn has_left_domain(original: &Side, trial: usize) -> bool {
+    use Op::*;
+    let mut partial =
+        original.program.iter().filter(|it| matches!(it.1.op, Sqrt | Rsq | Log2 | Asin | Acos));
+    partial.any(|(value, _)| {
+        let words =
+            &original.evaluator.columns().words(value)[trial * original.team..][..original.team];
+        words.iter().any(|&it| is_nan(it))
+    })
 }
 
 /// How far a difference stands out from those of its nudged runs.

@@ -4,7 +4,6 @@ use super::{
     Search,
     goals::{Aim, Goal, Lack, Progress},
     side::Side,
-    twins::has_twin,
 };
 use ir::Op;
 use rustc_hash::FxHashSet;
@@ -13,10 +12,7 @@ impl Search<'_> {
     /// Meets the goals of the nodes that have a twin, in the places that were seen to decide an output.
     /// Of a node that was seen to, it also meets the cases that make no difference.
     pub(super) fn excuse(&mut self) {
-        if self.goals.iter().all(|it| it.lack().is_none()) {
-            return;
-        }
-        let lanes = self.run_for_twins();
+        self.find_twins();
         let is_met =
             |it: &&Goal| matches!((it.aim, &it.progress), (Aim::Evidence(_), Progress::Met));
         let met = Vec::from_iter(self.goals.iter().filter(is_met));
@@ -24,12 +20,19 @@ impl Search<'_> {
         let sides = &self.pair.sides;
         let decides =
             [0, 1].map(|at| deciding(&sides[at], met.iter().copied().filter(|it| it.side == at)));
+        let ties = self.goals.iter().filter(|it| it.aim == Aim::Evidence(Lack::Tie));
+        let ties = FxHashSet::from_iter(ties.map(|it| (it.side, threshold(&sides[it.side], it))));
         for goal in self.goals.iter_mut().filter(|it| it.lack().is_some()) {
+            // Where rounding decides each tie that was found, all that can be asked is the same threshold.
+            let is_unstable = goal.lack() == Some(Lack::Tie)
+                && goal.rejected.len() > 1
+                && ties.contains(&(1 - goal.side, threshold(&sides[goal.side], goal)));
             let is_idle = goal.is_idle_case()
+                || is_unstable
                 || goal.lack() == Some(Lack::Effect)
                 || (goal.lack() == Some(Lack::Arm) && ends_conversion(&sides[goal.side], goal));
             if (is_idle && decides[goal.side][goal.node.index()])
-                || (places.contains(&goal.place) && has_twin(sides, goal.side, goal.node, lanes))
+                || (places.contains(&goal.place) && goal.has_twin)
             {
                 goal.progress = Progress::Met;
             }
@@ -53,6 +56,13 @@ fn deciding<'a>(side: &Side, met: impl Iterator<Item = &'a Goal>) -> Vec<bool> {
         }
     }
     decides
+}
+
+/// A comparison's operation and literals. `a <= b` has the tie of `b < a`.
+fn threshold(side: &Side, goal: &Goal) -> (Op, [Option<u32>; 2]) {
+    let node = &side.program[goal.node];
+    let [a, b] = [0, 1].map(|at| side.program.literal(*node.operands.get(at)?));
+    if node.op == Op::LessEqual { (Op::Less, [b, a]) } else { (node.op, [a, b]) }
 }
 
 /// Whether a goal's node is the clamp of a conversion in WGSL, which nobody types.

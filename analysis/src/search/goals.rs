@@ -7,10 +7,10 @@ use super::{
     relation::{Relation, Test},
     side::{Kind, Side},
 };
-use crate::prove::Place;
+use crate::prove::{Place, Proof};
 use d3d11::Scalar;
 use ir::{Hazard, Input, LoopId, Node, Op, Range, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// From this [`Goal::idle`] on, a case is taken to make no difference.
 const IDLE: usize = 6;
@@ -40,6 +40,8 @@ pub enum Aim {
     /// The same, under needs that often tell a slip from the right code. A float has to decide so
     /// finely that a small slip shows.
     Probe,
+    /// The same, of a float in which only a large slip has shown.
+    SmallSlip,
     /// The node lies where its result steps, whether that shows or not, in the last turn of its loop.
     LastStep,
     /// The port's node differs from this one of the original, and that reaches an output.
@@ -62,6 +64,8 @@ pub struct Goal {
     /// How often its case was reached in vain: it counts twice if all held that the node needs to decide
     /// an output, and once if each of those conditions held, but never all together.
     pub idle: usize,
+    /// Whether the other side computes its node alike.
+    pub has_twin: bool,
     /// Whether it bounds a loop as the other side does not. A last turn seldom shows, but is never idle.
     is_loop_bound: bool,
 }
@@ -84,6 +88,7 @@ impl Goal {
             progress: Progress::Open,
             rejected: Vec::new(),
             idle: 0,
+            has_twin: false,
             is_loop_bound: false,
         }
     }
@@ -110,7 +115,7 @@ impl Goal {
 
     /// Whether it is met by a slip in the node that shows.
     pub fn takes_slip(&self) -> bool {
-        matches!(self.aim, Aim::Evidence(_) | Aim::Probe)
+        matches!(self.aim, Aim::Evidence(_) | Aim::Probe | Aim::SmallSlip)
     }
 
     /// Whether it is about the very place where the node's result steps.
@@ -131,8 +136,29 @@ fn can_slip(side: &Side, value: Value) -> bool {
     }
 }
 
-/// The goals of some open places.
-pub fn goals(sides: &[Side; 2], places: &[Place], is_strict: bool) -> Vec<Goal> {
+/// The goals of the places that a proof leaves open. A node that only a NaN keeps open is still worth
+/// a try, but needs no evidence.
+pub fn goals(sides: &[Side; 2], proof: &Proof, is_strict: bool) -> Vec<Goal> {
+    let mut goals = of_places(sides, &proof.open, is_strict);
+    let Some(narrow) = &proof.open_for_numbers else { return goals };
+    let homes = proof.open.iter().enumerate().flat_map(|(at, place)| {
+        (0..2).flat_map(move |side| place.nodes[side].iter().map(move |&node| ((side, node), at)))
+    });
+    let homes = FxHashMap::from_iter(homes);
+    let mut first = of_places(sides, narrow, is_strict);
+    first.iter_mut().for_each(|it| it.place = homes.get(&(it.side, it.node)).copied().unwrap_or(0));
+    let nodes = FxHashSet::from_iter(first.iter().map(|it| (it.side, it.node)));
+    goals
+        .retain(|it| !nodes.contains(&(it.side, it.node)) && it.aim != Aim::Evidence(Lack::Effect));
+    for goal in &mut goals {
+        goal.aim = if goal.lack().is_some() { Aim::Probe } else { goal.aim };
+        goal.has_twin = true;
+    }
+    first.extend(goals);
+    first
+}
+
+fn of_places(sides: &[Side; 2], places: &[Place], is_strict: bool) -> Vec<Goal> {
     let mut goals = Vec::new();
     for (at, side) in sides.iter().enumerate() {
         let mut seen = FxHashSet::default();

@@ -26,7 +26,7 @@ mod twins;
 pub use goals::Lack;
 pub use space::{Device, Knob, Sample, Space, Trial};
 
-use crate::{prove::Place, rounding::Pair};
+use crate::{prove::Proof, rounding::Pair};
 use goals::{Aim, Goal, Progress};
 use hazards::Hazards;
 use ir::{Hazard, Memory, Op, Program, Value};
@@ -50,9 +50,11 @@ const STEPS_BY_CLOCK: u64 = 32;
 const COUNTED_NODES: usize = 12_000;
 /// The random trials that are compared, besides those that have run.
 const DRAWS: usize = 192;
-/// The most attempts at evidence, and at any other goal.
+/// The most attempts at evidence, and at most other goals.
 const ROUNDS: usize = 24;
 const SPARE_ROUNDS: usize = 4;
+/// Those at a difference that a small slip would make.
+const FINE_ROUNDS: usize = 12;
 /// A difference that is this many times what rounding explains goes to the device at once.
 const CLEAR: f64 = 12.0;
 /// The suspects that go to the device together, and in all.
@@ -109,6 +111,8 @@ struct Search<'a> {
     is_strict: bool,
     /// Whether the present attempt keeps its loops short.
     is_thrifty: bool,
+    /// Whether it shuns paths that pass a change on only in steps.
+    shuns_steps: bool,
     /// The knobs that the present attempt leaves alone.
     frozen: FxHashSet<Knob>,
     goals: Vec<Goal>,
@@ -130,17 +134,17 @@ struct Search<'a> {
     deadline: Option<Instant>,
 }
 
-/// Searches the open `places` of an original and its port. The trials that are `known` have been on
+/// Searches the places that a proof of an original and its port leaves open. The trials that are `known` have been on
 /// the device, and did not differ. It gives `None` once the device has ended the search.
 pub fn search(
     programs: [&Program; 2],
-    places: &[Place],
+    proof: &Proof,
     (space, device): (&mut dyn Space, &mut dyn Device),
     known: &[Trial],
     options: Options,
 ) -> Option<Findings> {
     let (team, nodes) = (team(programs), programs[0].nodes.len() + programs[1].nodes.len());
-    let pair = Pair::new(programs, team, options.clears_shared);
+    let (pair, places) = (Pair::new(programs, team, options.clears_shared), &proof.open);
     let open = (0..2).flat_map(|side| {
         places.iter().flat_map(move |it| &it.nodes[side]).map(move |&it| (programs[side], it))
     });
@@ -148,9 +152,10 @@ pub fn search(
         program[node].operands.iter().filter_map(|&it| program.literal(it))
     });
     let mut search = Search {
-        goals: goals::goals(&pair.sides, places, options.strict),
+        goals: goals::goals(&pair.sides, proof, options.strict),
         is_strict: options.strict,
         is_thrifty: true,
+        shuns_steps: false,
         frozen: FxHashSet::default(),
         pair,
         team,
@@ -200,21 +205,32 @@ impl Search<'_> {
     fn run(&mut self) -> ControlFlow<()> {
         self.limit_loops();
         self.survey()?;
-        // The steps that are left for goals other than evidence: for partings, and for the others.
-        let mut spare = [self.budget / 6, self.budget / 12];
+        self.find_twins();
+        // The steps that are left for goals other than evidence: for the fine ones, and for the others.
+        let mut spare = [self.budget / 3, self.budget / 8];
         let share = self.budget / 12;
         for round in 0..ROUNDS {
             for goal in 0..self.goals.len() {
                 let own = &self.goals[goal];
                 // A tie that chance made may be one that the device rounds away.
                 let is_wanted = own.is_open() || own.is_at_step();
-                let purse = &mut spare[usize::from(!matches!(own.aim, Aim::Parting(_)))];
+                let is_fine = matches!(own.aim, Aim::Parting(_) | Aim::SmallSlip) && !own.has_twin;
+                let (purse, rounds) = if is_fine {
+                    (&mut spare[0], FINE_ROUNDS)
+                } else {
+                    (&mut spare[1], SPARE_ROUNDS)
+                };
                 let before = self.steps;
+                let is_seen_twin = own.has_twin && !self.witnesses[own.place].is_empty();
                 if self.is_spent() {
                     break;
-                } else if own.is_open() && own.lack().is_some() && !own.is_idle_case() {
+                } else if own.is_open()
+                    && own.lack().is_some()
+                    && !own.is_idle_case()
+                    && !is_seen_twin
+                {
                     self.within(share, |it| it.pursue(goal, round));
-                } else if is_wanted && round < SPARE_ROUNDS && *purse > 0 {
+                } else if is_wanted && round < rounds && *purse > 0 {
                     self.within(share.min(*purse), |it| it.pursue(goal, round));
                     *purse = purse.saturating_sub(self.steps - before);
                 }
@@ -243,19 +259,18 @@ impl Search<'_> {
         let trials = self.pool[..8].to_vec();
         let mut limit = 1 << 14;
         loop {
-            for side in &mut self.pair.sides {
-                side.evaluator.step_limit = limit + 4 * side.program.nodes.len() as u64;
+            // The port may be the longer, or unroll less.
+            for (side, times) in self.pair.sides.iter_mut().zip([1, 2]) {
+                side.evaluator.step_limit = times * limit + 4 * side.program.nodes.len() as u64;
             }
             if self.pair.sides.iter().all(|it| it.program.loops.is_empty())
-                || limit >= ir::eval::Evaluator::DEFAULT_STEP_LIMIT
+                || limit >= crate::rounding::STEP_LIMIT
             {
                 return;
             }
             let ended = trials.chunks(self.batch_size(8)).map(|trials| {
                 self.run_both(trials, None);
-                (0..trials.len())
-                    .filter(|&nth| self.pair.sides.iter().all(|it| it.has_ended(nth)))
-                    .count()
+                (0..trials.len()).filter(|&nth| self.pair.sides[ORIGINAL].has_ended(nth)).count()
             });
             if ended.sum::<usize>() > trials.len() / 2 || self.is_spent() {
                 return;
@@ -345,7 +360,8 @@ impl Search<'_> {
     fn settle(&mut self) {
         for goal in &mut self.goals {
             let Progress::Shown(trial, samples) = &goal.progress else { continue };
-            if goal.aim == Aim::Probe || samples.iter().any(|&it| self.device.has_judged(trial, it))
+            if matches!(goal.aim, Aim::Probe | Aim::SmallSlip)
+                || samples.iter().any(|&it| self.device.has_judged(trial, it))
             {
                 goal.progress = Progress::Met;
             } else {

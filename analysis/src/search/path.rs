@@ -43,6 +43,8 @@ pub struct Planner<'a> {
     costs: Vec<[f32; 2]>,
     /// Whether a result has to be a defined number.
     wants_numbers: bool,
+    /// That of a node whose result changes only in steps.
+    step_cost: f32,
 }
 
 /// Where a change goes from a node.
@@ -63,7 +65,12 @@ pub fn is_stepped(op: Op) -> bool {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(side: &'a Side<'a>, reading: Reading<'a>, wants_numbers: bool) -> Self {
+    pub fn new(
+        side: &'a Side<'a>,
+        reading: Reading<'a>,
+        wants_numbers: bool,
+        shuns_steps: bool,
+    ) -> Self {
         let mut costs = Vec::<[f32; 2]>::with_capacity(side.program.nodes.len());
         for (value, node) in side.program.iter() {
             let of = |at: usize| costs[node.operands[at].index()];
@@ -81,7 +88,13 @@ impl<'a> Planner<'a> {
                 _ => own(1.0),
             });
         }
-        Self { side, reading, costs, wants_numbers }
+        Self {
+            side,
+            reading,
+            costs,
+            wants_numbers,
+            step_cost: if shuns_steps { 24.0 } else { 1.5 },
+        }
     }
 
     /// The way from a node on which some `needs` hold as well, if it reaches an output at all.
@@ -180,7 +193,7 @@ impl<'a> Planner<'a> {
         let each = needs.drain(..).map(|need| match need {
             Need::Holds(value, holds) => self.costs[value.index()][usize::from(holds)],
             Need::Relation(relation) => f32::from(!relation.holds(self.reading)),
-            Need::Step(_) => 1.5,
+            Need::Step(_) => self.step_cost,
         });
         each.sum()
     }

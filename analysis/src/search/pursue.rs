@@ -45,7 +45,7 @@ impl Search<'_> {
             (_, 3 | 7) => Turn(self.random.random_range(1..4)),
             _ => Turn::FIRST,
         };
-        self.is_thrifty = turn == Turn::FIRST;
+        (self.is_thrifty, self.shuns_steps) = (turn == Turn::FIRST, round % 3 == 1);
         let lane = if round.is_multiple_of(2) { 0 } else { self.random.random_range(0..self.team) };
         let watch = Watch { side, lane, turn };
         let start = match aim {
@@ -83,6 +83,17 @@ impl Search<'_> {
             ends.iter().for_each(|it| self.try_slips(it, &[goal], &Slip::ALL, step == node));
             is_reached = step == node;
         }
+        // No one knob crosses a threshold that is the end of a value's range, or that several terms must meet.
+        if is_open
+            && !is_reached
+            && self.goals[goal].is_open()
+            && self.goals[goal].is_at_step()
+            && let Some(tied) = self.tie(trial.clone(), &path.relations, node, watch)
+        {
+            self.compare(from_ref(&tied));
+            self.try_slips(&tied, &[goal], &Slip::ALL, false);
+            is_reached = true;
+        }
         if self.goals[goal].is_open() && !self.is_spent() {
             self.goals[goal].idle +=
                 if is_reached { 2 } else { usize::from(reach == Reach::Conflict) };
@@ -110,7 +121,12 @@ impl Search<'_> {
                 ),
             );
             self.try_slips(&witness, &others, &[Slip::Up], false);
-            if matches!(aim, Aim::Probe | Aim::Evidence(super::Lack::Arm | super::Lack::Entry(_))) {
+            if matches!(
+                aim,
+                Aim::Probe
+                    | Aim::SmallSlip
+                    | Aim::Evidence(super::Lack::Arm | super::Lack::Entry(_))
+            ) {
                 self.widen(witness.clone(), watch, false);
             }
             self.pool.push(witness);
@@ -125,8 +141,9 @@ impl Search<'_> {
             (self.goals[goal].node, self.goals[goal].aim, self.goals[goal].needs.clone());
         // A sweep costs about as much as this many lanes.
         self.steps += 24 * self.pair.sides[watch.side].program.nodes.len() as u64;
+        let shuns_steps = self.shuns_steps;
         let mut planned = self.watch(from_ref(trial), watch, |side, reading, random| {
-            let planner = Planner::new(side, reading, aim != Aim::Hazard);
+            let planner = Planner::new(side, reading, aim != Aim::Hazard, shuns_steps);
             let path = match (aim, side.homes[node.index()]) {
                 (Aim::LastStep, Some(id)) => planner.expand(
                     [&needs[..], &[Need::Holds(side.program[id].running, true)]].concat(),

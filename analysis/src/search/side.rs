@@ -34,6 +34,8 @@ pub struct Side<'a> {
     pub homes: Vec<Option<LoopId>>,
     pub team: usize,
     lanes: usize,
+    /// For each trial, whether no lane was cut off.
+    ended: Vec<bool>,
     /// For the nodes within loops, a word of each lane.
     kept: Vec<u32>,
     /// Each such node's row of `kept`.
@@ -127,7 +129,17 @@ impl<'a> Side<'a> {
             Some(std::mem::replace(count, *count + u32::from(home.is_some())))
         });
         let (evaluator, kinds, rows) = (Evaluator::new(program), kinds(program), rows.collect());
-        Self { program, evaluator, kinds, homes, team, lanes: 0, kept: Vec::new(), rows }
+        Self {
+            program,
+            evaluator,
+            kinds,
+            homes,
+            team,
+            lanes: 0,
+            ended: Vec::new(),
+            kept: Vec::new(),
+            rows,
+        }
     }
 
     /// Runs some trials, and gives the steps that it took. With a `turn`, [`Self::word`] then works.
@@ -138,10 +150,6 @@ impl<'a> Side<'a> {
         turn: Option<Turn>,
         observer: &mut dyn Observer,
     ) -> u64 {
-        /// What a node costs besides its lanes.
-        const OVERHEAD: u64 = 12;
-        /// What a sample costs in one lane.
-        const LOOKUP: u64 = 200;
         let batch = Batch { trials, teams: 1, team: self.team };
         self.lanes = batch.lanes();
         match turn.filter(|_| !self.program.loops.is_empty()) {
@@ -161,7 +169,12 @@ impl<'a> Side<'a> {
                 self.evaluator.run(batch, world, &mut keeper);
             }
         }
-        self.evaluator.steps() * (self.lanes as u64 + OVERHEAD) + LOOKUP * self.evaluator.lookups()
+        let has_ended = |trial| {
+            !(trial * self.team..(trial + 1) * self.team)
+                .any(|lane| self.evaluator.is_cut_off(lane))
+        };
+        self.ended = (0..trials).map(has_ended).collect();
+        self.evaluator.work()
     }
 
     pub fn kind(&self, value: Value) -> Kind {
@@ -184,7 +197,7 @@ impl<'a> Side<'a> {
     }
 
     pub fn has_ended(&self, trial: usize) -> bool {
-        !(trial * self.team..(trial + 1) * self.team).any(|lane| self.evaluator.is_cut_off(lane))
+        self.ended[trial]
     }
 
     /// How much longer than its code a lane ran: 0 without loops, and 1 more for each doubling.

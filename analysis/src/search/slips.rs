@@ -201,7 +201,7 @@ impl Search<'_> {
                     let goal = &mut self.goals[goal];
                     let is_coarse = matches!(slip, Slip::FarUp | Slip::FarDown)
                         && side.kind(goal.node) == Kind::Float;
-                    let counts = goal.is_open() && !(is_coarse && goal.aim == Aim::Probe);
+                    let counts = goal.is_open() && !(is_coarse && goal.lack().is_none());
                     let Some(samples) = counts.then(|| changed(side, nth)).flatten() else {
                         continue;
                     };
@@ -211,7 +211,15 @@ impl Search<'_> {
                     }
                     // A small slip may need other inputs to show.
                     let finer = is_coarse.then(|| {
-                        Goal::new(goal.place, at, goal.node, Aim::Probe, goal.needs.clone())
+                        let mut finer = Goal::new(
+                            goal.place,
+                            at,
+                            goal.node,
+                            Aim::SmallSlip,
+                            goal.needs.clone(),
+                        );
+                        finer.has_twin = goal.has_twin;
+                        finer
                     });
                     self.goals.extend(finer);
                 }

@@ -13,6 +13,8 @@ use std::collections::VecDeque;
 
 /// The most knobs that are looked for behind a relation.
 const NEAREST_KNOBS: usize = 256;
+/// The most moves towards a tie.
+const TIE_MOVES: usize = 5;
 
 /// Which values of a run are watched.
 #[derive(Clone, Copy)]
@@ -319,6 +321,29 @@ impl Search<'_> {
             }
         }
         Some((ends, knob))
+    }
+
+    /// A trial on which the operands of a comparison are equal, and some relations still hold.
+    pub(super) fn tie(
+        &mut self,
+        mut trial: Trial,
+        relations: &[Relation],
+        node: Value,
+        watch: Watch,
+    ) -> Option<Trial> {
+        let comparison = Relation::outcome(&self.pair.sides[watch.side].program[node], true)?;
+        let target = Relation { test: Test::Equal, ..comparison };
+        for _ in 0..TIE_MOVES {
+            let (made, holds) = self.improve(&trial, relations, &target, watch, false)?;
+            trial = made.trial;
+            let all_hold = |_: &Side, reading: Reading, _: &mut _| {
+                relations.iter().all(|it| it.holds(reading))
+            };
+            if holds && self.watch(std::slice::from_ref(&trial), watch, all_hold) == [Some(true)] {
+                return Some(trial);
+            }
+        }
+        None
     }
 
     /// Trials ever further from one along a knob. A threshold that the other side has a little

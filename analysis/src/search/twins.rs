@@ -7,7 +7,7 @@ use super::{
     Search, Trial,
     side::{Kind, Side, Turn},
 };
-use ir::{Op, Value};
+use ir::{Op, Program, Value};
 
 /// The trials on which values are held against each other.
 const TRIALS: usize = 32;
@@ -16,21 +16,34 @@ const CLOSE: f32 = 1e-5;
 const NEAR: f32 = 1e-2;
 
 impl Search<'_> {
-    /// Runs the trials that [`has_twin`] then looks at, and gives their lanes.
-    pub(super) fn run_for_twins(&mut self) -> usize {
+    /// Marks the goals that lack evidence, and whose nodes have a twin.
+    pub(super) fn find_twins(&mut self) {
+        if self.goals.iter().all(|it| it.lack().is_none() || it.has_twin) {
+            return;
+        }
         let witnesses = self.witnesses.iter().filter_map(|it| it.last());
         let mut trials: Vec<Trial> = witnesses.take(TRIALS / 2).cloned().collect();
         trials.extend(self.some_of_pool(TRIALS - trials.len()));
         trials.truncate(self.batch_size(TRIALS).max(2));
         self.run_both(&trials, Some(Turn::FIRST));
-        trials.len() * self.team
+        for goal in self.goals.iter_mut().filter(|it| it.lack().is_some() && !it.has_twin) {
+            goal.has_twin =
+                has_twin(&self.pair.sides, goal.side, goal.node, trials.len() * self.team);
+        }
     }
 }
 
 /// Whether the other side has the same operation, or for a comparison its opposite, on the same values.
-pub fn has_twin(sides: &[Side; 2], at: usize, value: Value, lanes: usize) -> bool {
+fn has_twin(sides: &[Side; 2], at: usize, value: Value, lanes: usize) -> bool {
     let (own, other) = (&sides[at], &sides[1 - at]);
     let node = &own.program[value];
+    if let Some((limited, bounds)) = clamp(own.program, value) {
+        let mut others = other.program.iter().filter_map(|it| clamp(other.program, it.0));
+        return others.any(|(theirs, all)| {
+            bounds.iter().zip(all).all(|(a, b)| a.is_none() || *a == b)
+                && is_same([(own, limited), (other, theirs)], lanes)
+        });
+    }
     let opposite = match node.op {
         Op::Less => Some(Op::LessEqual),
         Op::LessEqual => Some(Op::Less),
@@ -47,6 +60,22 @@ pub fn has_twin(sides: &[Side; 2], at: usize, value: Value, lanes: usize) -> boo
             (it.op == node.op && node.operands.iter().zip(&it.operands).all(agree))
                 || (is_crossed && node.operands.iter().zip(it.operands.iter().rev()).all(agree))
         })
+}
+
+/// What a node limits, and the bits of its lower and upper bound, however it spells them.
+fn clamp(program: &Program, value: Value) -> Option<(Value, [Option<u32>; 2])> {
+    let (end, inner, bound) = match (program[value].op, &program[value].operands[..]) {
+        (Op::Saturate, &[inner]) => {
+            return Some((inner, [0.0_f32, 1.0].map(|it| Some(it.to_bits()))));
+        }
+        (Op::Max, &[inner, bound]) => (0, inner, program.literal(bound)?),
+        (Op::Min, &[inner, bound]) => (1, inner, program.literal(bound)?),
+        _ => return None,
+    };
+    let (limited, mut bounds) =
+        clamp(program, inner).filter(|it| it.1[end].is_none()).unwrap_or((inner, [None; 2]));
+    bounds[end] = Some(bound);
+    Some((limited, bounds))
 }
 
 /// Whether two values are one literal, or vary alike.

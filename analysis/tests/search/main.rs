@@ -29,7 +29,7 @@ fn outcome(programs: [&ir::Program; 2], seed: u64, sets_aside: bool) -> String {
     assert!(!proof.is_complete(), "the pair is proved, so nothing is searched");
     let (mut space, mut judge) = (Constants::new(seed), Judge { programs, sets_aside });
     let options = search::Options { seed, ..search::Options::default() };
-    match search(programs, &proof.open, (&mut space, &mut judge), &[], options) {
+    match search(programs, &proof, (&mut space, &mut judge), &[], options) {
         None => "different".into(),
         Some(findings) => {
             findings.untested.first().map_or("tested".into(), |it| format!("lacks {:?}", it.lack))

@@ -1,11 +1,13 @@
-//! Which lanes need a sample.
+//! Which lanes need a sample or a load.
 //!
 //! A sample costs as much as a hundred sums, and most of those in a long shader lie in arms that
-//! nothing selects. So each gets the conditions that all its uses are under.
+//! nothing selects. So each gets the conditions that all its uses are under. A load is made in any arm,
+//! so that a search can see what lies behind a branch, but not by a lane that has left its loop.
 
 use super::Evaluator;
 use crate::{Op, Program, Value};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::rc::Rc;
 
 /// The most conditions that are kept for a node.
@@ -14,8 +16,22 @@ const MAX_GUARDS: usize = 16;
 /// A condition, and the outcome without which some node reaches no output.
 pub type Guard = (Value, bool);
 
-/// Those of each sample that are known by the time it is taken.
+/// Those of each sample and load that are known by the time it is made.
 pub fn guards(program: &Program) -> FxHashMap<Value, Vec<Guard>> {
+    let mut guards = of_selections(program);
+    let mut open = Vec::new();
+    for (value, node) in program.iter() {
+        match node.op {
+            Op::Running(_) => open.push((value, true)),
+            Op::Repeat(_) => drop(open.pop()),
+            Op::Sample(_) | Op::Load(_) => guards.entry(value).or_default().extend(open.last()),
+            _ => {}
+        }
+    }
+    guards
+}
+
+fn of_selections(program: &Program) -> FxHashMap<Value, Vec<Guard>> {
     let is_sample = |value: Value| matches!(program[value].op, Op::Sample(_));
     let Some(first) = program.iter().map(|it| it.0).find(|&it| is_sample(it)) else {
         return FxHashMap::default();
@@ -32,9 +48,7 @@ pub fn guards(program: &Program) -> FxHashMap<Value, Vec<Guard>> {
             node.op.writes().is_none() && !matches!(node.op, Op::Running(_) | Op::Repeat(_));
         let own = needs[value.index()].take().filter(|_| is_free).unwrap_or_else(|| none.clone());
         if is_sample(value) {
-            let around = program.loops.iter().filter(|it| (it.running..it.repeat).contains(&value));
-            let known = own.iter().copied().filter(|it| it.0 < value);
-            guards.insert(value, around.map(|it| (it.running, true)).chain(known).collect());
+            guards.insert(value, own.iter().copied().filter(|it| it.0 < value).collect());
         }
         for (at, operand) in node.operands.iter().enumerate().filter(|it| *it.1 >= first) {
             let used = match (node.op, at) {
@@ -71,15 +85,20 @@ fn with(program: &Program, guards: &[Guard], new: Guard) -> Rc<[Guard]> {
 }
 
 impl Evaluator<'_> {
-    /// Whether a sample may bear on a result of a lane, or by a derivative on one of its quad.
-    pub(super) fn is_needed(&self, guards: &[Guard], lane: usize) -> bool {
-        let lanes = if self.batch.team.is_multiple_of(4) {
-            lane & !3..(lane | 3) + 1
-        } else {
-            lane..lane + 1
+    /// The lanes in which a sample or a load may bear on a result, by a derivative too.
+    pub(super) fn needy_lanes(&self, value: Value) -> SmallVec<[usize; 64]> {
+        let size = if self.batch.team.is_multiple_of(4) { 4 } else { 1 };
+        let guards = self.guards[&value].iter().map(|&(it, holds)| (self.columns.words(it), holds));
+        let guards = SmallVec::<[_; MAX_GUARDS]>::from_iter(guards);
+        let is_needed = |&first: &usize| {
+            guards.iter().all(|(words, holds)| {
+                words[first..first + size].iter().any(|&it| (it != 0) == *holds)
+            })
         };
-        guards.iter().all(|&(value, holds)| {
-            self.columns.words(value)[lanes.clone()].iter().any(|&it| (it != 0) == holds)
-        })
+        (0..self.batch.lanes())
+            .step_by(size)
+            .filter(is_needed)
+            .flat_map(|it| it..it + size)
+            .collect()
     }
 }

@@ -80,7 +80,9 @@ impl Evaluator<'_> {
     pub(super) fn load(&mut self, value: Value, access: Access, world: &dyn World) {
         let operands = &self.program[value].operands;
         self.columns.clear(value);
-        for lane in 0..self.batch.lanes() {
+        let needed = self.needy_lanes(value);
+        self.accesses += needed.len() as u64;
+        for lane in needed {
             let (words, _) = self.find(value, access, &operands[1..], lane, world);
             let doubt = self.doubt(operands, lane);
             for (nth, word) in words.into_iter().enumerate().take(access.layout.words()) {
@@ -102,7 +104,12 @@ impl Evaluator<'_> {
         let (before, address) = (&node.operands[..2], node.address());
         let data = &node.operands[2 + address.len()..];
         self.columns.clear(value);
+        let is_doubted = before.iter().any(|&it| self.columns.has_undefined(it));
         for lane in 0..self.batch.lanes() {
+            if !is_doubted && self.columns.words(before[1])[lane] == 0 {
+                continue;
+            }
+            self.accesses += 1;
             let mut state = Word::default().doubted(self.doubt(before, lane));
             if self.columns.words(before[1])[lane] != 0 && observer.allows(value, lane) {
                 state = state.doubted(self.doubt(address, lane));

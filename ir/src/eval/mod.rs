@@ -95,6 +95,7 @@ pub struct Evaluator<'a> {
     loop_steps: Vec<u64>,
     steps: u64,
     lookups: u64,
+    accesses: u64,
 }
 
 impl<'a> Evaluator<'a> {
@@ -123,12 +124,13 @@ impl<'a> Evaluator<'a> {
             loop_steps: Vec::new(),
             steps: 0,
             lookups: 0,
+            accesses: 0,
         }
     }
 
     /// Runs a batch, and forgets the one before.
     pub fn run(&mut self, batch: Batch, world: &dyn World, observer: &mut dyn Observer) {
-        (self.batch, self.steps, self.lookups) = (batch, 0, 0);
+        (self.batch, self.steps, self.lookups, self.accesses) = (batch, 0, 0, 0);
         self.columns.resize(batch.lanes());
         for (memories, count) in
             [(&mut self.views, batch.trials), (&mut self.shared, batch.trials * batch.teams)]
@@ -179,9 +181,13 @@ impl<'a> Evaluator<'a> {
         self.loop_steps[lane]
     }
 
-    /// The samples that the last run took, in all lanes.
-    pub fn lookups(&self) -> u64 {
-        self.lookups
+    /// About how long the last run took, in what one lane's sum takes.
+    pub fn work(&self) -> u64 {
+        /// What a node costs besides its lanes, what a load or a store costs in one, and a sample.
+        const COSTS: [u64; 3] = [12, 30, 200];
+        self.steps * (self.batch.lanes() as u64 + COSTS[0])
+            + self.accesses * COSTS[1]
+            + self.lookups * COSTS[2]
     }
 
     fn block(&mut self, nodes: Range<u32>, world: &dyn World, observer: &mut dyn Observer) {
@@ -235,10 +241,10 @@ impl<'a> Evaluator<'a> {
             self.steps += 2 + variables.len() as u64;
             for lane in 0..self.batch.lanes() {
                 let columns = &mut self.columns;
-                let (is_running, again) = (columns.word(running, lane), columns.word(repeat, lane));
-                if is_running.bits == 0 {
+                if columns.words(running)[lane] == 0 {
                     continue;
                 }
+                let (is_running, again) = (columns.word(running, lane), columns.word(repeat, lane));
                 // After a turn that may or may not have been taken, all that the loop gives is in doubt.
                 let doubt = is_running.undefined.max(again.undefined);
                 self.loop_steps[lane] += u64::from(repeat.0 - running.0) + 1;

@@ -27,10 +27,7 @@ impl Evaluator<'_> {
 
     pub(super) fn sample(&mut self, value: Value, sampling: Sampling, world: &dyn World) {
         let (operands, batch) = (&self.program[value].operands, self.batch);
-        let guards = &self.guards[&value];
-        let needed = SmallVec::<[_; 64]>::from_iter(
-            (0..batch.lanes()).filter(|&it| self.is_needed(guards, it)),
-        );
+        let needed = self.needy_lanes(value);
         self.lookups += needed.len() as u64;
         let (results, earlier) = self.columns.split(value);
         let columns = SmallVec::<[_; 16]>::from_iter(operands.iter().map(|&it| earlier.words(it)));

@@ -36,7 +36,7 @@ pub type Reruns = Vec<Option<[u32; 2]>>;
 
 /// Computes samples of trials on the CPU.
 pub trait Simulator {
-    /// `None` for a spot that it cannot compute.
+    /// `None` for a spot that it cannot compute, or not in good time.
     fn run(
         &mut self,
         trial: usize,
@@ -134,7 +134,10 @@ pub fn settle(
         for (shadow, reruns) in
             heard.into_iter().zip(simulator.run(trial, inquiry.ruling, &spots, &runs))
         {
-            shadow.weigh(reruns.unwrap_or_default(), &rounds[next]);
+            match reruns {
+                Some(reruns) => shadow.weigh(reruns, &rounds[next]),
+                None => return false,
+            }
         }
     };
     for shadow in shadows {

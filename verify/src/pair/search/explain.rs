@@ -71,17 +71,20 @@ pub fn explain(
 
     let shaders = plan.sides.each_ref().map(|it| &**it);
     let (names, world) = (Names::of_pair(shaders), scenes.world(&trials, team));
-    let case = Case {
+    let case = |places| Case {
         sides: [0, 1].map(|at| ProofSide {
             shader: shaders[at],
             program: programs[at],
             names: &names[at],
         }),
-        places: &proof.open,
+        places,
         failures: Failures { world: &*world, trials: trials.len(), confirmed, team },
         focus: Watched::from(&trials[0]).focus,
     };
-    let mut explanation = case.explain(runner.engine, &shown.trial())?;
+    // The places that only a NaN keeps open would be suspects of every difference.
+    let mut lists = proof.open_for_numbers.iter().chain([&proof.open]);
+    let mut explanation =
+        lists.find_map(|places| case(&places[..]).explain(runner.engine, &shown.trial()))?;
     if !watched[0].0 && watched.iter().any(|it| it.0) {
         explanation.notes.push("These values are from an input that was not shrunk.".into());
     }

@@ -81,9 +81,9 @@ pub fn search(
     let (plan, deadline) = (series.runner.plan, series.deadline);
     let loose =
         matches!(attempt, Attempt::Impossible(_)).then(|| Attempt::to_test(&plan.sides, options));
-    let (programs, places) = match loose.as_ref().unwrap_or(attempt) {
+    let (programs, proof) = match loose.as_ref().unwrap_or(attempt) {
         Attempt::Made(programs, proof) if loose.is_some() || !proof.is_complete() => {
-            (programs.each_ref(), &proof.open)
+            (programs.each_ref(), proof)
         }
         Attempt::Identical | Attempt::Made(..) => {
             return Ok(ControlFlow::Continue(Searched::default()));
@@ -108,13 +108,13 @@ pub fn search(
         deadline,
     };
     let findings =
-        analysis::search::search(programs, places, (&mut scenes, &mut bench), &known, terms);
+        analysis::search::search(programs, proof, (&mut scenes, &mut bench), &known, terms);
     Ok(match bench.finish()? {
         Some(failure) => ControlFlow::Break(failure),
         None => {
             let mut findings = findings.expect("only a failure or an error ends a search");
             findings.untested.retain(|it| !is_ruled_out(it, programs[it.side], plan, options));
-            let mut searched = conclude(plan, programs, places, &findings);
+            let mut searched = conclude(plan, programs, &proof.open, &findings);
             let is_precise = programs.map(|it| it.nodes.iter().any(|it| it.is_precise));
             searched
                 .doubts

@@ -23,6 +23,9 @@ use std::{collections::BTreeSet, sync::Arc};
 const TRIAL_WORDS: usize = 1 << 24;
 const BATCH_WORDS: usize = 1 << 21;
 
+/// The steps of plain runs beyond which the device is the quicker at a round.
+const ROUND_STEPS: u64 = 100_000_000;
+
 /// A word of the results of the team that has a focus.
 type Source = ([u32; 3], Sample);
 
@@ -32,6 +35,9 @@ pub struct Simulator<'a> {
     pair: Pair<'a>,
     team: usize,
     nodes: usize,
+    is_exact: bool,
+    /// Those of a plain run of one team of the last trial.
+    team_steps: u64,
     /// Those that it has taken. A step is one node in one lane.
     pub steps: u64,
 }
@@ -53,10 +59,14 @@ impl<'a> Simulator<'a> {
             !has_pins && plan.harness.is_none() && plan.sides[0].intervals().is_empty();
         let (programs, generator) =
             (programs.each_ref(), Generator::new(plan, &BTreeSet::new(), 0));
-        is_faithful.then(|| Self {
+        let pair = is_faithful.then(|| Pair::new(programs, team(programs), clears_shared(plan)))?;
+        let is_exact = pair.is_exact();
+        Some(Self {
             scenes: Scenes::new(plan, generator, Some(programs)),
-            pair: Pair::new(programs, team(programs), clears_shared(plan)),
+            pair,
             team: team(programs),
+            is_exact,
+            team_steps: 0,
             nodes: programs.iter().map(|it| it.nodes.len()).fold(1, usize::max),
             steps: 0,
         })
@@ -123,16 +133,21 @@ impl judge::Simulator for Simulation<'_, '_> {
                 (FxHashMap::default(), spots::Layout { plan, inputs, setup, ruling, is_quad });
             let work =
                 Vec::from_iter(simulator.foci(inputs).into_iter().map(|it| (it, Run::Plain)));
+            let before = simulator.steps;
             simulator.run(inputs, &work, |pair, nth, focus| {
                 sources.extend(pair.samples(nth).filter_map(|sample| {
                     let spot = layout.spot(focus, sample)?;
                     Some((spot, ((focus, sample), pair.words(nth, sample, cleared)?)))
                 }));
             });
+            simulator.team_steps = (simulator.steps - before) / work.len().max(1) as u64;
             (trial, sources)
         });
-        if runs == [Run::Plain] {
-            return spots.iter().map(|it| Some(vec![Some(sources.get(it)?.1)])).collect();
+        if runs == [Run::Plain] || simulator.is_exact {
+            return spots
+                .iter()
+                .map(|it| Some(vec![Some(sources.get(it)?.1); runs.len()]))
+                .collect();
         }
         let mut wanted = FxHashMap::<_, Vec<_>>::default();
         for (at, &((focus, sample), _)) in
@@ -144,6 +159,9 @@ impl judge::Simulator for Simulation<'_, '_> {
             wanted.keys().flat_map(|&focus| runs.iter().map(move |&run| (focus, run))),
         );
         let mut reruns = vec![None::<Reruns>; spots.len()];
+        if simulator.team_steps * work.len() as u64 > ROUND_STEPS {
+            return reruns;
+        }
         simulator.run(inputs, &work, |pair, nth, focus| {
             for &(at, sample) in &wanted[&focus] {
                 reruns[at].get_or_insert_default().push(pair.words(nth, sample, cleared));
