@@ -11,6 +11,8 @@ pub struct Usage {
     pub words: BTreeMap<u32, Word>,
     /// Whether an index picks among the words, so that they must be one array.
     pub is_indexed: bool,
+    /// Whether it gets any word but those of constant buffers.
+    pub is_computed: bool,
     /// The words that get a literal, which fits any type, and whether each `continues`.
     untyped: Vec<(u32, bool)>,
 }

@@ -127,6 +127,10 @@ impl Resources {
             let follows =
                 |&it: &Id| graph[it].place() == Some(place.moved(-4)) && source(it) == source(id);
             let continues = packs.lanes(packs.of(id)).iter().any(follows);
+            usage.is_computed |= matches!(node.kind, Kind::Write(_))
+                && !graph[node.operands[place.indices()]]
+                    .place()
+                    .is_some_and(|it| it.buffer.is_constant());
             let is_atomic = matches!(node.kind, Kind::Atomic(..));
             match scalar {
                 _ if place.offset < 0 && place.buffer.is_constant() => usage.is_indexed = true,
@@ -175,9 +179,11 @@ impl Words {
             Buffer::Memory(Memory::Counter(_)) => DataType::Atomic(Scalar::Uint),
             _ if self.is_local => {
                 let width = usage.words.keys().map(|it| it / 4 + 1).max().unwrap_or(1);
+                // FXC takes an array that is full of constants for a part of their buffer, at times wrongly.
+                let spare = u32::from(language == Language::Hlsl && !usage.is_computed);
                 DataType::array(
                     DataType::Vector(usage.word().scalar.times(width as usize)),
-                    Some(self.size / 16),
+                    Some(self.size / 16 + spare),
                     16,
                 )
             }

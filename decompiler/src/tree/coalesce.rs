@@ -175,7 +175,7 @@ impl Survey {
         let starts_as_target = self.lives[source].source.map(|it| self.name(it)) == Some(target);
         let is_same_copy = |at: &u32| {
             let found = self.copies.binary_search_by_key(at, |it| it.0);
-            found.is_ok_and(|nth| self.name(self.copies[nth].2) == source)
+            found.is_ok_and(|nth| [source, target].contains(&self.name(self.copies[nth].2)))
         };
         let [target, source] = [target, source].map(|it| &self.lives[it]);
         let start = Some(source.declared).filter(|_| source.has_start && !starts_as_target);

@@ -146,7 +146,10 @@ fn inline_in(block: &mut Block, locals: &mut [Local], reads: &[u32], is_assigned
                     changing.iter().all(|it| changed.get(it).is_none_or(|&when| when < at));
                 let is_operand = value.operands.iter().any(|it| it.as_local() == Some(id));
                 // The parts of a long vector get a line each.
-                let is_part = value.form == Form::Construct && is_operand;
+                let parts = value.operands.iter().filter(|_| value.form == Form::Construct);
+                let is_part = parts
+                    .filter(|it| it.locals().contains(&id))
+                    .any(|it| is_operand || it.length() + own.length() <= LINE);
                 let fits = length + own.length() <= LINE || is_part || value.hands_on(id);
                 // glslang makes invalid code of a branch within the arguments of a sample.
                 let is_valid = !own.has_choice() || !value.samples_with(id);

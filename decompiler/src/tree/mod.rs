@@ -123,10 +123,13 @@ impl Body {
     pub fn tidy(&mut self, language: Language) {
         self.drop_unused();
         self.inline();
-        self.split_vectors();
-        self.inline();
-        self.split_vectors();
-        self.inline();
+        // Splitting a vector may leave those that it is made from used in parts too.
+        for _ in 0..2 {
+            if !self.split_vectors() {
+                break;
+            }
+            self.inline();
+        }
         self.order_assignments();
         self.coalesce();
         self.form_switches();

@@ -93,7 +93,8 @@ fn note_uses(value: &Expr, groups: &mut [Vec<Lanes>]) {
 }
 
 impl Body {
-    pub(super) fn split_vectors(&mut self) {
+    /// It returns whether there were any.
+    pub(super) fn split_vectors(&mut self) -> bool {
         let mut groups = vec![Vec::new(); self.locals.len()];
         each_statement(&mut self.block, &mut |statement| {
             for id in statement.assigned() {
@@ -129,6 +130,7 @@ impl Body {
             }
         });
         self.block = block;
+        !parts.is_empty()
     }
 
     /// The variable that a statement declares, and a value for each group of its lanes.
