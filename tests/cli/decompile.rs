@@ -51,6 +51,13 @@ fn breaks_stay_in_their_branches_and_vectors_are_tested_whole() {
     insta::assert_snapshot!(source(&Dxbc::parse(&bytes).unwrap(), Language::Hlsl));
 }
 
+#[test]
+fn wgsl_gets_the_functions_that_fxc_expanded() {
+    let bytes = translator::assemble(include_str!("../decompile/idioms.asm")).unwrap();
+    let port = source(&Dxbc::parse(&bytes).unwrap(), Language::Wgsl);
+    insta::assert_snapshot!(port.split_once("@fragment").unwrap().1);
+}
+
 /// Decompiles the listings in `tests/decompile`, and has the device run each port.
 fn listings_keep_their_meaning(language: &str) {
     let root = folder_of(&[]);

@@ -24,8 +24,8 @@ impl Graph {
     fn mirrors(&self, term: Id, angle: Id, whole: f32) -> Option<Id> {
         let [test, mirror, zero] = self.operands(term, Op::Select)?;
         let doubled = self.with_float(self.with_float(mirror, Op::Add, whole)?, Op::Mul, -2.0)?;
-        let is_same =
-            self.either(doubled, Op::Mul).any(|it| self.operands(angle, Op::Mul) == Some(it));
+        let is_same = doubled == angle
+            || self.either(doubled, Op::Mul).any(|it| self.operands(angle, Op::Mul) == Some(it));
         (is_same && self.is_float(zero, 0.0)).then_some(test)
     }
 
@@ -35,19 +35,21 @@ impl Graph {
             return Some((Kind::Op(Op::Asin), x[..].into()));
         }
         let [x, _] = self.sign_test(self.mirrors(term, angle, PI)?, Op::Less)?;
-        let is_acos = self.either(angle, Op::Mul).any(|[polynomial, root]| {
-            let rest = self.operands(root, Op::Sqrt).and_then(|[it]| self.difference(it));
-            rest.is_some_and(|[one, size]| {
-                self.is_float(one, 1.0)
-                    && self.is_magnitude(size, x)
-                    && self.is_polynomial(polynomial, size, &ACOS)
-            })
-        });
+        let [size] = self.operands(angle, Op::Acos)?;
+        self.is_magnitude(size, x).then(|| (Kind::Op(Op::Acos), [x][..].into()))
+    }
+
+    /// The first step of `acos`, which is all of it where FXC knows that the operand has no sign.
+    pub(super) fn arccosine_of_positive(&self, polynomial: Id, root: Id) -> Found {
+        let [one, x] = self.difference(self.operands::<1>(root, Op::Sqrt)?[0])?;
+        let is_acos = self.is_float(one, 1.0)
+            && self.is_magnitude(x, x)
+            && self.is_polynomial(polynomial, x, &ACOS);
         is_acos.then(|| (Kind::Op(Op::Acos), [x][..].into()))
     }
 
     fn is_magnitude(&self, size: Id, x: Id) -> bool {
-        size == x && self[x].range.floats.low >= 0.0
+        size == x && (self[x].range.floats.low >= 0.0 || self[x].kind == Kind::Op(Op::Abs))
             || self.operands(size, Op::Abs).is_some_and(|[it]| it == x || self.are_opposite(it, x))
     }
 
@@ -80,12 +82,10 @@ impl Graph {
             })
     }
 
-    /// FXC leaves the signs out where it knows that the operand has none.
+    /// The first step of `atan`, likewise.
     pub(super) fn arctangent_of_positive(&self, angle: Id, term: Id) -> Found {
         let [one, y] = self.operands(self.mirrors(term, angle, FRAC_PI_2)?, Op::Less)?;
-        let is_atan = self.is_float(one, 1.0)
-            && self[y].kind != Kind::Op(Op::Abs)
-            && self.sums_to_first_quadrant([angle, term], y, one);
+        let is_atan = self.is_float(one, 1.0) && self.sums_to_first_quadrant([angle, term], y, one);
         is_atan.then(|| (Kind::Op(Op::Atan), [y][..].into()))
     }
 
@@ -95,9 +95,10 @@ impl Graph {
             self.either(self.sign_test(test, Op::Less).map_or(test, |it| it[0]), Op::Min)
                 .filter(move |_| self.sign_test(test, Op::Less).is_some())
         };
-        if let Some([y, _]) = least(test)
-            .find(|&[y, one]| self.is_float(one, 1.0) && self.is_first_quadrant(angle, y, one))
-        {
+        if let Some([y, _]) = least(test).find(|&[y, one]| {
+            self.is_float(one, 1.0)
+                && self.operands(angle, Op::Atan).is_some_and(|[it]| self.is_magnitude(it, y))
+        }) {
             return Some((Kind::Op(Op::Atan), [y][..].into()));
         }
         let (turned, x) = self.either(angle, Op::Add).find_map(|[turn, rest]| {

@@ -143,23 +143,22 @@ impl Raiser<'_> {
         let signs = self.with_literal(sign, Op::And, SIGN)?;
         (self.operands(negated, Op::INeg)? == [result]).then_some(())?;
         let &[a, b] = &self[result].operands[..] else { return None };
-        let (a, b) = match self[result].kind {
-            Kind::Op(Op::UDiv | Op::URem) => (self.signed(a)?, self.signed(b)?),
+        let mask = self.literal(b).filter(|&it| it < SIGN - 1 && (it + 1).is_power_of_two());
+        let (function, b) = match self[result].kind {
+            Kind::Op(Op::UDiv) => (Intrinsic::IDiv, self.signed(b)?),
+            Kind::Op(Op::URem) => (Intrinsic::IRem, self.signed(b)?),
             Kind::Op(Op::UShr) => {
-                (self.signed(a)?, self.word(1 << self.literal(b).filter(|&it| it < 31)?))
+                (Intrinsic::IDiv, self.word(1 << self.literal(b).filter(|&it| it < 31)?))
             }
+            Kind::Op(Op::And) => (Intrinsic::IRem, self.word(mask? + 1)),
             _ => return None,
         };
-        // Only FXC spells the same for a zero divisor, and Vulkan has no remainder of a negative.
-        let is_plain = self.literal(b).is_some_and(|it| it > 0 && it < SIGN);
-        match (self[result].kind == Kind::Op(Op::URem), self.language == Language::Hlsl) {
-            (true, true) if signs == a => Some(self.add(Kind::Call(Intrinsic::IRem), &[a, b])),
-            (false, is_hlsl) if is_hlsl || is_plain => {
-                let is_quotient = self.either(signs, Op::Xor).any(|it| it == [a, b]);
-                is_quotient.then(|| self.add(Kind::Call(Intrinsic::IDiv), &[a, b]))
-            }
-            _ => None,
-        }
+        let a = self.signed(a)?;
+        let has_sign = match function {
+            Intrinsic::IRem => signs == a,
+            _ => self.either(signs, Op::Xor).any(|it| it == [a, b]),
+        };
+        has_sign.then(|| self.add(Kind::Call(function), &[a, b]))
     }
 
     /// Bytecode counts from the top, and FXC turns that round again.

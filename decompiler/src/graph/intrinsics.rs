@@ -66,7 +66,8 @@ impl Raiser<'_> {
                 .normalize(a, b)
                 .or_else(|| self.fmod(a, b))
                 .or_else(|| self.modulo(a, b))
-                .or_else(|| self.smoothstep(a, b)),
+                .or_else(|| self.smoothstep(a, b))
+                .or_else(|| self.arccosine_of_positive(a, b)),
         }
     }
 
@@ -103,7 +104,7 @@ impl Raiser<'_> {
         })
     }
 
-    /// Only with the bounds 0 and 1, since FXC folds other constants into the ramp.
+    /// Where the bounds cannot be told or stated, they are 0 and 1, and the ramp is the operand.
     fn smoothstep(&mut self, square: Id, falling: Id) -> Found {
         let t = self.with_float(self.with_float(falling, Op::Add, 3.0)?, Op::Mul, -2.0)?;
         (self.operands(square, Op::Mul)? == [t, t]).then_some(())?;
@@ -115,11 +116,27 @@ impl Raiser<'_> {
             (self.is_float(one, 1.0) && low == same_low).then_some([low, high, x])
         });
         // Elsewhere the function is undefined for bounds in the wrong order.
-        let between = between.filter(|_| self.language == Language::Hlsl);
+        let between = between
+            .filter(|_| self.language == Language::Hlsl)
+            .or_else(|| self.literal_bounds(ramp));
         call(
             Intrinsic::Smoothstep,
             &between.unwrap_or_else(|| [self.word(0), self.float(1.0), ramp]),
         )
+    }
+
+    /// FXC folds the distance between literal bounds into a factor.
+    fn literal_bounds(&mut self, ramp: Id) -> Option<[Id; 3]> {
+        let number = |id| self.literal(id).map(f32::from_bits);
+        let with_number = |id, op| self.either(id, op).find_map(|[a, b]| Some((a, number(b)?)));
+        let (offset, scale) = with_number(ramp, Op::Mul)?;
+        let (x, low) = with_number(offset, Op::Add).map_or((offset, 0.0), |(x, it)| (x, -it));
+        // FXC does that in doubles, on the decimals of the source.
+        let decimal = low.to_string().parse::<f64>().ok()?;
+        let high = ((decimal + f64::from(scale).recip()) * 1e4).round() / 1e4;
+        let is_near = ((high as f32 - low) * scale - 1.0).abs() <= 4.0 * f32::EPSILON;
+        (scale > 0.0 && is_near && (high - decimal).recip() as f32 == scale)
+            .then(|| [self.float(low), self.float(high as f32), x])
     }
 }
 
@@ -195,10 +212,15 @@ impl Graph {
     fn fmod(&self, fraction: Id, divisor: Id) -> Found {
         let [test, positive, negative] = self.operands(fraction, Op::Select)?;
         let [_, quotient] = self.sign_test(test, Op::LessEqual)?;
-        let [x, same_divisor] = self.operands(quotient, Op::Div)?;
+        let by_literal =
+            || self.with_float(quotient, Op::Mul, f32::from_bits(self.literal(divisor)?).recip());
+        let x = self
+            .operands(quotient, Op::Div)
+            .filter(|&[_, it]| it == divisor)
+            .map(|it| it[0])
+            .or_else(by_literal)?;
         let [magnitude] = self.operands(positive, Op::Fract)?;
-        let is_fmod = same_divisor == divisor
-            && self.are_opposite(positive, negative)
+        let is_fmod = self.are_opposite(positive, negative)
             && self.operands(magnitude, Op::Abs)? == [quotient];
         call(Intrinsic::Fmod, &[x, divisor]).filter(|_| is_fmod)
     }

@@ -84,8 +84,9 @@ impl Graph {
 
     /// The matrices that stripped constant buffers seem to hold: the registers of each, by the first.
     pub(super) fn guess_matrices(&self, resources: &Resources) -> BTreeMap<(Buffer, i64), u32> {
-        let is_free =
-            |terms: &Terms| terms.len() >= 3 && resources.may_hold_matrices(terms[0].place.buffer);
+        let is_free = |terms: &Terms| {
+            terms.len() >= 3 && terms.iter().all(|it| resources.may_be_of_matrix(it.place))
+        };
         let factors = |terms: &Terms| Vec::from_iter(terms.iter().map(|it| it.factor));
         let (mut dots, mut sums) =
             (FxHashMap::<_, BTreeSet<i64>>::default(), FxHashMap::<_, u32>::default());

@@ -83,26 +83,20 @@ impl Usage {
     }
 
     /// A constant buffer, with a member for each register that is read. `matrices` has the
-    /// registers of each matrix, by its offset.
+    /// registers of each matrix, by its offset. All from `array_start` on is one array.
     pub fn constants(
         &self,
         name: &str,
         prefix: &str,
         size: u32,
         matrices: &BTreeMap<i64, u32>,
+        array_start: Option<i64>,
     ) -> DataType {
         let last = self.words.last_key_value().map_or(0, |(offset, _)| offset / 16);
         let size = size.max(16 * last + 16);
-        let mut members = Vec::new();
-        if self.is_indexed {
-            let floats = self.words.values().filter(|it| it.scalar == Scalar::Float).count();
-            let scalar =
-                if 4 * floats > 3 * self.words.len() { Scalar::Float } else { Scalar::Uint };
-            let ty = DataType::array(DataType::Vector(scalar.times(4)), Some(size / 16), 16);
-            members.push(Member { name: format!("{prefix}data"), offset: 0, ty });
-        }
-        let mut start = 0;
-        while !self.is_indexed && start < size {
+        let end = array_start.map_or(size, |it| it.min((size - 16).into()) as u32);
+        let (mut members, mut start) = (Vec::new(), 0);
+        while start < end {
             let (row, words) = (start / 16, Vec::from_iter(self.words.range(start..start + 16)));
             let mut add = |name, offset, ty| members.push(Member { name, offset, ty });
             let matrix = matrices.get(&start.into());
@@ -126,6 +120,14 @@ impl Usage {
                 }
             }
             start += 16 * matrix.unwrap_or(&1);
+        }
+        if end < size {
+            let words = self.words.range(end..);
+            let floats = words.clone().filter(|it| it.1.scalar == Scalar::Float).count();
+            let scalar = if 4 * floats > 3 * words.count() { Scalar::Float } else { Scalar::Uint };
+            let ty =
+                DataType::array(DataType::Vector(scalar.times(4)), Some((size - end) / 16), 16);
+            members.push(Member { name: format!("{prefix}a{}", end / 16), offset: end, ty });
         }
         DataType::Struct(Struct { name: name.to_owned(), members, size })
     }

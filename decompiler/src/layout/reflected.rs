@@ -60,6 +60,11 @@ fn convert(owner: &str, ty: &Type, step: u32) -> Option<DataType> {
         _ => array(vector(lanes)?, registers),
     };
     let element = match ty.class {
+        // A port keeps each double as two words.
+        TypeClass::Scalar | TypeClass::Vector if ty.base == BaseType::Double => {
+            let words = Some(2 * ty.columns as usize).filter(|it| (2..=4).contains(it))?;
+            DataType::Vector(Scalar::Uint.times(words))
+        }
         TypeClass::Scalar | TypeClass::Vector => vector(ty.columns)?,
         TypeClass::RowMajorMatrix => matrix(ty.rows, ty.columns)?,
         TypeClass::ColumnMajorMatrix => matrix(ty.columns, ty.rows)?,

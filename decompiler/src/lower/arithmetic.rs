@@ -188,7 +188,17 @@ impl Lowerer<'_> {
             Kind::Call(Intrinsic::IRem | Intrinsic::Modulo) => Op::URem,
             _ => Op::Undefined,
         };
+
         let call = match op {
+            Op::Div
+                if node.kind != Kind::Op(op) && !is_exact(1, |it| it.integers.signed[0] > 0) =>
+            {
+                "signed_quotient"
+            }
+            // Vulkan has no remainder of a negative number.
+            Op::URem if node.kind == Kind::Call(Intrinsic::IRem) && !is_exact(0, |_| false) => {
+                "signed_remainder"
+            }
             Op::ToInt
                 if !is_exact(0, |it| it.floats.is_finite() && it.floats.magnitude() < INT_END) =>
             {

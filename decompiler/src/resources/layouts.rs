@@ -32,7 +32,8 @@ impl Resources {
         else {
             return;
         };
-        own.is_indexed = places.iter().any(|(place, _)| place.indices() > 0);
+        let indexed = places.iter().filter(|(place, _)| place.indices() > 0 || place.offset < 0);
+        own.array_start = indexed.map(|(place, _)| place.offset.max(0) / 16 * 16).min();
         own.ty = self.reflection.as_ref().and_then(|reflection| {
             let described = |register| reflection.buffer(register);
             let mut ty = match buffer {
@@ -47,9 +48,9 @@ impl Resources {
             for (place, _) in places.iter().filter(|(_, op)| matches!(op, Op::Atomic(..))) {
                 ty.make_atomic(place.offset)?;
             }
-            packing
-                .fit(&ty)
-                .filter(|ty| places.iter().all(|(place, _)| ty.locate(*place).is_some()))
+            let holds_all =
+                |ty: &DataType| places.iter().all(|(place, _)| ty.locate(*place).is_some());
+            packing.fit(&ty).filter(|fitted| holds_all(&ty) && holds_all(fitted))
         });
     }
 
@@ -133,7 +134,7 @@ impl Resources {
                     .is_some_and(|it| it.buffer.is_constant());
             let is_atomic = matches!(node.kind, Kind::Atomic(..));
             match scalar {
-                _ if place.offset < 0 && place.buffer.is_constant() => usage.is_indexed = true,
+                _ if place.offset < 0 && place.buffer.is_constant() => {}
                 None => usage.add_untyped(offset, continues),
                 Some(Scalar::Bool) => {
                     usage.add(offset, Word { scalar: Scalar::Uint, is_atomic, continues })
@@ -159,7 +160,7 @@ impl Words {
                 // Only WGSL reaches members through the buffer's name.
                 let prefix =
                     if language == Language::Wgsl { String::new() } else { format!("{register}_") };
-                usage.constants(&self.name, &prefix, self.size, &self.matrices)
+                usage.constants(&self.name, &prefix, self.size, &self.matrices, self.array_start)
             }
             Buffer::Table => {
                 let are_floats = usage.words.values().any(|it| it.scalar == Scalar::Float)

@@ -43,7 +43,8 @@ pub struct Words {
     pub flags: UavFlags,
     /// Until layouts are inferred, only what reflection gives.
     pub ty: Option<DataType>,
-    is_indexed: bool,
+    /// The lowest offset that an index is added to.
+    array_start: Option<i64>,
     /// The registers of each matrix that it seems to hold, by offset.
     matrices: BTreeMap<i64, u32>,
 }
@@ -212,7 +213,7 @@ impl Resources {
                 size,
                 flags,
                 ty: None,
-                is_indexed: false,
+                array_start: None,
                 matrices,
             },
         );
@@ -274,10 +275,12 @@ impl Resources {
         own.ty.is_none() && own.stride > 16
     }
 
-    pub fn may_hold_matrices(&self, buffer: Buffer) -> bool {
+    /// Whether a word is in a stripped constant buffer, before any array.
+    pub fn may_be_of_matrix(&self, Place { buffer, offset, .. }: Place) -> bool {
+        let own = self.words(buffer);
         matches!(buffer, Buffer::Constants(_))
-            && self.words(buffer).ty.is_none()
-            && !self.words(buffer).is_indexed
+            && own.ty.is_none()
+            && own.array_start.is_none_or(|it| offset < it)
     }
 
     pub fn add_matrices(&mut self, matrices: BTreeMap<(Buffer, i64), u32>) {

@@ -10,6 +10,13 @@ const MAX_REPEATED: usize = 4;
 
 type Lanes = SmallVec<[u8; 4]>;
 
+/// Lanes of a variable that are used together.
+#[derive(Clone)]
+struct Group {
+    lanes: Lanes,
+    uses: usize,
+}
+
 impl Expr {
     /// The variable that it reads some lanes of, and those.
     fn lanes_of_local(&self) -> Option<(LocalId, &Lanes)> {
@@ -72,19 +79,20 @@ impl Expr {
 }
 
 /// Adds lanes that are used together to the groups of a variable.
-fn join(groups: &mut Vec<Lanes>, used: impl IntoIterator<Item = u8> + Clone) {
-    let touched =
-        groups.extract_if(.., |group| used.clone().into_iter().any(|it| group.contains(&it)));
-    let (all, mut group) = (Vec::from_iter(touched.flatten()), Lanes::new());
-    for lane in all.into_iter().chain(used) {
-        if !group.contains(&lane) {
-            group.push(lane);
+fn join(groups: &mut Vec<Group>, used: impl IntoIterator<Item = u8> + Clone) {
+    let touches = |group: &mut Group| used.clone().into_iter().any(|it| group.lanes.contains(&it));
+    let touched = Vec::from_iter(groups.extract_if(.., touches));
+    let mut group =
+        Group { lanes: Lanes::new(), uses: 1 + touched.iter().map(|it| it.uses).sum::<usize>() };
+    for lane in touched.into_iter().flat_map(|it| it.lanes).chain(used) {
+        if !group.lanes.contains(&lane) {
+            group.lanes.push(lane);
         }
     }
     groups.push(group);
 }
 
-fn note_uses(value: &Expr, groups: &mut [Vec<Lanes>]) {
+fn note_uses(value: &Expr, groups: &mut [Vec<Group>]) {
     match (value.lanes_of_local(), value.as_local()) {
         (Some((id, lanes)), _) => join(&mut groups[id], lanes.iter().copied()),
         (_, Some(id)) => join(&mut groups[id], 0..value.ty.width),
@@ -120,7 +128,7 @@ impl Body {
         let part = |it: &Expr| {
             let (id, lanes) = it.lanes_of_local()?;
             parts.get(&id)?.iter().zip(&groups[id]).find_map(|(part, group)| {
-                let at = |lane| Some(group.iter().position(|it| it == lane)? as u8);
+                let at = |lane| Some(group.lanes.iter().position(|it| it == lane)? as u8);
                 Some(part.clone().swizzle(&lanes.iter().map(at).collect::<Option<Lanes>>()?))
             })
         };
@@ -137,15 +145,19 @@ impl Body {
     fn parts_of(
         &self,
         statement: &Statement,
-        groups: &[Vec<Lanes>],
+        groups: &[Vec<Group>],
     ) -> Option<(LocalId, Vec<Expr>)> {
         let &Statement::Declare(id, Some(ref value)) = statement else { return None };
         let (local, groups) = (&self.locals[id], groups.get(id).filter(|it| it.len() > 1)?);
-        let is_short = match groups.iter().any(|it| it.len() == 1) {
-            true => value.operations() == 1 && value.operands.len() > 1,
+        let is_short = match groups.iter().any(|it| it.lanes.len() == 1) {
+            true => {
+                value.operations() == 1
+                    && value.operands.len() > 1
+                    && groups.iter().any(|it| it.uses == 1)
+            }
             false => (1..=MAX_REPEATED).contains(&value.operations()),
         };
         (is_short && !local.is_pinned && !local.is_precise).then_some(())?;
-        Some((id, groups.iter().map(|it| value.narrowed(it)).collect::<Option<_>>()?))
+        Some((id, groups.iter().map(|it| value.narrowed(&it.lanes)).collect::<Option<_>>()?))
     }
 }

@@ -18,6 +18,18 @@ uint remainder(uint a, uint b) {
     return b == 0u ? 0xffffffffu : a % b;
 }
 
+// FXC divides the magnitudes, and then gives the result its sign.
+int signed_quotient(int a, int b) {
+    int size = int(quotient(uint(abs(a)), uint(abs(b))));
+    return (a ^ b) < 0 ? -size : size;
+}
+
+// FXC divides the magnitudes, and then gives the result its sign.
+int signed_remainder(int a, int b) {
+    int size = int(remainder(uint(abs(a)), uint(abs(b))));
+    return a < 0 ? -size : size;
+}
+
 // HLSL's remainder, which has the sign of the quotient.
 float fmod(float a, float b) {
     float ratio = a / b;

@@ -19,6 +19,18 @@ fn remainder(a: u32, b: u32) -> u32 {
     return select(a % b, 0xffffffffu, b == 0u);
 }
 
+// FXC divides the magnitudes, and then gives the result its sign.
+fn signed_quotient(a: i32, b: i32) -> i32 {
+    let size = i32(quotient(u32(abs(a)), u32(abs(b))));
+    return select(size, -size, (a ^ b) < 0);
+}
+
+// FXC divides the magnitudes, and then gives the result its sign.
+fn signed_remainder(a: i32, b: i32) -> i32 {
+    let size = i32(remainder(u32(abs(a)), u32(abs(b))));
+    return select(size, -size, a < 0);
+}
+
 // HLSL's remainder, which has the sign of the quotient.
 fn fmod(a: f32, b: f32) -> f32 {
     let ratio = a / b;

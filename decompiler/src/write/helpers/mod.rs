@@ -14,13 +14,17 @@ pub struct Helpers {
     pub(super) functions: Vec<String>,
 }
 
-/// Functions on scalars, each followed by an empty line.
+/// Functions on scalars, each followed by an empty line. One calls another only within a conversion.
 fn library(language: Language) -> &'static str {
     match language {
         Hlsl => include_str!("common.hlsl"),
         Wgsl => include_str!("library.wgsl"),
         Glsl => concat!(include_str!("library.glsl"), "\n", include_str!("common.hlsl")),
     }
+}
+
+fn name_of(function: &str) -> Option<&str> {
+    function.lines().find(|it| !it.starts_with("//"))?.split(['(', ' ']).nth(1)
 }
 
 impl Helpers {
@@ -32,13 +36,13 @@ impl Helpers {
 
     /// Adds a function of the library, if that has one of this name.
     fn include(&mut self, language: Language, name: &str) -> bool {
-        let head = format!(" {name}(");
-        let defines = |text: &&str| {
-            text.lines().find(|it| !it.starts_with("//")).is_some_and(|it| it.contains(&head))
-        };
-        let Some(function) = library(language).split("\n\n").find(defines) else { return false };
-        if name == "mul_high_signed" {
-            self.include(language, "mul_high");
+        let functions =
+            || library(language).split("\n\n").filter_map(|text| Some((name_of(text)?, text)));
+        let Some((_, function)) = functions().find(|it| it.0 == name) else { return false };
+        for (called, _) in
+            functions().filter(|it| it.0 != name && function.contains(&format!("({}(", it.0)))
+        {
+            self.include(language, called);
         }
         self.add(function.to_owned());
         true
