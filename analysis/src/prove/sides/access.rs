@@ -438,10 +438,16 @@ impl Sides<'_> {
             (self.given(reading, value), self.terms.with(Op::ULess, own[0], own.len() as u32 - 1));
         let is_safe = self.terms.implies(&given, is_inside);
         // Bytecode keeps all its tables in one, and pads that with zeros.
-        let fits = |&[pick, _]: &[Term; 2]| {
+        let fits = |&[pick, term]: &[Term; 2]| {
             let is_unwritten =
                 |it| self.terms[self.terms.word_of(it).unwrap_or(it)].op == Op::Undefined;
-            self.terms[pick].operands.split_at_checked(own.len()).is_some_and(|(theirs, rest)| {
+            // Past the end of a bare table the original is undefined, so the port's may be longer.
+            let length = if pick == term {
+                own.len().min(self.terms[pick].operands.len())
+            } else {
+                own.len()
+            };
+            self.terms[pick].operands.split_at_checked(length).is_some_and(|(theirs, rest)| {
                 theirs.iter().zip(&own).all(|(&it, &own)| it == own || is_unwritten(it))
                     && (is_safe || rest.iter().all(|&it| self.terms.literal(it) == Some(0)))
             })
