@@ -1,4 +1,5 @@
-// Signed divisions, `fmod` by a constant, a `smoothstep` with literal bounds, and an array after a member.
+// Signed divisions, `fmod` by a constant, a `smoothstep` with literal bounds, and an array after a
+// member, whose index has a negative part.
 ps_5_0
 dcl_globalFlags refactoringAllowed
 dcl_constantbuffer cb0[6], dynamicIndexed
@@ -25,6 +26,7 @@ mul_sat r0.x, r0.x, l(4.0)
 mad r0.y, r0.x, l(-2.0), l(3.0)
 mul r0.x, r0.x, r0.x
 mul o0.w, r0.x, r0.y
-and r0.x, v1.x, l(3)
+or r0.x, v1.x, l(-4)
+iadd r0.x, r0.x, l(4)
 mul o1.xyzw, cb0[0].xyzw, cb0[r0.x + 2].xyzw
 ret

@@ -10,6 +10,7 @@ use crate::{
 };
 use ir::{Atomic, Memory, Op};
 use std::collections::BTreeMap;
+use translator::{Dxbc, Operand, OperandKind};
 
 fn packing(buffer: Buffer, language: Language) -> Packing {
     match (buffer, language) {
@@ -25,15 +26,29 @@ fn is_plain_float(bits: u32) -> bool {
     bits == 0 || f32::from_bits(bits).is_normal()
 }
 
+/// The offsets that bytecode adds indices to in a constant buffer. A place's offset may be past
+/// them, since it takes in the 3 of `weights[i + 3]`, where `i` may be negative.
+fn array_bases(shader: &Dxbc, buffer: Buffer) -> impl Iterator<Item = i64> {
+    let code = &shader.program;
+    let at = 1 + usize::from(code.model.has_ranges());
+    let is_indexed = move |it: &&Operand| {
+        matches!(buffer, Buffer::Constants(register)
+            if it.kind == OperandKind::ConstantBuffer && it.relative(at).is_some() && code.slot_of(it) == register.index)
+    };
+    let operands = code.instructions.iter().flat_map(|it| &it.operands);
+    operands.filter(is_indexed).map(move |it| 16 * i64::from(it.index(at)))
+}
+
 impl Resources {
     /// Takes a buffer's type from reflection, if it holds every place that the shader uses.
-    pub(super) fn reflect(&mut self, buffer: Buffer, places: &[(Place, Op)]) {
+    pub(super) fn reflect(&mut self, shader: &Dxbc, buffer: Buffer, places: &[(Place, Op)]) {
         let (packing, Some(own)) = (packing(buffer, self.language), self.buffers.get_mut(&buffer))
         else {
             return;
         };
         let indexed = places.iter().filter(|(place, _)| place.indices() > 0 || place.offset < 0);
-        own.array_start = indexed.map(|(place, _)| place.offset.max(0) / 16 * 16).min();
+        let starts = indexed.map(|(place, _)| place.offset.max(0) / 16 * 16);
+        own.array_start = starts.chain(array_bases(shader, buffer)).min();
         own.ty = self.reflection.as_ref().and_then(|reflection| {
             let described = |register| reflection.buffer(register);
             let mut ty = match buffer {

@@ -159,7 +159,7 @@ impl Resources {
         accesses(program)
             .for_each(|(place, op)| places.entry(place.buffer).or_default().push((place, op)));
         for (buffer, places) in places {
-            resources.reflect(buffer, &places);
+            resources.reflect(shader, buffer, &places);
         }
         Ok(resources)
     }
