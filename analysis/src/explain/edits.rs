@@ -8,8 +8,9 @@ use crate::{
 use ir::{Node, Op, Program, Span, Value};
 use std::collections::BTreeSet;
 
-/// The most nodes of one side of a place that are edited or borrowed from.
+/// The most nodes of one side of a place that are edited or borrowed from, and of those before it.
 const MAX_NODES: usize = 160;
+const FURTHER_NODES: usize = 24;
 /// A difference that rounding seldom makes.
 const GROSS: f64 = 1e-2;
 /// Operations that are often taken for each other.
@@ -57,8 +58,7 @@ pub fn find(
     let [original, port] = runs.sides.each_ref().map(|it| it.program);
     let mut candidates = Vec::new();
     for &at in order {
-        let [theirs, ours] =
-            [0, 1].map(|side| editable(runs.sides[side].program, &places[at], side));
+        let [theirs, ours] = [models(original, &places[at]), editable(port, &places[at], 1)];
 
         for (&node, &model) in
             ours.iter().flat_map(|node| theirs.iter().map(move |model| (node, model)))
@@ -73,7 +73,7 @@ pub fn find(
     }
     // What the port lacks belongs after a value that both sides have, which is in no place.
     for &at in order {
-        for model in editable(original, &places[at], 0) {
+        for model in models(original, &places[at]) {
             let Some(edit) = afterwards(original, model) else { continue };
             let Some(operand) =
                 original[model].operands.iter().find(|&&it| original.literal(it).is_none())
@@ -208,6 +208,21 @@ fn editable(program: &Program, place: &Place, side: usize) -> Vec<Value> {
     nodes
 }
 
+/// The original's nodes of a place, and some before those. One that the port also has elsewhere is in no place.
+fn models(original: &Program, place: &Place) -> Vec<Value> {
+    let (mut nodes, mut next) = (editable(original, place, 0), 0);
+    let most = nodes.len() + FURTHER_NODES;
+    while let Some(&node) = nodes.get(next).filter(|_| nodes.len() < most) {
+        for &operand in &original[node].operands {
+            let is_plain = (Op::Add..=Op::FromHalf).contains(&original[operand].op)
+                || original[operand].op.commutes();
+            nodes.extend(Some(operand).filter(|it| is_plain && !nodes.contains(it)));
+        }
+        next += 1;
+    }
+    nodes
+}
+
 impl Runs<'_> {
     /// Whether a node of the original and one of the port have the same words, but for rounding.
     fn agree(&self, theirs: Value, ours: Value) -> bool {
@@ -232,6 +247,10 @@ impl Runs<'_> {
     fn edits(&self, model: Value, node: Value) -> Vec<Edit> {
         let [original, port] = self.sides.each_ref().map(|it| it.program);
         let (theirs, ours) = (&original[model], &port[node]);
+        // Another constant is an edit of what uses it: the source has no number for its lane.
+        if is_leaf(port, node) {
+            return Vec::new();
+        }
         let is_float = self.sides[1].kind(node) == Kind::Float
             && !matches!(ours.op, Op::Sample(_) | Op::Variable(..));
         let confused = CONFUSED.into_iter().filter(|it| it.contains(&ours.op)).flatten();

@@ -9,8 +9,8 @@ use super::{
     relation::{Reading, Relation, Term, Test},
     side::{Kind, Side},
 };
-use d3d11::Scalar;
-use ir::{Level, LoopId, Memory, Op, Output, Query, Value};
+use d3d11::{Register, Scalar};
+use ir::{Access, Layout, Level, LoopId, Memory, Op, Output, Query, Value};
 use rand::RngExt;
 use rustc_hash::FxHashSet;
 
@@ -25,6 +25,8 @@ pub enum Need {
     Relation(Relation),
     /// That the operand of this comparison or rounding lies where its result changes.
     Step(Value),
+    /// That the texels of a texture differ, so that it shows where it is read.
+    Varied(Register),
 }
 
 /// What has to hold for a change to reach an output.
@@ -33,6 +35,9 @@ pub struct Path {
     pub relations: Vec<Relation>,
     /// The first node on it whose result changes only in steps.
     pub step: Option<Value>,
+    /// The textures that have to vary, and whether one of them does not.
+    pub varied: Vec<Register>,
+    pub is_flat: bool,
 }
 
 /// Plans from one lane of a run.
@@ -152,6 +157,11 @@ impl<'a> Planner<'a> {
                     path.relations.push(relation);
                     continue;
                 }
+                Need::Varied(view) => {
+                    path.varied.push(view);
+                    path.is_flat |= self.is_flat(view);
+                    continue;
+                }
                 Need::Step(value) => {
                     path.step = path.step.or(Some(value));
                     continue;
@@ -189,11 +199,17 @@ impl<'a> Planner<'a> {
         path
     }
 
+    fn is_flat(&self, view: Register) -> bool {
+        let [a, b] = [0, 1].map(|x| self.reading.world.texel(self.reading.lane, view, &[x]));
+        a == b
+    }
+
     fn cost(&self, needs: &mut Vec<Need>) -> f32 {
         let each = needs.drain(..).map(|need| match need {
             Need::Holds(value, holds) => self.costs[value.index()][usize::from(holds)],
             Need::Relation(relation) => f32::from(!relation.holds(self.reading)),
             Need::Step(_) => self.step_cost,
+            Need::Varied(_) => 0.5,
         });
         each.sum()
     }
@@ -352,9 +368,16 @@ impl<'a> Planner<'a> {
                 relation(Relation::floats(0.0, Test::LessEqual, own));
                 relation(Relation::floats(own, Test::Less, mips));
             }
+            (Op::Sample(it), _) if at < it.axes() => needs.push(Need::Varied(it.texture)),
             (Op::Store(_) | Op::Atomic(..), 0) => {}
             (Op::Store(_) | Op::Atomic(..) | Op::Load(_) | Op::Constant(_), _) => {
                 needs.extend(Relation::inside(program, node).into_iter().map(Need::Relation));
+                if let Op::Load(Access { memory: Memory::View(view), layout: Layout::Texels(_) }) =
+                    node.op
+                    && at > 0
+                {
+                    needs.push(Need::Varied(view));
+                }
                 if node.op.writes().is_some() && at > 1 {
                     needs.push(Need::Holds(operands[1], true));
                     self.of_result(own, needs);

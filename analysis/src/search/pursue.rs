@@ -9,7 +9,7 @@ use super::{
     slips::Slip,
     solve::{Watch, slice},
 };
-use ir::Value;
+use ir::{Memory, Value};
 use rand::{RngExt, seq::IndexedRandom};
 use std::slice::from_ref;
 
@@ -68,6 +68,7 @@ impl Search<'_> {
             }
             opened => opened,
         };
+        self.frozen.clear();
         let Some((trial, path, reach)) = opened else { return };
         let is_open = reach == Reach::Open;
 
@@ -178,10 +179,12 @@ impl Search<'_> {
                 trial
             };
             let is_fresh = !self.goals[goal].rejected.contains(&trial);
-            let Some((_, unmet)) = self.plan(goal, &trial, watch).filter(|_| is_fresh) else {
+            let Some((path, unmet)) = self.plan(goal, &trial, watch).filter(|_| is_fresh) else {
                 continue;
             };
-            let cost = (unmet.len() + 2 * usize::from(self.space.is_costly(&trial))) as f64
+            let cost = (unmet.len()
+                + 2 * usize::from(self.space.is_costly(&trial))
+                + 16 * usize::from(path.is_flat)) as f64
                 + self.pair.sides[watch.side].length(watch.lane);
             if best.as_ref().is_none_or(|it| cost < it.0) {
                 best = Some((cost, trial));
@@ -248,6 +251,12 @@ impl Search<'_> {
         let (mut failures, mut never_held) = (0, None::<Vec<Relation>>);
         for moves in 0.. {
             let (path, unmet) = self.plan(goal, &trial, watch)?;
+            // A knob that sets a whole channel would make such a texture flat.
+            let channels = path
+                .varied
+                .iter()
+                .flat_map(|&view| (0..4).map(move |it| Knob::Column(Memory::View(view), it)));
+            self.frozen.extend(channels.filter(|_| !path.is_flat && failures < FAILURES / 2));
             let never_held = never_held.get_or_insert_with(|| unmet.clone());
             never_held.retain(|it| unmet.contains(it));
             let is_conflict = never_held.is_empty() && unmet.len() <= 3;
@@ -266,7 +275,11 @@ impl Search<'_> {
             let target = if failures == 0 { earliest } else { unmet.choose(&mut self.random) }?;
             match self.improve(&trial, &path.relations, target, watch, false) {
                 Some((made, _)) => trial = made.trial,
-                None => failures += 1,
+                None => {
+                    failures += 1;
+                    self.frozen
+                        .retain(|it| failures < FAILURES / 2 || !matches!(it, Knob::Column(..)));
+                }
             }
         }
         None

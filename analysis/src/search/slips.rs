@@ -87,6 +87,7 @@ impl Slipper<'_> {
         goal.needs.iter().all(|need| match *need {
             Need::Holds(value, holds) => (word(value) != 0) == holds,
             Need::Relation(relation) => relation.holds(reading),
+            Need::Varied(_) => true,
             Need::Step(value) => {
                 let comparison = Relation::outcome(&self.program[value], true);
                 self.is_at_step || comparison.is_some_and(|it| it.residual(reading) == 0.0)

@@ -4,6 +4,7 @@
 //! port, parted by lines of `---`. The code reads floats from `cb0` and integers from `cb1`.
 
 mod constants;
+mod rounding;
 
 use constants::{Constants, Judge};
 use dxparity_analysis::{

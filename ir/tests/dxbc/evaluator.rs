@@ -6,7 +6,7 @@ use crate::{
 };
 use ir::{
     Hazard, Lane, Op, Output, Program, Span, Value,
-    eval::{Batch, Columns, Evaluator},
+    eval::{Batch, Columns, Evaluator, UNSAMPLED},
 };
 
 const QUAD: Batch = Batch { trials: 1, teams: 1, team: 4 };
@@ -64,6 +64,34 @@ fn an_endless_lane_is_cut_off_and_the_others_end() {
     evaluator.run(QUAD, &Counting, &mut ());
     assert_eq!([0, 1, 2, 3].map(|lane| evaluator.is_cut_off(lane)), [true, false, false, false]);
     assert_eq!([1, 2, 3].map(|lane| evaluator.output(RED, lane).unwrap().bits), [1, 2, 3]);
+}
+
+#[test]
+fn a_lane_that_is_endless_in_one_loop_leaves_the_others_their_next() {
+    let again = "mov r1.x, l(0)\nloop\niadd r1.x, r1.x, l(1)\nuge r1.y, r1.x, r0.x\nbreakc_nz r1.y\nendloop\nmov o0.x, r1.x";
+    let program = program(&format!("{COUNT_UP}\n{again}"));
+    let mut evaluator = Evaluator::new(&program);
+    evaluator.step_limit = 1000;
+    evaluator.run(QUAD, &Counting, &mut ());
+    assert_eq!([0, 1, 2, 3].map(|lane| evaluator.is_cut_off(lane)), [true, false, false, false]);
+    assert_eq!([1, 2, 3].map(|lane| evaluator.output(RED, lane).unwrap().bits), [1, 2, 3]);
+}
+
+#[test]
+fn a_sample_is_taken_only_by_the_lanes_that_select_it() {
+    let program = program(
+        "dcl_sampler s0, mode_default
+dcl_resource_texture2d (float,float,float,float) t0
+mov o0.x, l(7)
+if_z v0.x
+sample_l o0.x, l(0, 0, 0, 0), t0.xyzw, s0, l(0)
+endif",
+    );
+    let mut evaluator = Evaluator::new(&program);
+    evaluator.run(Batch { trials: 4, teams: 1, team: 1 }, &Counting, &mut ());
+    let (sample, _) = program.iter().find(|it| matches!(it.1.op, Op::Sample(_))).unwrap();
+    let is_taken = evaluator.columns().words(sample).iter().map(|&it| it != UNSAMPLED.to_bits());
+    assert_eq!(Vec::from_iter(is_taken), [true, false, false, false]);
 }
 
 #[test]

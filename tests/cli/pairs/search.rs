@@ -191,3 +191,13 @@ fn a_place_that_no_input_reaches_is_named() {
     check(&[]).exits(3).says("no trial showed").says("port.asm:14");
     check(&["--accept", "untested"]).exits(0);
 }
+
+#[test]
+fn a_cosine_that_rounds_past_one_is_found() {
+    let original = "dp3 r0.x, cb0[0].xyzx, cb0[0].xyzx; rsq r0.x, r0.x; mul r0.xyz, r0.xxxx, cb0[0].xyzx; \
+        dp2 r1.x, v1.xyxx, v1.xyxx; rsq r1.x, r1.x; mul r1.xy, r1.xxxx, v1.xyxx; dp2 r0.x, r0.xyxx, r1.xyxx; \
+        min r0.x, |r0.x|, l(1.0); add r0.x, -r0.x, l(1.0); sqrt o0.x, r0.x";
+    let cosine = "abs(dot(normalize(a.xyz).xy, normalize(uv)))";
+    check_glsl(original, &format!("sqrt(1.0 - min({cosine}, 1.0))"), &[]).exits(0);
+    check_glsl(original, &format!("sqrt(1.0 - {cosine})"), &[]).exits(1).says("NaN");
+}

@@ -112,7 +112,7 @@ impl<'a> Series<'a> {
         for _ in 0..count.min((TRIAL_WORDS / self.runner.plan.words()).max(BATCH / 2)) {
             let inputs =
                 if is_special { self.generator.special() } else { Some(self.generator.next()) };
-            trials.extend(self.runner.screen(inputs, is_special));
+            trials.extend(self.runner.screen_any(inputs, is_special));
             let is_enough = trials.len() >= LEAST_TRIALS || (is_special && !trials.is_empty());
             if is_enough && self.runner.steps() > steps {
                 break;

@@ -26,6 +26,9 @@ const BLIND_LOOP_LIMIT: u32 = 65_000;
 /// The nodes that the evaluator computes in the time of one instruction of the interpreter.
 const NODES_PER_INSTRUCTION: u64 = 32;
 
+/// The instructions that the interpreter gives any vertex, quad or group.
+const LEAST_STEPS: u64 = 1 << 16;
+
 /// How closely trials are looked at.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scrutiny {
@@ -78,6 +81,8 @@ pub struct Runner<'a> {
     pub terms: judge::Options,
     simulator: Option<Simulator<'a>>,
     accepts_nan: bool,
+    /// The steps of the original's longest trial that ended.
+    longest: u64,
 }
 
 impl<'a> Runner<'a> {
@@ -108,6 +113,7 @@ impl<'a> Runner<'a> {
             lapses: Lapses::default(),
             terms,
             simulator: Simulator::new(plan, attempt, !options.pins.is_empty()),
+            longest: 0,
             accepts_nan: options.policy.accepted.contains(&Known::Nan),
         })
     }
@@ -134,6 +140,20 @@ impl<'a> Runner<'a> {
         self.run_screened(trials, scrutiny)
     }
 
+    /// The same as [`Self::screen`], for an input that may as well be dropped. Once some have been
+    /// endless, it gets little more time than the longest that ended.
+    pub fn screen_any(&mut self, inputs: Option<Inputs>, is_special: bool) -> Vec<Ready> {
+        let limit = |runner: &mut Self, steps| {
+            runner.screens[0].iter_mut().for_each(|it| it.model.limit_steps(steps))
+        };
+        if self.lapses.endless > 0 && self.longest > 0 {
+            limit(self, (2 * self.longest).max(LEAST_STEPS));
+        }
+        let trials = self.screen(inputs, is_special);
+        limit(self, u64::MAX);
+        trials
+    }
+
     /// The first half of [`Self::run`].
     pub fn screen(
         &mut self,
@@ -141,28 +161,20 @@ impl<'a> Runner<'a> {
         is_special: bool,
     ) -> Vec<Ready> {
         let inputs: Vec<_> = inputs.into_iter().map(|it| self.plan.confine(it)).collect();
-        let screen = |screen: &mut Option<Screen>, is_special| {
-            inputs
-                .iter()
-                .map(|inputs| screen.as_mut().map(|it| it.screen(inputs, is_special)))
-                .collect::<Vec<_>>()
-        };
-        let [original, port] = &mut self.screens;
-        // A port that takes an integer for a float has to answer for it.
-        let is_answerable = original.is_some();
-        let (originals, ports) = rayon::join(
-            || screen(original, is_special),
-            || screen(port, is_special || is_answerable),
-        );
-
         let mut trials = Vec::new();
-        for ((inputs, original), port) in inputs.into_iter().zip(originals).zip(ports) {
-            if matches!(original, Some(None)) {
+        for inputs in inputs {
+            let [original, port] = &mut self.screens;
+            // A port that takes an integer for a float has to answer for it.
+            let is_answerable = original.is_some();
+            let Some(original) =
+                original.as_mut().map_or(Some(None), |it| it.screen(&inputs, is_special).map(Some))
+            else {
                 self.lapses.endless += 1;
                 continue;
-            }
-            let (original, port) = (original.flatten(), port.flatten());
+            };
+            let port = port.as_mut().and_then(|it| it.screen(&inputs, is_special || is_answerable));
             if let Some(screened) = &original {
+                self.longest = self.longest.max(screened.steps);
                 // No loop turns more often than instructions run; a port may unroll less.
                 self.terms.loop_limit =
                     self.terms.loop_limit.max(4096 + 2 * screened.steps.min(1 << 20) as u32);

@@ -68,11 +68,16 @@ impl Shadow {
     }
 
     /// Takes in the runs of a round.
-    fn weigh(&mut self, reruns: Reruns, round: &Round) {
+    fn weigh(&mut self, reruns: Reruns, round: &Round, excuses_extremes: bool) {
         let [seen, plain] = self.differences();
         // A difference that is not in the programs comes from an operation that the driver computes in its own
         // way, such as `mix`. What the sides have alike does not cancel then, so only one of them is nudged.
         let is_drivers = plain == 0.0 || plain.abs() < seen.abs() / 4.0;
+        // A driver may also take it that no value is infinite, and so make a number of one.
+        let is_wild = [self.seen[0], self.plain[0]].iter().all(|it| !it.number().is_finite());
+        if is_drivers && is_wild && excuses_extremes {
+            self.suspect.weigh(self.plain, Some([None; 2]), round);
+        }
         for (run, mut again) in reruns.into_iter().enumerate() {
             let still = 1 - run / 2 % 2;
             again
@@ -135,7 +140,7 @@ pub fn settle(
             heard.into_iter().zip(simulator.run(trial, inquiry.ruling, &spots, &runs))
         {
             match reruns {
-                Some(reruns) => shadow.weigh(reruns, &rounds[next]),
+                Some(reruns) => shadow.weigh(reruns, &rounds[next], options.excuse_extremes),
                 None => return false,
             }
         }

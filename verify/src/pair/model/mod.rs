@@ -67,11 +67,14 @@ pub struct Results {
     pub is_float: Vec<bool>,
 }
 
+fn step_limit(plan: &Plan) -> u64 {
+    STEP_LIMIT.max(plan.threads().into_iter().map(u64::from).product::<u64>() * THREAD_STEPS)
+}
+
 impl<'a> Model<'a> {
     pub fn new(plan: &'a Plan, dxbc: &Dxbc) -> Result<Self, Error> {
         let mut interpreter = Interpreter::new(dxbc)?;
-        let threads = plan.threads().into_iter().map(u64::from).product::<u64>();
-        interpreter.step_limit = STEP_LIMIT.max(threads * THREAD_STEPS);
+        interpreter.step_limit = step_limit(plan);
         let own = |wanted: &shaders::Varying| {
             let own = dxbc.signatures.outputs.iter().find(|it| it.semantic() == wanted.semantic);
             (
@@ -88,6 +91,11 @@ impl<'a> Model<'a> {
             outputs: outputs.map(own).collect(),
             steps: 0,
         })
+    }
+
+    /// Has a vertex, quad or group given up after some steps, unless that is later than usual.
+    pub fn limit_steps(&mut self, steps: u64) {
+        self.interpreter.step_limit = step_limit(self.plan).min(steps);
     }
 
     /// Whether the last run stands for the device's: it met no race, and no pixel or vertex that it
