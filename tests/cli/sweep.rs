@@ -426,3 +426,13 @@ fn mistakes_name_the_field() {
     dust.sweep("--only nothing").exits(2).says("there are: angle");
     dust.sweep("--shard 3/2").exits(2).says("not a shard");
 }
+
+#[test]
+fn a_threshold_that_the_shader_computes_is_found() {
+    let original = "in.level + select(0.0, 0.01, in.level * in.level * 3.0 + gain.x > 1.7)";
+    let sweep = |port: &str| {
+        Folder::painted([original, port], "{ min = 0.1, max = 0.7 }", &[]).sweep("--trials 8")
+    };
+    sweep(&original.replace("1.7", "1.70002")).exits(1);
+    sweep(&original.replace("in.level * in.level * 3.0", "3.0 * in.level * in.level")).exits(0);
+}

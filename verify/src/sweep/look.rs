@@ -4,7 +4,7 @@ use crate::engine::CutOff;
 use crate::judge::{Observed, Origin, Plane};
 use casefile::Channels;
 use d3d11::{Scalar, Texel};
-use diff::Background;
+use diff::{Background, Value};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Look {
@@ -27,13 +27,7 @@ impl Look {
             return Self { changed: Self::drawn(!positions.all(has_nan)).changed, ..look };
         }
         look.is_rasterised = true;
-        let is_compared = |plane: &&Plane| match plane.origin {
-            Origin::Vertex { .. } => false,
-            Origin::Texture { output, .. } | Origin::Field { output } => {
-                observed.setup.outputs[output].compared
-            }
-        };
-        for plane in observed.planes.iter().filter(is_compared) {
+        for plane in compared(observed) {
             let texels = plane.texels().iter().copied();
             let [changed, nan] = match plane.background() {
                 Some(Background::Uniform(before)) => masks(texels.map(|it| (it, before))),
@@ -54,6 +48,27 @@ impl Look {
     pub fn changes(self, channels: Channels) -> bool {
         self.changed.0 & channels.0 != 0
     }
+}
+
+/// The planes of a side's targets and buffers that count.
+fn compared(observed: &Observed) -> impl Iterator<Item = &Plane> {
+    observed.planes.iter().filter(|plane| match plane.origin {
+        Origin::Vertex { .. } => false,
+        Origin::Texture { output, .. } | Origin::Field { output } => {
+            observed.setup.outputs[output].compared
+        }
+    })
+}
+
+/// The sum of a side's outputs. Each channel has a weight of its own, so that a change of hue shows.
+pub fn sum(observed: &Observed) -> f64 {
+    let of_plane = |plane: &Plane| {
+        let words = plane.texels().iter().flat_map(|it| it.iter().zip([1.0, 1.3, 1.7, 2.3]));
+        let numbers =
+            words.map(|(&bits, weight)| weight * Value { scalar: plane.scalar, bits }.number());
+        numbers.filter(|it| it.is_finite()).sum::<f64>()
+    };
+    compared(observed).map(of_plane).sum()
 }
 
 /// The channels that changed, and those that changed to NaN. It has no branch, and so is vectorised.

@@ -9,6 +9,7 @@
 mod axis;
 mod examine;
 mod failure;
+mod jumps;
 mod look;
 mod map;
 mod pack;

@@ -39,6 +39,8 @@ pub struct Sifted {
     pub tallies: Vec<Tally>,
     /// For each side that is mapped, the mark of each trial.
     pub marks: Vec<Vec<Mark>>,
+    /// The screen's.
+    pub sums: Vec<f64>,
 }
 
 /// What the screen makes of a claim in one trial.
@@ -127,7 +129,7 @@ impl Sweeper<'_> {
             hearing.discount(looks(Side::Original), own);
             tallies.push(hearing.tally());
         }
-        Ok(Sifted { tallies, marks })
+        Ok(Sifted { tallies, marks, sums: screened.sums })
     }
 
     fn mixes(&self, source: &Source, property: &Property) -> Result<Vec<Mix>, Error> {

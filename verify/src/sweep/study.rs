@@ -1,8 +1,8 @@
 //! One sweep under way: the trials that are left, and what the others have shown.
 
 use super::{
-    ClaimReport, DEFAULT_TRIALS, Effort, Error, Options, SweepResult, Sweeper, map::Chart,
-    search::Search, sift::Sifted, space::Source, sweeper::Claim,
+    ClaimReport, DEFAULT_TRIALS, Effort, Error, Options, SweepResult, Sweeper, jumps::Jumps,
+    map::Chart, search::Search, sift::Sifted, space::Source, sweeper::Claim,
 };
 use casefile::{PropertyKind, Side};
 use std::{collections::BTreeSet, ops::Range, path::Path};
@@ -17,6 +17,8 @@ const PROBES: u32 = 200;
 /// The boundaries of a sampled map that are searched at a time, and for how many steps in all.
 const BOUNDARIES: usize = 32;
 const BISECTIONS: usize = 96;
+/// How near a jump is approached under a stated tolerance, which does not allow for one that rounding moves.
+const STATED_PLACES: u64 = 4096;
 
 /// A sweep under way.
 pub struct Study<'a> {
@@ -33,7 +35,7 @@ pub struct Study<'a> {
 /// Trials that are still to be made.
 enum Lane {
     Every { dimension: usize, places: Range<u64> },
-    Sampled { dimension: usize, steps: Range<usize> },
+    Sampled { dimension: usize, steps: Range<usize>, jumps: Jumps },
     Random(Range<u64>),
 }
 
@@ -49,13 +51,18 @@ impl<'a> Study<'a> {
         let (space, trials) = (&sweeper.space, options.random_trials());
         let (mut lanes, mut charts, mut needs_random) =
             (Vec::new(), Vec::new(), space.has_mixtures());
+        let finest = if sweeper.states_tolerance { STATED_PLACES } else { 1 };
         for (dimension, axis) in space.dimensions.iter().map(|it| &it.axis).enumerate() {
             let exhaustive = !axis.is_interval()
                 || axis.last() < trials.unwrap_or(DEFAULT_TRIALS).min(MAX_LISTED);
             if exhaustive {
                 lanes.push(Lane::Every { dimension, places: options.shard.part(axis.last() + 1) });
             } else if options.shard.owns(dimension) {
-                lanes.push(Lane::Sampled { dimension, steps: 0..BISECTIONS });
+                lanes.push(Lane::Sampled {
+                    dimension,
+                    steps: 0..BISECTIONS,
+                    jumps: Jumps::new(finest),
+                });
             }
             needs_random |= !exhaustive;
             charts.push(vec![Chart::new(exhaustive); mapped.len()]);
@@ -123,17 +130,20 @@ impl<'a> Study<'a> {
         tasks.collect()
     }
 
-    /// One task from each sampled line: its probes at first, and then the middles of its boundaries.
+    /// One task from each sampled line: its probes at first, and then the middles of its boundaries
+    /// and jumps.
     pub fn bisect(&mut self) -> Vec<Source> {
         let mut tasks = Vec::new();
         self.lanes.retain_mut(|lane| {
-            let Lane::Sampled { dimension, steps } = lane else { return true };
+            let Lane::Sampled { dimension, steps, jumps } = lane else { return true };
             let places: Vec<_> = match steps.next() {
                 Some(0) => self.sweeper.space.dimensions[*dimension].axis.probes(PROBES),
                 Some(_) => {
                     let open: BTreeSet<_> =
                         self.charts[*dimension].iter().flat_map(Chart::open_boundaries).collect();
-                    open.into_iter().take(BOUNDARIES).collect()
+                    let all =
+                        BTreeSet::from_iter(open.into_iter().take(BOUNDARIES).chain(jumps.next()));
+                    all.into_iter().collect()
                 }
                 None => Vec::new(),
             };
@@ -173,6 +183,13 @@ impl<'a> Study<'a> {
     ) -> Result<(), Error> {
         self.trials += source.count() as u64;
         if let Source::Line { dimension, places } = source {
+            for lane in &mut self.lanes {
+                if let Lane::Sampled { dimension: own, jumps, .. } = lane
+                    && own == dimension
+                {
+                    jumps.take(&self.sweeper.space.dimensions[*own].axis, places, &sifted.sums);
+                }
+            }
             for (chart, marks) in self.charts[*dimension].iter_mut().zip(sifted.marks) {
                 places.iter().zip(marks).for_each(|(&place, mark)| chart.insert(place, mark));
             }

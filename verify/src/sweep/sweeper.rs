@@ -31,6 +31,8 @@ pub struct Sweeper<'a> {
     pub(super) packs: bool,
     /// Whether a trial that changes alpha alone shows too little.
     pub(super) expects_rgb: bool,
+    /// Whether the case states the tolerance of any output.
+    pub(super) states_tolerance: bool,
 }
 
 /// That a property holds for a side.
@@ -101,9 +103,21 @@ impl<'a> Sweeper<'a> {
             }
         }
         let packs = space.is_one_record() && setups.iter().all(|it| instanced(it).is_some());
+        let states_tolerance =
+            setups[0].outputs.iter().any(|it| it.tolerance.or(it.alpha_tolerance).is_some());
         let expects_rgb = reach::expects_rgb(&case.runs[sweep.run], &setups[0]);
-        let mut sweeper =
-            Self { engine, case, sweep, space, claims, effort, scaler, packs, expects_rgb };
+        let mut sweeper = Self {
+            engine,
+            case,
+            sweep,
+            space,
+            claims,
+            effort,
+            scaler,
+            packs,
+            expects_rgb,
+            states_tolerance,
+        };
         sweeper.check_reach(&setups[0])?;
         if sweeper.scaler.is_some() && sweeper.depends_on_size()? {
             sweeper.scaler = None;
