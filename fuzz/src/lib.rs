@@ -1,5 +1,7 @@
 //! What the fuzz targets check, which is what the seeded tests check.
 
+extern crate dxparity_translator as translator;
+
 #[path = "../../casefile/tests/it/properties.rs"]
 pub mod cases;
 #[path = "../../images/tests/it/properties.rs"]

@@ -73,8 +73,10 @@ pub struct Header {
     pub stage: Stage,
     /// The size of a thread group; ones in other stages.
     pub threads: [u32; 3],
-    /// The words of each shared memory. They start undefined.
+    /// The words of each shared memory.
     pub shared: Vec<u32>,
+    /// Whether those start as zeros, as WGSL's do, and not undefined.
+    pub clears_shared: bool,
     /// The files that spans name.
     pub files: Vec<String>,
     /// Whether arithmetic and reads that the source repeats stay apart, each in its place.
@@ -84,7 +86,14 @@ pub struct Header {
 impl Header {
     /// That of a stage with no threads, shared memory or files.
     pub fn new(stage: Stage) -> Self {
-        Self { stage, threads: [1; 3], shared: Vec::new(), files: Vec::new(), keeps_repeats: false }
+        Self {
+            stage,
+            threads: [1; 3],
+            shared: Vec::new(),
+            clears_shared: false,
+            files: Vec::new(),
+            keeps_repeats: false,
+        }
     }
 }
 

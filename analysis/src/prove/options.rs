@@ -2,7 +2,7 @@
 
 use d3d11::{RegisterClass, Scalar};
 use ir::{Extent, Lane, Memory, Op, Output, Program};
-use shaders::{Language, Member, ResourceKind, Shader, SystemValue};
+use shaders::{Member, ResourceKind, Shader, SystemValue};
 use std::collections::BTreeSet;
 use translator::Declaration;
 
@@ -14,8 +14,6 @@ pub struct Options {
     /// Whether to take it that no value is ever NaN or infinite. This proves nothing of the shaders, and
     /// tells which pairs are open for no other reason.
     pub ignores_nan: bool,
-    /// Whether the port's shared memory starts as zeros, as WGSL's does.
-    pub is_shared_zeroed: bool,
     /// For each side, whether a driver may rewrite its arithmetic without regard to NaN.
     pub may_refactor: [bool; 2],
     /// Whether only one side is bytecode. A literal may then be one float off, since compilers fold differently.
@@ -43,7 +41,6 @@ impl Options {
         Self {
             may_refactor: sides.map(may_refactor),
             are_compilers_different: sides[0].dxbc().is_some() != sides[1].dxbc().is_some(),
-            is_shared_zeroed: sides[1].language() == Language::Wgsl,
             floats: programs[0]
                 .outputs
                 .keys()

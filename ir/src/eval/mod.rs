@@ -112,7 +112,7 @@ impl<'a> Evaluator<'a> {
         }
         Self {
             step_limit: Self::DEFAULT_STEP_LIMIT,
-            clears_shared: false,
+            clears_shared: program.header.clears_shared,
             program,
             exits,
             guards: demand::guards(program),

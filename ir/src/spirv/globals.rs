@@ -51,6 +51,7 @@ impl Reader<'_> {
             }
         }
         self.is_zeroing &= !self.header().shared.is_empty();
+        self.header().clears_shared = self.is_zeroing;
         for mode in &parsed.modes {
             use ExecutionMode::*;
             let ([_, mode], operands) = mode.split()?;

@@ -2,7 +2,8 @@
 //!
 //! Whatever the builder makes of a guard must give what the guard does, and be undefined wherever it is.
 
-use ir::{Builder, Convertible, Hazard, Header, Input, Op, Program, TRUE, Value};
+use d3d11::{Register, RegisterClass};
+use ir::{Builder, Convertible, Hazard, Header, Input, Op, Program, Query, TRUE, Value};
 
 /// An expression of two inputs, as a front end would spell it.
 #[derive(Clone, Debug)]
@@ -25,6 +26,8 @@ const FLOATS: [f32; 12] = [
     f32::INFINITY,
 ];
 const INTEGERS: [u32; 5] = [1, 2, 7, TRUE >> 1, TRUE];
+/// The mips of the two textures.
+const MIPS: [u32; 2] = [2, 7];
 /// The operations that may be taken for each other.
 const ALIKE: [&[Op]; 7] = [
     &INPUTS,
@@ -88,6 +91,12 @@ fn guards() -> Vec<(Tree, Op)> {
     let nearest = of(Op::ToNearestHalf, [&x]);
     let is_farther = of(Op::Less, [&size, &of(Op::Abs, [&of(Op::FromHalf, [&nearest])])]);
     guards.push((choose(is_farther, &of(Op::IAdd, [&nearest, &all]), &nearest), Op::ToHalf));
+
+    let [mips, width] = [Query::Mips, Query::Size(0)]
+        .map(|it| Op::Query(Register::new(RegisterClass::Resource, 0), it));
+    let exists = of(Op::ULess, [&x, &of(mips, [])]);
+    let size = of(Op::Defined(Hazard::Index), [&exists, &of(width, [&x])]);
+    guards.push((choose(exists, &size, &zero), width));
     guards
 }
 
@@ -99,6 +108,7 @@ impl Tree {
             Op::Literal(bits) => {
                 [bits.wrapping_add(1), bits.wrapping_sub(1), bits ^ 1 << 31].map(Op::Literal).into()
             }
+            Op::Query(view, query) => vec![Op::Query(Register { index: 1, ..view }, query)],
             _ => ALIKE.iter().find(|it| it.contains(op)).map_or(Vec::new(), |it| it.to_vec()),
         };
         let mut slips = Vec::from_iter(others.into_iter().map(|it| Tree(it, operands.clone())));
@@ -143,6 +153,8 @@ impl Tree {
         let operand = |at: usize| self.1[at].run(inputs);
         match self.0 {
             Op::Input(_) => Some(inputs[usize::from(self.0 == INPUTS[1])]),
+            Op::Query(view, Query::Mips) => Some(MIPS[view.index as usize]),
+            Op::Query(view, _) => Some(MIPS[view.index as usize].saturating_sub(operand(0)?)),
             Op::Select => operand(if operand(0)? != 0 { 1 } else { 2 }),
             Op::Defined(_) => operand(1).filter(|_| operand(0).is_some_and(|it| it != 0)),
             op => {

@@ -210,7 +210,7 @@ impl Sides<'_> {
             Op::Initial(memory) => {
                 let memory = self.memories.memory(side, memory);
                 let is_zeroed = side == PORT
-                    && self.options.is_shared_zeroed
+                    && reading.program.header.clears_shared
                     && matches!(memory, Memory::Shared(_));
                 if let Some(state) = is_zeroed.then(|| self.zeroed(memory)).flatten() {
                     return Some(state);

@@ -64,7 +64,7 @@ pub struct Sides<'a> {
     /// A zero that is not taken to hide what it multiplies.
     lone_zero: Term,
     /// What the original multiplies by a zero that is not lone.
-    zeroed: rustc_hash::FxHashSet<Term>,
+    zeroed: FxHashSet<Term>,
     /// The original's terms are older than this.
     first_of_port: Term,
     uses: [Vec<Uses>; 2],
