@@ -38,6 +38,22 @@ fn a_missing_barrier_shows_in_another_order_of_threads() {
 }
 
 #[test]
+fn all_of_a_wgsl_array_starts_as_zeros_in_each_group() {
+    let original =
+        "cs_5_0; dcl_uav_structured u0, 4; dcl_input vThreadID.x; dcl_thread_group 48, 1, 1
+store_structured u0.x, vThreadID.x, l(0), l(0)";
+    let port = "@group(0) @binding(0) var<storage, read_write> result: array<u32>;
+        var<workgroup> tile: array<u32, 130>;
+        @compute @workgroup_size(48)
+        fn main(@builtin(local_invocation_index) own: u32, @builtin(global_invocation_id) id: vec3u) {
+            result[id.x] = tile[own] | tile[own + 48] | tile[own + 82];
+            workgroupBarrier();
+            tile[own] = 7; tile[own + 48] = 7; tile[own + 82] = 7;
+        }";
+    check(original, "port.wgsl", port).exits(0);
+}
+
+#[test]
 fn a_missing_barrier_is_inconclusive_where_threads_cannot_be_shuffled() {
     let port = "#version 450
         #extension GL_KHR_shader_subgroup_basic : require

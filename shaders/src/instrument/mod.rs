@@ -21,6 +21,7 @@ mod nudge;
 mod sampling;
 mod shuffle;
 mod trace;
+mod zeroing;
 
 pub(crate) use arithmetic::arguments;
 pub use capture::{CapturedWord, Place};
@@ -80,6 +81,8 @@ pub struct Instruments {
     pub hide_elements: bool,
     /// Whether its indices may leave their arrays. Lifted code sees to its own.
     pub confine: bool,
+    /// Whether naga wrote it, so that one thread zeroes all of its group's memory.
+    pub share_zeroing: bool,
     /// What goes wrong with denormal doubles, which are then watched for.
     pub denormal_fault: Option<DenormalFault>,
     /// The format of each UAV whose floats have fewer than 32 bits.
@@ -131,6 +134,7 @@ pub fn instrument(
         hidden,
         hide_elements,
         confine,
+        share_zeroing,
         denormal_fault,
         narrow,
         sampling,
@@ -166,6 +170,7 @@ pub fn instrument(
     }
     let is_changed = needs_panel
         | (*confine && clamp::confine_indices(&mut editor))
+        | (*share_zeroing && zeroing::share_out(&mut editor))
         | denormal_fault.is_some_and(|fault| doubles::watch(&mut editor, fault))
         | narrow::round_stores(&mut editor, narrow)
         | sampling::conform(&mut editor, sampling)

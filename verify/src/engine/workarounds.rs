@@ -3,7 +3,7 @@
 use d3d11::{Binding, Bound, Filter, Format, Register, RegisterClass, Stage};
 use runtime::{DeviceKind, Identity, Workaround};
 use shaders::{
-    Shader,
+    Language, Shader,
     instrument::{DenormalFault, Hidden, Instruments, Sampling},
 };
 use std::sync::Arc;
@@ -25,6 +25,7 @@ pub fn instruments(device: &Identity, bound: &Bound<Arc<Shader>>) -> Instruments
         },
         hide_elements: needs(Workaround::DropsIndexedStores),
         confine: bound.shader.dxbc().is_none(),
+        share_zeroing: device.kind == DeviceKind::Cpu && bound.shader.language() == Language::Wgsl,
         denormal_fault: needs(Workaround::FlushesDoubles).then_some(fault),
         narrow: views.filter_map(|(&slot, view)| Some((slot, narrow_format(view)?))).collect(),
         sampling: Sampling {
