@@ -1,15 +1,17 @@
 //! Tells the places that differ of their own from those that only hand a difference on.
 
-use super::{Runs, separation};
+use super::{REMNANT, ROUNDING, Runs, SLIGHT, distance, separation};
 use crate::{
     prove::{Place, Role},
-    search::Kind,
+    search::{Kind, Turn},
 };
-use ir::{Op, Value, eval::Columns};
+use ir::{Op, Span, Value, eval::Columns};
 use rustc_hash::FxHashMap;
 
 /// The turns of a loop in which a place is followed.
 const MAX_TURNS: usize = 512;
+/// The lines that are tried one by one.
+const MAX_LINES: usize = 24;
 /// Values further apart than this part of them do not differ by rounding alone.
 const PLAIN: f64 = 1e-5;
 
@@ -58,6 +60,24 @@ impl<'a> Grafts<'a> {
             }
         });
         Self { places, heads, recorded }
+    }
+
+    /// The port's lines, of some places, at which the original's values alone mend the failures. Another
+    /// place may differ to no effect, as a condition does that the port has the other way round.
+    pub fn mending_lines(&self, runs: &mut Runs, places: &[usize], apart: &[f64]) -> Vec<Span> {
+        let mut lines = Vec::from_iter(places.iter().map(|&at| self.places[at].spans[1]));
+        lines.dedup();
+        lines.truncate(if apart[0] > ROUNDING { MAX_LINES } else { 0 });
+        lines.retain(|&line| {
+            self.run(runs, |at| self.places[at].spans[1] == line);
+            let left = Vec::from_iter(
+                (0..runs.failures.confirmed).map(|it| distance(runs.sides.each_ref(), it).0),
+            );
+            left.iter().zip(apart).all(|(&left, apart)| left <= REMNANT * apart.min(1.0) + ROUNDING)
+                && 4 * left.iter().filter(|&&it| it > SLIGHT).count() < left.len()
+        });
+        runs.run(Turn::FIRST);
+        lines
     }
 
     /// Runs the port with the original's values at the places that are `chosen`, and says how each of

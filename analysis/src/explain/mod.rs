@@ -29,8 +29,6 @@ const REMNANT: f64 = 0.02;
 const ROUNDING: f64 = 3e-6;
 /// What rounding often leaves of the differences of a trial, in all.
 const SLIGHT: f64 = 2e-5;
-/// The lines that are tried for whether the original's values there mend the trials.
-const GRAFTED_LINES: usize = 24;
 /// A place with no more nodes than this is itself an answer.
 const NARROW: usize = 6;
 
@@ -116,23 +114,8 @@ pub fn explain<'a>(
     let is_shown =
         |at: usize| matches!(standings[at], Standing::Differs { lane, .. } if lane < failures.team);
     order.sort_by_key(|&at| (standings[at] == Standing::Unknown, size(at) > NARROW, !is_shown(at)));
-    // A place may differ to no effect, as a condition does that the port has the other way round.
-    let mut mending = Vec::new();
-    if order.len() > 1 {
-        let mut lines = Vec::from_iter(order.iter().map(|&at| places[at].spans[1]));
-        lines.dedup();
-        for line in lines.into_iter().take(GRAFTED_LINES) {
-            grafts.run(&mut runs, |at| places[at].spans[1] == line);
-            let is_mended = |&trial: &usize| {
-                distance(runs.sides.each_ref(), trial).0 <= SLIGHT.min(REMNANT * apart[trial])
-            };
-            let mended = (0..failures.confirmed).filter(is_mended).count();
-            mending.extend(
-                (apart[0] > ROUNDING && 4 * mended > 3 * failures.confirmed).then_some(line),
-            );
-        }
-        runs.run(Turn::FIRST);
-    }
+    let mending =
+        if order.len() > 1 { grafts.mending_lines(&mut runs, &order, &apart) } else { Vec::new() };
     let mends = |at: usize| mending.contains(&places[at].spans[1]);
     if order.iter().any(|&at| mends(at)) {
         order.retain(|&at| mends(at));

@@ -6,6 +6,7 @@ use super::{Error, Explanation, Location, Part, quote, records, state, threads};
 use super::{describe::Traced, edits::upstream_suspects, passes::Difference};
 use crate::engine::Engine;
 use crate::judge::{Origin, Trial};
+use analysis::explain::Kind;
 use d3d11::{Draw, Pass, Stage};
 use diff::Value;
 use shaders::dataflow::{Site, Trace, agree, gap};
@@ -127,9 +128,7 @@ impl<'a> Inquiry<'a> {
         };
         let sites = [0, 1].map(|side| Some(&*traces[side].nodes[first.nodes[side]?].site));
         if matches!(sites[1], Some(Site::Operation(name, _)) if name == "FMod") {
-            let note =
-                "GLSL's `mod` has the sign of its divisor, and HLSL's `fmod` that of its dividend.";
-            explanation.notes.push(note.into());
+            explanation.notes.push(Kind::RemainderSign.to_string());
         }
         match (self.stage, sites) {
             (Stage::Vertex, _) => {
@@ -142,9 +141,7 @@ impl<'a> Inquiry<'a> {
                     && a.name() == "SV_POSITION"
                     && self.sides[1].shader().dxbc().is_none() =>
             {
-                let note =
-                    "The w of a pixel's position is w in Direct3D, but 1/w in GLSL and WGSL.";
-                explanation.notes.push(note.into());
+                explanation.notes.push(Kind::PositionW.to_string());
             }
             (Stage::Pixel, [Some(Site::Input(a)), Some(Site::Input(b))]) if a == b => {
                 self.look_upstream(explanation);
