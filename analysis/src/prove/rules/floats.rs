@@ -38,6 +38,7 @@ impl Terms {
             }
             Add if self.literal(a) == Some(0) => b,
             Add if self.literal(b) == Some(0) => a,
+            Add if a == b && !are_numbers => self.with(Mul, a, 2f32.to_bits()),
             Add if self.is_written_negation(a, b) && self.assume_finite(a.min(b)) => self.word(0),
             Mul => return self.product(a, b).or_else(|| self.product(b, a)),
             Min | Max if a == b => a,
@@ -116,6 +117,11 @@ impl Terms {
 
             (Some(MINUS_ONE), Op::Mul) => {
                 self.with_literal(a, Op::Mul).filter(|it| it.1 == MINUS_ONE).map(|it| it.0)
+            }
+            // A sign stands outside its product, wherever the source has put it.
+            (_, Op::Mul) if let Some((size, MINUS_ONE)) = self.with_literal(a, Op::Mul) => {
+                let product = self.make(Op::Mul, &[size, b]);
+                Some(self.make(Op::Neg, &[product]))
             }
             _ => self.remainder(a, b),
         }
