@@ -32,6 +32,23 @@ fn only_modules_from_outside_need_the_validator() {
 }
 
 #[test]
+fn wgsl_that_vulkan_forbids_is_refused_without_the_validator() {
+    let port = |value| {
+        format!(
+            "@group(0) @binding(0) var t: texture_cube<f32>; @group(0) @binding(1) var s: sampler;
+            @fragment fn main(@location(0) a: vec3f) -> @location(0) f32 {{ return {value}; }}"
+        )
+    };
+    for (value, problem) in [
+        ("f32(sin(f64(a.x)))", "b.wgsl:2: Vulkan has this function only for f32"),
+        ("textureSample(t, s, a, vec3i(1)).x", "b.wgsl:2: a cube texture cannot"),
+    ] {
+        let root = folder_of(&[("b.wgsl", &port(value))]);
+        alone(root.path(), "run b.wgsl", &[]).exits(2).says(problem);
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn the_vulkan_sdk_supplies_tools_unless_a_variable_names_another() {
     let root = folder_of(&FILES);

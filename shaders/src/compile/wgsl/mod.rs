@@ -2,6 +2,7 @@
 
 mod compose;
 mod defs;
+mod invalid;
 mod library;
 mod lines;
 mod sample_mask;
@@ -106,6 +107,9 @@ fn translate(text: &str, source: &Source) -> Result<Output<Vec<u32>>, Cause> {
         }
         false => refused(error.emit_to_string_with_path(text, &path)),
     })?;
+    if let Some((span, problem)) = invalid::find(&module, &info) {
+        return Err(refused(place(&pieces, Some(span)) + problem));
+    }
     let lines = Lines::renumber(&mut module, &pieces);
 
     let pipeline = entry(&module, source)?;
