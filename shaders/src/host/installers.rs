@@ -15,7 +15,8 @@ pub fn windows_sdk() -> Vec<PathBuf> {
 
 /// Such as `C:\VulkanSDK\1.4.321.0\Bin`.
 pub fn vulkan_sdk() -> Vec<PathBuf> {
-    let usual = variable("SystemDrive").map(|drive| versions(&drive.join(r"\VulkanSDK")));
+    let usual =
+        env::var("SystemDrive").map(|drive| versions(format!(r"{drive}\VulkanSDK").as_ref()));
     let sdks = variable("VULKAN_SDK").into_iter().chain(usual.unwrap_or_default());
     sdks.map(|sdk| sdk.join("bin")).collect()
 }
