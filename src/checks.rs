@@ -41,7 +41,11 @@ pub fn check_case(path: impl Into<PathBuf>) -> CaseCheck {
 /// Starts a sweep of a case, as `dxparity sweep CASE` makes it. Failures are reported, and not saved.
 ///
 /// ```
-/// dxparity::sweep("corpus/dust").with(|it| it.trials = Some(16)).run()?.assert_equal();
+/// let sweep = dxparity::sweep("corpus/dust").with(|it| {
+///     it.vary.push("particle.POSITION1.x=0..2".into());
+///     it.trials = Some(16);
+/// });
+/// sweep.run()?.assert_equal();
 /// # Ok::<(), dxparity::Error>(())
 /// ```
 pub fn sweep(path: impl Into<PathBuf>) -> Sweep {
