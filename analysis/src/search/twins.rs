@@ -93,7 +93,7 @@ fn is_same(values: [(&Side, Value); 2], lanes: usize) -> bool {
             |part: f32| a == b || (is_float && (x - y).abs() <= part * x.abs().max(y.abs()));
         if is_float && !(x.is_finite() && y.is_finite()) {
             continue;
-        } else if !is_within(NEAR) && !(is_float && (x - y).abs() <= CLOSE) {
+        } else if !(is_within(NEAR) || (is_float && (x - y).abs() <= CLOSE)) {
             return false;
         }
         (seen, loose) = (seen + 1, loose + usize::from(!is_within(CLOSE)));

@@ -26,8 +26,9 @@ const BATCH_WORDS: usize = 1 << 21;
 /// The steps of plain runs beyond which the device is the quicker at a round.
 const ROUND_STEPS: u64 = 100_000_000;
 
-/// A word of the results of the team that has a focus.
-type Source = ([u32; 3], Sample);
+/// For each sample: the focus of the team that computes it, which of its results it is, and that
+/// result on each side.
+type Sources = FxHashMap<Spot, ([u32; 3], Sample, [u32; 2])>;
 
 /// The two programs of a plan, ready to run.
 pub struct Simulator<'a> {
@@ -46,8 +47,8 @@ pub struct Simulator<'a> {
 pub struct Simulation<'s, 'a> {
     simulator: &'s mut Simulator<'a>,
     trials: &'s [(&'s Inputs, Arc<Setup>)],
-    /// What computes each sample of the last trial that was asked for, and its plain result.
-    sources: Option<(usize, FxHashMap<Spot, (Source, [u32; 2])>)>,
+    /// Those of the last trial that was asked for.
+    sources: Option<(usize, Sources)>,
 }
 
 impl<'a> Simulator<'a> {
@@ -137,7 +138,7 @@ impl judge::Simulator for Simulation<'_, '_> {
             simulator.run(inputs, &work, |pair, nth, focus| {
                 sources.extend(pair.samples(nth).filter_map(|sample| {
                     let spot = layout.spot(focus, sample)?;
-                    Some((spot, ((focus, sample), pair.words(nth, sample, cleared)?)))
+                    Some((spot, (focus, sample, pair.words(nth, sample, cleared)?)))
                 }));
             });
             simulator.team_steps = (simulator.steps - before) / work.len().max(1) as u64;
@@ -146,11 +147,11 @@ impl judge::Simulator for Simulation<'_, '_> {
         if runs == [Run::Plain] || simulator.is_exact {
             return spots
                 .iter()
-                .map(|it| Some(vec![Some(sources.get(it)?.1); runs.len()]))
+                .map(|it| Some(vec![Some(sources.get(it)?.2); runs.len()]))
                 .collect();
         }
         let mut wanted = FxHashMap::<_, Vec<_>>::default();
-        for (at, &((focus, sample), _)) in
+        for (at, &(focus, sample, _)) in
             spots.iter().enumerate().filter_map(|(at, it)| Some((at, sources.get(it)?)))
         {
             wanted.entry(focus).or_default().push((at, sample));

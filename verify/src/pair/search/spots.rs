@@ -152,5 +152,5 @@ impl Layout<'_> {
 
 /// The pixel within the square that is watched, or that one of its quad.
 pub fn watched_pixel([x, y, _]: [u32; 3], nth: Option<u32>) -> [u32; 2] {
-    nth.map_or([x, y], |it| [x & !1 | it % 2, y & !1 | (it / 2) % 2])
+    nth.map_or([x, y], |it| [x - x % 2 + it % 2, y - y % 2 + it / 2 % 2])
 }
