@@ -12,11 +12,11 @@
 
 mod corpus;
 mod pairs;
-#[path = "../verdicts/pen.rs"]
-mod pen;
 #[path = "../verdicts/sets.rs"]
 #[allow(dead_code, reason = "the public shaders have no ports")]
 mod sets;
+#[path = "../verdicts/source_slips.rs"]
+mod source_slips;
 mod tally;
 
 use tally::Tally;

@@ -1,7 +1,7 @@
 //! Faults in the pairs of `tests/pairs`, which are checked as two bare files are.
 
 use crate::sets::{self, Pair};
-use crate::{Result, pen, tally::Tally};
+use crate::{Result, source_slips, tally::Tally};
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use shaders::{Shader, Source, read_text};
@@ -36,7 +36,7 @@ pub fn slips(engine: &Engine, seed: u64, tally: &mut Tally) -> Result<()> {
         let Pair { name, sides } = pairs.choose(&mut random).ok_or("there are no pairs")?;
         let [original, port] = sides.each_ref().map(|side| &side.files()[0]);
         let text = read_text(port)?;
-        let Some(slip) = pen::slips(&text, random.random()).next() else { continue };
+        let Some(slip) = source_slips::slips(&text, random.random()).next() else { continue };
         let path = folder.path().join(name);
         fs::write(&path, &slip.text)?;
         // A slip that does not compile or bind is no test.

@@ -17,12 +17,12 @@ mod mutants;
 #[allow(dead_code, reason = "the benchmark of verdicts uses the rest")]
 #[path = "../verdicts/sets.rs"]
 mod pairs;
-#[path = "../verdicts/pen.rs"]
-mod pen;
 mod referee;
 #[allow(dead_code, reason = "this benchmark explains nothing")]
 #[path = "../field/suite/sets.rs"]
 mod sets;
+#[path = "../verdicts/source_slips.rs"]
+mod source_slips;
 mod times;
 
 use analysis::prove::{self, Proof};

@@ -4,8 +4,9 @@ use crate::{
     Options, agreement, attempt,
     faults::Fault,
     library::Library,
-    pairs, pen,
+    pairs,
     referee::{self, Finding},
+    source_slips,
 };
 use dxparity::verify::mutate::{self, Kind, Mutation};
 use rand::{SeedableRng, seq::SliceRandom};
@@ -129,7 +130,7 @@ fn of_source(original: &Shader, port: &Shader, options: &Options) -> Vec<Mutant>
     let (folder, file) = (tempfile::tempdir().expect("a temporary folder"), &port.files()[0]);
     let path = folder.path().join(file.file_name().expect("a port is a file"));
     let text = read_text(file).expect("the port is text");
-    let mutants = pen::slips(&text, options.seed).filter_map(|slip| {
+    let mutants = source_slips::slips(&text, options.seed).filter_map(|slip| {
         fs::write(&path, &slip.text).expect("the folder can be written");
         let (_, shader) = Shader::load_pair(original.source()?, &Source::new(&path)).ok()?;
         Some(Mutant {

@@ -9,9 +9,9 @@
 //! `slips` makes N faults in the source of each WGSL and GLSL port.
 
 mod mutants;
-mod pen;
 mod sets;
 mod slips;
+mod source_slips;
 
 use dxparity::verify::{Verdict, engine::Engine, pair, report::CaseReport};
 use sets::Pair;

@@ -32,6 +32,6 @@ pub use error::Error;
 pub use fetch::fetch_vertex;
 pub use machine::{ClassInstance, Inputs, Interpreter, Outputs, Quad, REGISTERS};
 pub use memory::{Hazard, HazardKind, Written};
-pub use observer::{Branch, FirstNonFinite, Observer, Read, Step, Trace, Value};
+pub use observer::{Branch, FirstNonFinite, Observer, Read, Step, StepRecorder, Value};
 pub use texture::{Image, Level, Lookup, Texels, Window, outside, sample_position};
 pub use value::{Reason, Undefined, Vector};

@@ -129,15 +129,15 @@ impl Step {
 
 /// Records the steps of one lane.
 #[derive(Clone, Debug)]
-pub struct Trace {
+pub struct StepRecorder {
     lane: u32,
-    /// The first [`Trace::LIMIT`] steps.
+    /// The first [`StepRecorder::LIMIT`] steps.
     pub steps: Vec<Step>,
     /// How many more there were.
     pub omitted: u64,
 }
 
-impl Trace {
+impl StepRecorder {
     /// The most steps that are kept, so that a runaway loop does not fill the memory.
     pub const LIMIT: usize = 100_000;
 
@@ -147,7 +147,7 @@ impl Trace {
     }
 }
 
-impl Observer for Trace {
+impl Observer for StepRecorder {
     fn observe(&mut self, step: &mut Step) {
         if step.lane == self.lane {
             if self.steps.len() < Self::LIMIT {

@@ -18,7 +18,7 @@ mod plan;
 mod shader;
 mod vulkan;
 
-pub use crash::{Crash, LastWords, on_crash};
+pub use crash::{Crash, CrashMessage, on_crash};
 pub use device::{Device, adapters};
 pub use error::{Error, Result};
 pub use execute::Clock;

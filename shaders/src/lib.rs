@@ -8,8 +8,8 @@
 
 mod bind;
 mod compile;
-mod conduct;
 pub mod dataflow;
+mod effects;
 mod error;
 pub mod feeder;
 mod host;
@@ -27,7 +27,7 @@ pub use bind::{
     BindError, BindingReason, BindingRow, BindingTable, Leftovers, MEMBER, nearest, suggestion,
 };
 pub use compile::{NameHints, Outline, changes_meaning, crc_hashes, holds_listing};
-pub use conduct::{Access, Conduct, Derivative, Memory};
+pub use effects::{Access, Derivative, Effects, Memory};
 pub use error::{Cause, Error};
 pub use host::{ReadError, ToolError, cache_folder, cached, decode_text, read_bytes, read_text};
 pub use interface::*;

@@ -1,7 +1,7 @@
 //! A loaded shader.
 
 use crate::{
-    BindingTable, Binds, Block, Cause, Conduct, Error, Interface, Language, Leftovers, Resource,
+    BindingTable, Binds, Block, Cause, Effects, Error, Interface, Language, Leftovers, Resource,
     Source,
     bind::Binding,
     compile::{self, Code, Compiled},
@@ -24,7 +24,7 @@ pub struct Shader {
     pub(crate) compiled: Compiled,
     pub(crate) binding: Binding,
     pub(crate) lowered: Lowered,
-    conduct: OnceLock<Conduct>,
+    effects: OnceLock<Effects>,
     program: OnceLock<Result<ir::Program, ir::Error>>,
     lines: OnceLock<Vec<Option<(String, u32)>>>,
 }
@@ -222,7 +222,7 @@ impl Shader {
             compiled,
             binding,
             lowered: Lowered::default(),
-            conduct: OnceLock::new(),
+            effects: OnceLock::new(),
             program: OnceLock::new(),
             lines: OnceLock::new(),
         }
@@ -328,13 +328,13 @@ impl Shader {
     }
 
     /// How it orders its work and takes derivatives.
-    pub fn conduct(&self) -> &Conduct {
-        self.conduct.get_or_init(|| match &self.compiled.code {
-            Code::Dxbc(dxbc) => Conduct::of_program(&dxbc.program),
+    pub fn effects(&self) -> &Effects {
+        self.effects.get_or_init(|| match &self.compiled.code {
+            Code::Dxbc(dxbc) => Effects::of_program(&dxbc.program),
             Code::Spirv(module) => {
                 let mut editor = Editor::parse(&module.words).expect("an editor wrote the module");
                 editor.descriptors.clone_from(&self.binding.descriptors);
-                Conduct::of_module(&editor)
+                Effects::of_module(&editor)
             }
         })
     }

@@ -12,6 +12,7 @@ mod departures;
 mod diff;
 mod direct3d;
 mod docs;
+mod driver_variance;
 mod explain;
 mod exposure;
 #[cfg(target_os = "linux")]
@@ -20,7 +21,6 @@ mod field;
 mod folders;
 mod generate;
 mod init;
-mod latitude;
 mod library;
 mod limits;
 mod members;

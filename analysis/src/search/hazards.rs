@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 const TRIES: usize = 3;
 
 #[derive(Default)]
-pub struct Hazards(BTreeMap<Value, Sighting>);
+pub struct Hazards(BTreeMap<Value, Occurrence>);
 
-struct Sighting {
+struct Occurrence {
     hazard: Hazard,
     tries: usize,
     /// What has not been on the device yet.
@@ -20,7 +20,7 @@ struct Sighting {
 
 impl Hazards {
     pub fn note(&mut self, why: Undefined, trial: &Trial, sample: Sample) {
-        let new = Sighting { hazard: why.hazard(), tries: 0, pending: None, is_confirmed: false };
+        let new = Occurrence { hazard: why.hazard(), tries: 0, pending: None, is_confirmed: false };
         let sighting = self.0.entry(why.node()).or_insert(new);
         if sighting.pending.is_none() && !sighting.is_confirmed && sighting.tries < TRIES {
             (sighting.pending, sighting.tries) =

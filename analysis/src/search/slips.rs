@@ -58,7 +58,7 @@ impl Slip {
 type Planned<'a> = (usize, &'a Goal, Slip);
 
 /// Makes one slip in each trial of a batch but the first.
-struct Slipper<'a> {
+struct SlipInjector<'a> {
     kinds: &'a [Kind],
     world: &'a dyn World,
     team: usize,
@@ -68,7 +68,7 @@ struct Slipper<'a> {
     program: &'a ir::Program,
 }
 
-impl Slipper<'_> {
+impl SlipInjector<'_> {
     /// For each channel of a node, whether it would show a wrong place or sampler. A sample of a
     /// texture that has one colour does not.
     fn shows_place(&self, value: Value, lane: usize) -> [bool; 4] {
@@ -96,7 +96,7 @@ impl Slipper<'_> {
     }
 }
 
-impl Observer for Slipper<'_> {
+impl Observer for SlipInjector<'_> {
     fn observe(&mut self, value: Value, columns: &mut Columns) {
         let kind = self.kinds[value.index()];
         let Some(planned) = self.planned.get(&value).filter(|_| kind != Kind::State) else {
@@ -181,7 +181,7 @@ impl Search<'_> {
                 let (world, side) =
                     (self.space.world(&trials, self.team), &mut self.pair.sides[at]);
                 let kinds = side.kinds.clone();
-                let mut slipper = Slipper {
+                let mut slipper = SlipInjector {
                     kinds: &kinds,
                     world: &*world,
                     team: self.team,

@@ -3,10 +3,10 @@
 mod faults;
 mod fxc;
 mod library;
-#[path = "../../verdicts/pen.rs"]
-mod pen;
 mod process;
 mod sets;
+#[path = "../../verdicts/source_slips.rs"]
+mod source_slips;
 mod tally;
 
 pub use sets::Set;

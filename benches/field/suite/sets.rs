@@ -4,7 +4,7 @@ use super::{
     faults::Fault,
     fxc::{self, Build},
     library::{Library, Original, keep},
-    pen,
+    source_slips,
 };
 use dxparity::verify::mutate::are_proved_equal;
 use shaders::{BindingReason, Shader, Source, read_text};
@@ -130,7 +130,7 @@ fn rebuilt_pair(root: &Path, original: &Original, other: Build) -> Option<Trial>
 fn hlsl_slip(root: &Path, original: &Original, seed: u64) -> Option<Trial> {
     let (source, build) = wicked(root, original);
     let read = |path: &Path| Dxbc::parse(&fs::read(path).unwrap()).unwrap();
-    pen::slips(&read_text(&source).ok()?, seed).take(ATTEMPTS).find_map(|slip| {
+    source_slips::slips(&read_text(&source).ok()?, seed).take(ATTEMPTS).find_map(|slip| {
         let right = build(&source, Build::Optimised)?;
         let wrong = build(&keep(&original.name, slip.text.as_bytes(), "hlsl"), Build::Optimised)?;
         let trial = Trial::new(describe(original, &slip), [&right, &wrong]);
@@ -150,7 +150,7 @@ fn source_slip(
     let mut arguments = controls.into_iter().flatten().find(passes)?.arguments;
     let extension = port.extension()?.to_str()?;
     let text = read_text(port).expect("the port is text");
-    let (slip, wrong) = pen::slips(&text, seed).take(ATTEMPTS).find_map(|slip| {
+    let (slip, wrong) = source_slips::slips(&text, seed).take(ATTEMPTS).find_map(|slip| {
         let wrong = keep(&original.name, slip.text.as_bytes(), extension);
         Shader::load(&Source::new(&wrong)).is_ok().then_some((slip, wrong))
     })?;
@@ -158,7 +158,7 @@ fn source_slip(
     Some(Trial { name: describe(original, &slip), arguments, place: Some(slip.line as usize) })
 }
 
-fn describe(original: &Original, slip: &pen::Slip) -> String {
+fn describe(original: &Original, slip: &source_slips::Slip) -> String {
     format!("{}:{}, {}: {:.200}", original.name, slip.line, slip.kind, slip.marked.trim_end())
 }
 

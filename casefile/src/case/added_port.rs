@@ -3,7 +3,7 @@
 use super::Case;
 use crate::{
     Error, Expect, Port, Result, Side,
-    document::{Key, Kind, Node, Origin},
+    document::{FilePlace, Key, Kind, Node},
     holdings::{held, is_module},
     resolve::{locate, shader_source},
     syntax,
@@ -76,7 +76,7 @@ impl Case {
             }
         }
         // With no folder in its origin, a path counts from the current one.
-        let origin = Origin::outside("--port");
+        let origin = FilePlace::outside("--port");
         let text = |text: &str| Node::new(&origin, Kind::Text(text.into()));
         let mut node = text("").table([]);
         for Placed { file, pass, stage, entry } in &shaders {

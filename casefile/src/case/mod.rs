@@ -12,7 +12,7 @@ pub use choice::{Chosen, Ports};
 use crate::{
     Expect, FILE_NAME, Label, Mark, Measurement, Overrides, Port, Recipe, Records, Result, Run,
     Setup, Side, Sides,
-    document::{Key, Origin, Text},
+    document::{FilePlace, Key, Text},
     limits,
     plan::{Plan, runs},
     resolve::{self, Memo, Scope, Store},
@@ -191,7 +191,7 @@ impl Case {
 
     /// A name that comes from the caller.
     fn asked(&self, name: &str) -> Text {
-        Text::new(&Origin::outside(&self.path), name)
+        Text::new(&FilePlace::outside(&self.path), name)
     }
 
     fn find_run(&self, name: &Text) -> Result<usize> {

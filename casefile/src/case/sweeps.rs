@@ -4,7 +4,7 @@ use super::Case;
 use crate::{
     Channels, Component, Condition, Domain, Overrides, Place, Property, PropertyKind, Result, Side,
     Sides, Sweep, Variable,
-    document::{Key, Kind, Named, Node, Origin, Text},
+    document::{FilePlace, Key, Kind, Named, Node, Text},
     formula::Formula,
     record::{component_name, split_component},
     resolve::Scope,
@@ -36,7 +36,7 @@ impl Case {
     /// The variables of `NAME=DOMAIN`, where a domain is `all`, `special`, `1,2,3`, `0..6.28` or
     /// `log:1..1e6`.
     pub fn vary(&self, run: usize, text: &str) -> Result<Vec<Variable>> {
-        let origin = Origin::outside(format!("--vary {text}"));
+        let origin = FilePlace::outside(format!("--vary {text}"));
         let (name, domain) = text.split_once('=').ok_or_else(|| {
             origin.error("expected NAME=DOMAIN, with a domain such as all, special, 1,2,3, 0..1 or log:1..1e6")
         })?;

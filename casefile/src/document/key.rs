@@ -1,6 +1,6 @@
 //! The types that a key can have.
 
-use super::{Kind, Node, Origin};
+use super::{FilePlace, Kind, Node};
 use crate::{Error, Result, error::unknown};
 use schemars::{Schema, SchemaGenerator, json_schema};
 use std::{collections::HashMap, fmt::Display, ops::Deref, sync::Arc};
@@ -83,12 +83,12 @@ impl<T: Key> Key for Vec<T> {
 /// A string, and where it was written.
 #[derive(Clone, Debug)]
 pub struct Text {
-    pub origin: Origin,
+    pub origin: FilePlace,
     text: Arc<str>,
 }
 
 impl Text {
-    pub fn new(origin: &Origin, text: &str) -> Self {
+    pub fn new(origin: &FilePlace, text: &str) -> Self {
         Self { origin: origin.clone(), text: text.into() }
     }
 

@@ -22,17 +22,17 @@ use toml::{
 
 /// A place in a case file.
 #[derive(Clone)]
-pub struct Origin {
-    source: Arc<Source>,
+pub struct FilePlace {
+    source: Arc<SourceText>,
     offset: usize,
 }
 
-struct Source {
+struct SourceText {
     path: PathBuf,
     text: String,
 }
 
-impl Origin {
+impl FilePlace {
     pub fn error(&self, cause: impl Display) -> Error {
         let before = self.source.text.bytes().take(self.offset);
         let line = before.filter(|&byte| byte == b'\n').count() + 1;
@@ -41,7 +41,7 @@ impl Origin {
 
     /// Something that is not a line of a file, such as an option of the command line.
     pub fn outside(name: impl Into<PathBuf>) -> Self {
-        Self { source: Arc::new(Source { path: name.into(), text: String::new() }), offset: 0 }
+        Self { source: Arc::new(SourceText { path: name.into(), text: String::new() }), offset: 0 }
     }
 
     /// The folder that paths written here start from.
@@ -50,13 +50,13 @@ impl Origin {
     }
 }
 
-impl PartialEq for Origin {
+impl PartialEq for FilePlace {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.source, &other.source) && self.offset == other.offset
     }
 }
 
-impl std::fmt::Debug for Origin {
+impl std::fmt::Debug for FilePlace {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{} at byte {}", self.source.path.display(), self.offset)
     }
@@ -65,7 +65,7 @@ impl std::fmt::Debug for Origin {
 /// A TOML value, cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Node {
-    pub origin: Origin,
+    pub origin: FilePlace,
     pub kind: Kind,
     /// The same for nodes that say the same thing in the same file.
     pub fingerprint: u64,
@@ -102,7 +102,7 @@ impl Hash for Node {
 }
 
 impl Node {
-    pub fn new(origin: &Origin, kind: Kind) -> Self {
+    pub fn new(origin: &FilePlace, kind: Kind) -> Self {
         let fingerprint = match &kind {
             Kind::Bool(value) => fingerprint((0, value)),
             Kind::Number(number) => fingerprint((1, number)),
@@ -117,7 +117,7 @@ impl Node {
     /// Parses the text of the file at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
-        let source = Arc::new(Source { path: path.to_owned(), text: text.to_owned() });
+        let source = Arc::new(SourceText { path: path.to_owned(), text: text.to_owned() });
         let table = DeTable::parse(text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let hint = match error.message() {
@@ -126,13 +126,18 @@ impl Node {
                 }
                 _ => "",
             };
-            Origin { source: source.clone(), offset }.error(format!("{}{hint}", error.message()))
+            FilePlace { source: source.clone(), offset }.error(format!("{}{hint}", error.message()))
         })?;
         Self::convert(&source, 0, &DeValue::Table(table.into_inner()), 0)
     }
 
-    fn convert(source: &Arc<Source>, offset: usize, value: &DeValue, depth: usize) -> Result<Self> {
-        let origin = Origin { source: source.clone(), offset };
+    fn convert(
+        source: &Arc<SourceText>,
+        offset: usize,
+        value: &DeValue,
+        depth: usize,
+    ) -> Result<Self> {
+        let origin = FilePlace { source: source.clone(), offset };
         if depth > limits::NESTING {
             return Err(origin.error(format!("this is nested over {} deep", limits::NESTING)));
         }

@@ -14,7 +14,7 @@ pub use term::{Form, Term};
 
 use crate::{
     Result,
-    document::{Key, Kind, Node, Origin},
+    document::{FilePlace, Key, Kind, Node},
     error::Cause,
     record::Number,
 };
@@ -27,7 +27,7 @@ pub type Value = SmallVec<[Number; 4]>;
 /// A formula as written, with its names not yet looked up.
 #[derive(Clone, Debug)]
 pub struct Formula {
-    pub origin: Origin,
+    pub origin: FilePlace,
     /// The names that it uses; [`Expression::Name`] is an index into them.
     pub names: Vec<String>,
     expression: Expression,
@@ -48,7 +48,7 @@ impl Formula {
 /// A formula that needs nothing more than a record or a texel's coordinates.
 #[derive(Clone, Debug)]
 pub struct BoundFormula {
-    pub origin: Origin,
+    pub origin: FilePlace,
     pub expression: Expression,
 }
 

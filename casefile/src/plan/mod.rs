@@ -4,7 +4,7 @@ pub mod runs;
 
 use crate::{
     Result,
-    document::{Key, Node, Origin, Text, expand, part},
+    document::{FilePlace, Key, Node, Text, expand, part},
     limits,
     syntax::{self, Changes, Pass, Resources},
 };
@@ -79,7 +79,7 @@ struct Layers {
     /// Each named pass, with the shared keys worked in.
     passes: Node,
     /// Where the original's shader files are named, once ports are being laid.
-    originals: Vec<Origin>,
+    originals: Vec<FilePlace>,
 }
 
 impl Layers {
@@ -130,7 +130,7 @@ impl Layers {
         self.passes.entries().iter().map(|(_, pass)| pass).chain([&self.shared])
     }
 
-    fn shader_files(&self) -> impl Iterator<Item = Origin> {
+    fn shader_files(&self) -> impl Iterator<Item = FilePlace> {
         self.all_passes()
             .flat_map(|pass| Stage::VARIANTS.iter().filter_map(|it| file_of(pass, it.prefix())))
     }
@@ -160,7 +160,7 @@ impl Layers {
     }
 }
 
-fn file_of(pass: &Node, stage: &str) -> Option<Origin> {
+fn file_of(pass: &Node, stage: &str) -> Option<FilePlace> {
     Some(expand::<syntax::Shader>(pass.get(stage)?).get("file")?.origin.clone())
 }
 

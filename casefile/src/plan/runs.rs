@@ -4,7 +4,7 @@ use crate::{
     Channels, Result, Run,
     document::{Key, Node, Text},
     limits,
-    syntax::{self, Axis},
+    syntax::{self, MatrixAxis},
 };
 use std::{collections::HashSet, sync::Arc};
 
@@ -50,12 +50,12 @@ fn single(name: String, node: &Node) -> Result<(String, Layers)> {
     Ok((name, vec![Arc::new(syntax::Run::read(node)?)]))
 }
 
-fn entries(name: &Text, axis: &Axis) -> Result<Vec<(String, Layers)>> {
+fn entries(name: &Text, axis: &MatrixAxis) -> Result<Vec<(String, Layers)>> {
     let entries: Result<Vec<_>> = match axis {
-        Axis::Runs(runs) => {
+        MatrixAxis::Runs(runs) => {
             runs.iter().map(|(name, run)| single(name.to_string(), &run.node)).collect()
         }
-        Axis::Values(values) => values
+        MatrixAxis::Values(values) => values
             .iter()
             .map(|value| {
                 single(format!("{name}={}", value.spell()), &value.under(name).under("values"))

@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Result,
-    document::{Key, KeyInfo, Kind, Node, Origin, Table, Text},
+    document::{FilePlace, Key, KeyInfo, Kind, Node, Table, Text},
     error::unknown,
     resolve::locate,
 };
@@ -38,7 +38,7 @@ pub struct Setting {
     /// The option's name.
     pub option: String,
     value: Value,
-    origin: Origin,
+    origin: FilePlace,
 }
 
 #[derive(Clone, Debug, PartialEq)]

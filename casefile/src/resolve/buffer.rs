@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Field, InputFile, Layout, Records, Result,
-    document::{Key, Kind, Node, Origin, Text},
+    document::{FilePlace, Key, Kind, Node, Text},
     formula::{Formula, Inputs},
     limits,
     record::Number,
@@ -180,7 +180,7 @@ impl Scope<'_> {
     }
 }
 
-pub(super) fn check_work(numbers: usize, origin: &Origin) -> Result<()> {
+pub(super) fn check_work(numbers: usize, origin: &FilePlace) -> Result<()> {
     match numbers {
         ..=limits::COMPUTED => Ok(()),
         _ => Err(origin.error(format!(
@@ -198,7 +198,11 @@ fn names(fields: &[&Field]) -> String {
     fields.iter().map(|field| field.name.as_str()).collect::<Vec<_>>().join(", ")
 }
 
-fn store_each(record: &mut [u8], fields: &[&Field], numbers: &[(Number, &Origin)]) -> Result<()> {
+fn store_each(
+    record: &mut [u8],
+    fields: &[&Field],
+    numbers: &[(Number, &FilePlace)],
+) -> Result<()> {
     let mut pairs = fields.iter().flat_map(|field| &field.components).zip(numbers);
     pairs.try_for_each(|(&component, &(number, origin))| {
         store(record, &[component], &[number], origin)
@@ -236,7 +240,7 @@ fn copy(
     from: &Layout,
     to: &Layout,
     open: &[&Field],
-    origin: &Origin,
+    origin: &FilePlace,
 ) -> Result<Vec<u8>> {
     if from == to {
         return Ok(sources.concat());

@@ -3,7 +3,7 @@
 use super::{Scope, scope::spread};
 use crate::{
     Component, Layout, Records, Result,
-    document::{Key, Node, Origin, Text},
+    document::{FilePlace, Key, Node, Text},
     formula::Formula,
     limits,
     record::Number,
@@ -25,7 +25,7 @@ pub fn store(
     record: &mut [u8],
     components: &[Component],
     numbers: &[Number],
-    origin: &Origin,
+    origin: &FilePlace,
 ) -> Result<()> {
     for (component, &number) in components.iter().zip(numbers) {
         component.set(record, component.store(number).map_err(|cause| origin.error(cause))?);
@@ -34,7 +34,7 @@ pub fn store(
 }
 
 /// The zeroed bytes of `count` records.
-pub fn allocate(layout: &Layout, count: usize, origin: &Origin) -> Result<Vec<u8>> {
+pub fn allocate(layout: &Layout, count: usize, origin: &FilePlace) -> Result<Vec<u8>> {
     match layout.stride.saturating_mul(count) {
         bytes @ ..=limits::BUFFER_BYTES => Ok(vec![0; bytes]),
         bytes => Err(origin.error(format!(

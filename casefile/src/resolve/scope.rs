@@ -3,7 +3,7 @@
 use super::{Store, resource::Loaded};
 use crate::{
     Layout, Overrides, Result,
-    document::{Key, Kind, Node, Origin, Text},
+    document::{FilePlace, Key, Kind, Node, Text},
     error::{Cause, unknown},
     formula::{BoundFormula, Expression, Formula, Inputs, Value},
     limits,
@@ -67,7 +67,7 @@ impl<'a> Scope<'a> {
     /// Works on a definition that another one refers to.
     pub(super) fn nested<T>(
         &self,
-        origin: &Origin,
+        origin: &FilePlace,
         name: &str,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
@@ -231,7 +231,7 @@ impl<'a> Scope<'a> {
     pub fn flatten<'n>(
         &self,
         node: &'n Node,
-        numbers: &mut Vec<(Number, &'n Origin)>,
+        numbers: &mut Vec<(Number, &'n FilePlace)>,
     ) -> Result<()> {
         match &node.kind {
             Kind::List(items) => {

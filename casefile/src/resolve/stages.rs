@@ -88,7 +88,7 @@ fn unseen_output(shader: &Shader) -> Option<&'static str> {
     let mut outputs = shader.interface().outputs.iter();
     let picks_viewport = outputs.any(|it| it.system == Some(SystemValue::ViewportArrayIndex));
     match shader.stage() {
-        Stage::Geometry if shader.conduct().has_side_streams => {
+        Stage::Geometry if shader.effects().has_side_streams => {
             Some("emits to several streams needs stream output, which a case does not have")
         }
         Stage::Geometry | Stage::Domain if picks_viewport => {

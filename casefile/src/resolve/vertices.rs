@@ -11,14 +11,14 @@ pub const SLOTS: u32 = 32;
 pub const MAX_STRIDE: u32 = 2048;
 
 /// A vertex buffer of a pass.
-struct Source<'a> {
+struct VertexBuffer<'a> {
     slot: u32,
     name: &'a Text,
     stream: Stream,
     records: Records,
 }
 
-impl Source<'_> {
+impl VertexBuffer<'_> {
     /// How many records hold all that is fetched from them; `None` for no limit.
     fn available(&self, layout: &[InputElement]) -> Option<u64> {
         let Stream { offset, stride, .. } = self.stream;
@@ -70,8 +70,8 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn sources<'p>(&mut self, pass: &'p syntax::Pass) -> Result<Vec<Source<'p>>> {
-        let mut sources: Vec<Source> = Vec::new();
+    fn sources<'p>(&mut self, pass: &'p syntax::Pass) -> Result<Vec<VertexBuffer<'p>>> {
+        let mut sources: Vec<VertexBuffer> = Vec::new();
         for table in &pass.vertex_buffers {
             let (resource, loaded) = self.resource(&table.buffer)?;
             let (scope, records) = (&self.scope, loaded.records(&table.buffer)?.clone());
@@ -96,7 +96,7 @@ impl Builder<'_> {
                 return Err(table.node.error(cause));
             }
             let stream = Stream { resource, offset, stride, step_rate };
-            sources.push(Source { slot, name: &table.buffer, stream, records });
+            sources.push(VertexBuffer { slot, name: &table.buffer, stream, records });
         }
         Ok(sources)
     }
@@ -131,7 +131,7 @@ impl Builder<'_> {
 /// The field that has the name of a semantic, and its slot.
 fn namesake<'a>(
     semantic: &Semantic,
-    sources: &'a [Source],
+    sources: &'a [VertexBuffer],
     pass: &syntax::Pass,
 ) -> Result<Option<(u32, &'a Field)>> {
     let mut found =
@@ -145,13 +145,13 @@ fn namesake<'a>(
     }
 }
 
-fn fields<'a>(sources: &'a [Source]) -> impl Iterator<Item = (u32, &'a Field)> {
+fn fields<'a>(sources: &'a [VertexBuffer]) -> impl Iterator<Item = (u32, &'a Field)> {
     sources
         .iter()
         .flat_map(|source| source.records.layout.fields.iter().map(|field| (source.slot, field)))
 }
 
-fn unfed(shader: &Shader, input: &shaders::Varying, sources: &[Source]) -> String {
+fn unfed(shader: &Shader, input: &shaders::Varying, sources: &[VertexBuffer]) -> String {
     let names: Vec<_> = fields(sources).map(|(_, field)| field.name.as_str()).collect();
     let (semantic, has) =
         (&input.semantic, if names.is_empty() { "none".into() } else { names.join(", ") });
@@ -171,7 +171,7 @@ fn stated_element(
     scope: &Scope,
     semantic: Semantic,
     table: &syntax::Element,
-    sources: &[Source],
+    sources: &[VertexBuffer],
 ) -> Result<InputElement> {
     let slot = scope.whole(&table.slot)?;
     let is_named = |field: &Field| match &table.field {
@@ -203,7 +203,7 @@ fn call(
     scope: &Scope,
     pass: &syntax::Pass,
     draw: &Draw,
-    sources: &[Source],
+    sources: &[VertexBuffer],
     indices: Option<&[Option<u32>]>,
 ) -> Result<Call> {
     let at = pass.draw.as_ref().map_or(&pass.node, |table| &table.node);
@@ -215,7 +215,7 @@ fn call(
     let base_vertex =
         pass.draw.as_ref().map_or(Ok(0), |table| scope.whole_or(&table.base_vertex, 0))?;
 
-    let held = |source: &Source, is_instanced| match (source.stream.step_rate, is_instanced) {
+    let held = |source: &VertexBuffer, is_instanced| match (source.stream.step_rate, is_instanced) {
         (None, false) => Some(source.available(&draw.layout)?.saturating_sub(first.into())),
         (Some(rate @ 1..), true) => Some(
             source.available(&draw.layout)?.saturating_sub(first_instance.into()) * u64::from(rate),
@@ -250,7 +250,7 @@ fn call(
         }
         None => u64::from(first) + count,
     };
-    let is_fetched = |source: &&Source| {
+    let is_fetched = |source: &&VertexBuffer| {
         count * instances > 0 && draw.layout.iter().any(|it| it.slot == source.slot)
     };
     for source in sources.iter().filter(is_fetched) {

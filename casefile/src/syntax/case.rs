@@ -33,7 +33,7 @@ table! {
         /// How many times the passes repeat.
         frames: Numbers,
         /// Variations that are crossed into runs.
-        matrix: Named<Axis>,
+        matrix: Named<MatrixAxis>,
         /// Further runs.
         runs: Named<Run>,
         /// The tolerance of every target and buffer; measured by default.
@@ -140,13 +140,13 @@ table! {
 }
 
 /// An entry of the matrix.
-pub enum Axis {
+pub enum MatrixAxis {
     /// Settings for the value of its name.
     Values(Vec<Node>),
     Runs(Named<Run>),
 }
 
-impl Key for Axis {
+impl Key for MatrixAxis {
     fn read(node: &Node) -> Result<Self> {
         match &node.kind {
             Kind::Table(_) => Named::read(node).map(Self::Runs),

@@ -1,6 +1,6 @@
 //! What the conditions around a scope say of the values in it.
 
-use super::{Placer, ScopeId, Site};
+use super::{Placement, Placer, ScopeId};
 use crate::graph::Id;
 use ir::Op;
 
@@ -113,7 +113,7 @@ impl Placer<'_> {
     }
 
     /// The parts of a guard that the scope does not ensure. They are used at `site`.
-    pub(super) fn guards(&mut self, guard: Option<Id>, site: Site) -> Vec<Id> {
+    pub(super) fn guards(&mut self, guard: Option<Id>, site: Placement) -> Vec<Id> {
         let (mut left, mut pending) = (Vec::new(), Vec::from_iter(guard));
         for step in 0.. {
             let Some(id) = pending.pop() else { break };

@@ -3,7 +3,7 @@
 //! A loop has only the condition under which another turn follows. That is taken apart again into
 //! the tests that leave the loop, and the branches that those stand in.
 
-use super::{Branch, END, Item, MAX_DEPTH, Placer, Scope, ScopeId, Site};
+use super::{Branch, END, Item, MAX_DEPTH, Placement, Placer, Scope, ScopeId};
 use crate::graph::{Id, Node};
 use ir::{LoopId, Op};
 
@@ -30,14 +30,14 @@ pub struct Break {
 }
 
 impl Placer<'_> {
-    pub(super) fn place_loop(&mut self, id: LoopId, site: Site) {
+    pub(super) fn place_loop(&mut self, id: LoopId, site: Placement) {
         let own = &self.graph.loops[id.0 as usize];
         let (running, repeat) = (own.running, own.repeat);
         let body = &self.graph.nodes[running.index()..repeat.index()];
         let (reads_neighbours, is_ordered) =
             (body.iter().any(Node::reads_neighbours), body.iter().any(|it| it.state.is_some()));
         let scope = self.allowed(site, repeat.0, reads_neighbours, is_ordered).scope;
-        let here = Site { scope, position: repeat.0 };
+        let here = Placement { scope, position: repeat.0 };
         let guards = self.guards(self.graph[running].guard, here);
         let mut exits = std::mem::take(&mut self.exits[id.0 as usize]);
         exits.sort();
@@ -57,7 +57,7 @@ impl Placer<'_> {
         {
             self.graph[variable].operands[0] = self.take(self.graph[variable].operands[0], here);
             self.graph.loops[id.0 as usize].variables[at].1 =
-                self.take(next, Site { scope: last, position: END });
+                self.take(next, Placement { scope: last, position: END });
         }
         self.scopes[scope].items.push(Item::Loop(own));
     }
@@ -65,11 +65,11 @@ impl Placer<'_> {
     /// Ends a scope with what leaves the loop unless `goes_on` holds, and gives the scope after that.
     fn place_breaks(&mut self, goes_on: Id, mut scope: ScopeId, own: &mut Loop) -> ScopeId {
         for whole in self.tests(goes_on, MAX_BREAKS.saturating_sub(own.breaks.len())) {
-            let (test, site) = (self.resolved(whole, scope), Site { scope, position: REST });
+            let (test, site) = (self.resolved(whole, scope), Placement { scope, position: REST });
             let has_room = own.breaks.len() < MAX_BREAKS && self.scopes[scope].depth < MAX_DEPTH;
             let item = match self.outermost(test, scope).filter(|_| has_room) {
                 Some(condition) => {
-                    let site = Site { scope, position: BRANCH };
+                    let site = Placement { scope, position: BRANCH };
                     self.need(condition, site);
                     let arms = [true, false].map(|holds| self.open(site, condition, holds));
                     let ends = arms.map(|arm| match self.resolved(test, arm) {
@@ -79,8 +79,8 @@ impl Placer<'_> {
                     Item::Branch(Branch { condition, arms, ends, results: Vec::new() })
                 }
                 None => {
-                    self.need(test, Site { scope, position: BRANCH });
-                    let left = Site { scope: self.open(site, whole, false), position: END };
+                    self.need(test, Placement { scope, position: BRANCH });
+                    let left = Placement { scope: self.open(site, whole, false), position: END };
                     let values =
                         own.exits.iter().map(|&it| self.take(self.graph[it].operands[0], left));
                     own.breaks.push(Break {

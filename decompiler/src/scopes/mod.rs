@@ -27,7 +27,7 @@ pub struct Scope {
     /// From the last to the first.
     pub items: Vec<Item>,
     /// Where its own statement stands.
-    outer: Option<Site>,
+    outer: Option<Placement>,
     depth: usize,
     home: Option<LoopId>,
     facts: Vec<(Id, bool)>,
@@ -63,7 +63,7 @@ pub struct Branch {
 }
 
 #[derive(Clone, Copy)]
-struct Site {
+struct Placement {
     scope: ScopeId,
     position: u32,
 }
@@ -73,7 +73,7 @@ struct Placer<'a> {
     packs: &'a mut Packs,
     scopes: Vec<Scope>,
     /// For each pack, the first statement that needs it in the scope that holds all its uses.
-    needed: Vec<Option<Site>>,
+    needed: Vec<Option<Placement>>,
     is_used: Vec<bool>,
     varies: Vec<bool>,
     /// The exits of each loop that are used.
@@ -98,13 +98,13 @@ pub fn place(graph: &mut Graph, packs: &mut Packs) -> Vec<Scope> {
     for (output, id) in placer.graph.outputs.clone() {
         match output {
             Output::Discarded => discards = placer.discards(id),
-            _ => placer.need(id, Site { scope: 0, position: END }),
+            _ => placer.need(id, Placement { scope: 0, position: END }),
         }
     }
     for id in (0..count as u32).rev().map(Id) {
         while let Some((position, condition)) = discards.pop_if(|it| it.0 > id.0) {
             placer.scopes[0].items.push(Item::Discard(condition));
-            placer.need(condition, Site { scope: 0, position });
+            placer.need(condition, Placement { scope: 0, position });
         }
         match (placer.needed[id.index()], placer.graph[id].kind) {
             (None, _) | (_, Kind::Op(Op::Variable(..))) => {}
@@ -133,7 +133,7 @@ impl Placer<'_> {
         found
     }
 
-    fn need(&mut self, id: Id, mut site: Site) {
+    fn need(&mut self, id: Id, mut site: Placement) {
         let node = &self.graph[id];
         if node.is_free() {
             return node.operands.clone().into_iter().for_each(|it| self.need(it, site));
@@ -157,14 +157,14 @@ impl Placer<'_> {
     }
 
     /// Uses a value, or what it is known to be there.
-    fn take(&mut self, id: Id, site: Site) -> Id {
+    fn take(&mut self, id: Id, site: Placement) -> Id {
         let id = self.resolved(id, site.scope);
         self.need(id, site);
         id
     }
 
     /// The earlier of two statements, in the scope that holds both.
-    fn common(&self, mut a: Site, mut b: Site) -> Site {
+    fn common(&self, mut a: Placement, mut b: Placement) -> Placement {
         while a.scope != b.scope {
             let deeper = if self.scopes[a.scope].depth > self.scopes[b.scope].depth {
                 &mut a
@@ -173,17 +173,17 @@ impl Placer<'_> {
             };
             *deeper = self.scopes[deeper.scope].outer.expect("the entry point holds every scope");
         }
-        Site { scope: a.scope, position: a.position.min(b.position) }
+        Placement { scope: a.scope, position: a.position.min(b.position) }
     }
 
     /// The innermost scope around `site` in which these nodes keep their meaning.
     fn allowed(
         &mut self,
-        mut site: Site,
+        mut site: Placement,
         position: u32,
         reads_neighbours: bool,
         is_ordered: bool,
-    ) -> Site {
+    ) -> Placement {
         while let Some(outer) = self.scopes[site.scope]
             .outer
             .filter(|_| reads_neighbours && self.scopes[site.scope].is_varying)
@@ -203,8 +203,8 @@ impl Placer<'_> {
             }
             inner = outer;
         }
-        let mut around = Some(Site { position, ..site });
-        while let Some(Site { scope, position }) = around {
+        let mut around = Some(Placement { position, ..site });
+        while let Some(Placement { scope, position }) = around {
             let scope = &mut self.scopes[scope];
             scope.first_ordered = scope.first_ordered.min(position);
             around = scope.outer;
@@ -212,7 +212,7 @@ impl Placer<'_> {
         site
     }
 
-    fn place_pack(&mut self, pack: PackId, site: Site) {
+    fn place_pack(&mut self, pack: PackId, site: Placement) {
         let node = self.graph[pack].clone();
         // Each part of a store happens, though only the last is named by what follows.
         if node.guard.is_none() {
@@ -222,7 +222,7 @@ impl Placer<'_> {
         if self.join_branch(pack, first_use) {
             return;
         }
-        let here = Site { scope: first_use.scope, position: pack.0 };
+        let here = Placement { scope: first_use.scope, position: pack.0 };
         for id in self.packs.lanes(pack).to_vec() {
             for at in 0..self.graph[id].operands.len() {
                 self.graph[id].operands[at] = self.take(self.graph[id].operands[at], here);
@@ -234,7 +234,7 @@ impl Placer<'_> {
     }
 
     /// Makes a pack a result of a branch, if it should be one.
-    fn join_branch(&mut self, pack: PackId, first_use: Site) -> bool {
+    fn join_branch(&mut self, pack: PackId, first_use: Placement) -> bool {
         let (mut scope, lanes) = (first_use.scope, self.packs.lanes(pack).to_vec());
         let node = self.graph[lanes[0]].clone();
         let Kind::Op(op @ (Op::Select | Op::And | Op::Or)) = node.kind else { return false };
@@ -254,7 +254,7 @@ impl Placer<'_> {
             }
             (Some(at), _) => at,
             (None, Op::Select) => {
-                let here = Site { scope, position: pack.0 };
+                let here = Placement { scope, position: pack.0 };
                 self.need(condition, here);
                 let arms = [true, false].map(|holds| self.open(here, condition, holds));
                 let own = &mut self.scopes[scope];
@@ -281,8 +281,8 @@ impl Placer<'_> {
             if !holds {
                 values.reverse();
             }
-            let [yes, no] =
-                [0, 1].map(|arm| self.take(values[arm], Site { scope: ends[arm], position: END }));
+            let [yes, no] = [0, 1]
+                .map(|arm| self.take(values[arm], Placement { scope: ends[arm], position: END }));
             (self.graph[id].kind, self.graph[id].operands) =
                 (Kind::Op(Op::Select), [condition, yes, no][..].into());
         }
@@ -290,7 +290,7 @@ impl Placer<'_> {
     }
 
     /// Opens a scope in which a condition is known.
-    fn open(&mut self, outer: Site, condition: Id, holds: bool) -> ScopeId {
+    fn open(&mut self, outer: Placement, condition: Id, holds: bool) -> ScopeId {
         let around = &self.scopes[outer.scope];
         let varies =
             self.varies.get(self.graph.polarity(condition).0.index()).is_some_and(|&it| it);

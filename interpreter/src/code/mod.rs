@@ -7,7 +7,7 @@ mod usage;
 
 pub use declarations::{Declarations, Range, RangeKind, slot};
 pub use flow::Jump;
-pub use operand::{Destination, Handle, Index, Modifier, Place, Source, Target};
+pub use operand::{Destination, Handle, Index, Modifier, Place, SourceOperand, Target};
 
 use crate::Error;
 use d3d11::Stage;
@@ -38,7 +38,7 @@ pub struct Op {
     pub offset: [i32; 3],
     /// Whether invocations wait for each other before it.
     pub meets: bool,
-    pub sources: Box<[Source]>,
+    pub sources: Box<[SourceOperand]>,
     pub destinations: Box<[Destination]>,
     pub resource: Option<Box<Handle>>,
     pub sampler: Option<Box<Handle>>,
@@ -100,7 +100,12 @@ impl Op {
         let sampler = handle(&[Role::Sampler])?;
         let kind = resource.as_ref().and_then(|handle| handle.kind(declared));
         let sources = instruction.sources().enumerate().map(|(position, (value_type, operand))| {
-            Source::new(operand, value_type, usage::lanes(instruction, position, kind), declared)
+            SourceOperand::new(
+                operand,
+                value_type,
+                usage::lanes(instruction, position, kind),
+                declared,
+            )
         });
         let destinations =
             instruction.destinations().map(|(_, operand)| Destination::new(operand, declared));

@@ -14,7 +14,7 @@ const MISPLACED: Problem = "has an operand of a kind that does not belong there"
 #[derive(Clone)]
 pub struct Index {
     pub constant: u32,
-    pub relative: Option<Box<Source>>,
+    pub relative: Option<Box<SourceOperand>>,
 }
 
 /// Where a value lies.
@@ -46,7 +46,7 @@ pub struct Modifier {
 }
 
 #[derive(Clone)]
-pub struct Source {
+pub struct SourceOperand {
     pub place: Place,
     pub swizzle: Swizzle,
     pub modifier: Option<Modifier>,
@@ -87,8 +87,9 @@ impl Index {
         position: usize,
         declared: &Declarations,
     ) -> Result<Self, Problem> {
-        let source =
-            |register| Source::new(register, ValueType::Int, Mask(1), declared).map(Box::new);
+        let source = |register| {
+            SourceOperand::new(register, ValueType::Int, Mask(1), declared).map(Box::new)
+        };
         let relative = operand.relative(position).map(source).transpose()?;
         Ok(Self { constant: operand.index(position), relative })
     }
@@ -161,7 +162,7 @@ impl Place {
     }
 }
 
-impl Source {
+impl SourceOperand {
     pub fn new(
         operand: &Operand,
         value_type: ValueType,

@@ -4,7 +4,9 @@ use super::ClassInstance;
 use crate::{
     Read, Reason, Undefined, Vector,
     alu::float::flush,
-    code::{Declarations, Destination, Handle, Index, Modifier, Place, RangeKind, Source, Target},
+    code::{
+        Declarations, Destination, Handle, Index, Modifier, Place, RangeKind, SourceOperand, Target,
+    },
     memory::{View, word_at},
 };
 use d3d11::Register;
@@ -36,7 +38,7 @@ impl<'a> Reader<'a, '_> {
 
     /// `position` is the source's place among those of its instruction.
     #[inline(always)]
-    pub fn source(&mut self, source: &Source, position: Option<usize>) -> Vector {
+    pub fn source(&mut self, source: &SourceOperand, position: Option<usize>) -> Vector {
         let mut value = match source.place {
             Place::Register(register) => self.registers[register].swizzled(source.swizzle),
             Place::Immediate(bits) => Vector::from(bits).swizzled(source.swizzle),
@@ -51,7 +53,11 @@ impl<'a> Reader<'a, '_> {
         value
     }
 
-    fn indexed(&mut self, source: &Source, position: Option<usize>) -> Result<Vector, Undefined> {
+    fn indexed(
+        &mut self,
+        source: &SourceOperand,
+        position: Option<usize>,
+    ) -> Result<Vector, Undefined> {
         Ok(match &source.place {
             Place::Constant { buffer, element } => {
                 let (slot, element) = (self.slot(buffer)?, self.index(element)?);
@@ -93,7 +99,7 @@ impl<'a> Reader<'a, '_> {
             .map_or(Ok(index.constant), |relative| self.add(index.constant, relative))
     }
 
-    fn add(&mut self, constant: u32, relative: &Source) -> Result<u32, Undefined> {
+    fn add(&mut self, constant: u32, relative: &SourceOperand) -> Result<u32, Undefined> {
         let value = self.source(relative, None);
         value.undefined_in(Mask(1)).map_or(Ok(constant.wrapping_add(value.bits[0])), Err)
     }

@@ -34,7 +34,7 @@ pub enum Crash {
 
 /// What a crash prints.
 #[derive(Debug)]
-pub struct LastWords {
+pub struct CrashMessage {
     /// On standard output.
     pub stdout: String,
     /// On standard error.
@@ -43,16 +43,16 @@ pub struct LastWords {
 
 /// The exit code, and the words for [`Crash::Memory`] and for [`Crash::Fault`]. They are made
 /// beforehand, since a handler may not allocate.
-static ENDING: OnceLock<(u8, LastWords, LastWords)> = OnceLock::new();
+static ENDING: OnceLock<(u8, CrashMessage, CrashMessage)> = OnceLock::new();
 
 /// From now on, a crash prints its `words` and exits with `code`. Only the first call counts.
-pub fn on_crash(code: u8, words: impl Fn(Crash) -> LastWords) {
+pub fn on_crash(code: u8, words: impl Fn(Crash) -> CrashMessage) {
     ENDING.get_or_init(|| (code, words(Crash::Memory), words(Crash::Fault)));
     system::install();
 }
 
 /// Returns to one thread only, since memory runs out for several at once.
-fn last_words(crash: Crash) -> (u8, &'static LastWords) {
+fn last_words(crash: Crash) -> (u8, &'static CrashMessage) {
     static IS_ENDING: AtomicBool = AtomicBool::new(false);
     while IS_ENDING.swap(true, Ordering::Relaxed) {
         thread::sleep(Duration::from_secs(1));

@@ -1,6 +1,6 @@
 //! Catches the signals of a crash.
 
-use super::{Crash, LastWords, last_words};
+use super::{Crash, CrashMessage, last_words};
 use std::{ffi::c_int, io};
 
 pub fn install() {
@@ -18,7 +18,7 @@ pub fn install() {
 
 extern "C" fn end(_signal: c_int) {
     let is_memory = io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM);
-    let (code, LastWords { stdout, stderr }) =
+    let (code, CrashMessage { stdout, stderr }) =
         last_words(if is_memory { Crash::Memory } else { Crash::Fault });
     // SAFETY: these calls are safe within a handler, and the strings live for ever.
     unsafe {

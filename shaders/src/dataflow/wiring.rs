@@ -1,7 +1,7 @@
 //! Names the inputs and outputs that a module logs.
 
 use super::Lane;
-use crate::instrument::{CapturedWord, Place, SiteKind};
+use crate::instrument::{CapturedWord, LogPointKind, Place};
 use crate::{Interface, Shader, Varying, link::moved_inputs};
 use d3d11::Semantic;
 
@@ -20,13 +20,13 @@ impl<'a> Wiring<'a> {
     }
 
     /// The input that a logged lane belongs to, and which of its lanes that is.
-    pub fn input(&self, kind: &SiteKind, lane: usize) -> Option<(&'a Varying, usize)> {
+    pub fn input(&self, kind: &LogPointKind, lane: usize) -> Option<(&'a Varying, usize)> {
         let inputs = &self.interface.inputs;
         match *kind {
-            SiteKind::System(system) => {
+            LogPointKind::System(system) => {
                 Some((inputs.iter().find(|it| it.system == Some(system))?, lane))
             }
-            SiteKind::Input(location, first) => {
+            LogPointKind::Input(location, first) => {
                 let moved = self.moved.iter().find(|[_, to]| *to == (location, first));
                 let (location, first) = moved.map_or((location, first), |[from, _]| *from);
                 at(inputs, location, first + lane as u32)

@@ -32,7 +32,7 @@ pub use literals::{UsedLiteral, literals};
 pub(crate) use literals::{operation, stated_line};
 pub use nudge::Constants;
 pub use sampling::Sampling;
-pub use trace::{Event, Site, SiteKind, Watch, are_full, log_size, read_log};
+pub use trace::{Event, LogPoint, LogPointKind, Watch, are_full, log_size, read_log};
 
 use crate::spirv::Editor;
 use controls::Panel;
@@ -114,7 +114,7 @@ pub struct Instrumented {
     /// The layout of a captured vertex.
     pub captured: Vec<CapturedWord>,
     /// The places that log.
-    pub sites: Vec<Site>,
+    pub sites: Vec<LogPoint>,
     /// The storage buffers that it now fetches, whose views must be `R32_UINT`.
     pub fetched: Vec<Register>,
 }

@@ -3,19 +3,19 @@
 
 use super::controls::{Control, Panel};
 use crate::{
-    Conduct, Memory,
-    conduct::covers_group_memory,
+    Effects, Memory,
+    effects::covers_group_memory,
     spirv::{Editor, Element, UINT, make_private, threads},
 };
 use rspirv::spirv::{BuiltIn, Op, StorageClass};
 
 pub fn shuffle(editor: &mut Editor, panel: Panel) {
     let Some(size @ [width, height, depth]) = threads(editor) else { return };
-    let conduct = Conduct::of_module(editor);
-    if conduct.uses_subgroups {
+    let effects = Effects::of_module(editor);
+    if effects.uses_subgroups {
         return;
     }
-    if conduct.channels().all(|it| it == Memory::Group) {
+    if effects.channels().all(|it| it == Memory::Group) {
         drop_idle_barriers(editor);
     }
     let ids =

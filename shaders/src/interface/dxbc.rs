@@ -192,7 +192,7 @@ fn members(ty: &Type, name: &str, offset: u32, padded: bool, list: &mut Vec<Memb
     let axes = axes
         .into_iter()
         .filter(|&(count, _)| count > 1)
-        .map(|(count, stride)| Axis { count, stride });
+        .map(|(count, stride)| MemberAxis { count, stride });
     list.push(Member { name: name.to_owned(), offset, scalar, axes: axes.collect() });
     span(ty.elements, element)
 }

@@ -182,7 +182,7 @@ pub struct Member {
     pub scalar: MemberScalar,
     /// Its array lengths, a matrix's vectors as they lie in memory, then a vector's lanes: outermost
     /// first, and empty for a lone scalar.
-    pub axes: Vec<Axis>,
+    pub axes: Vec<MemberAxis>,
 }
 
 impl Member {
@@ -200,7 +200,7 @@ impl Member {
 
     /// The byte offset of each of its scalars, in memory order.
     pub fn offsets(&self) -> Vec<u32> {
-        self.axes.iter().fold(vec![self.offset], |starts, &Axis { count, stride }| {
+        self.axes.iter().fold(vec![self.offset], |starts, &MemberAxis { count, stride }| {
             let along = |start| (0..count).map(move |index| start + index * stride);
             starts.into_iter().flat_map(along).collect()
         })
@@ -209,7 +209,7 @@ impl Member {
 
 /// One dimension of a [`Member`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Axis {
+pub struct MemberAxis {
     /// Its length.
     pub count: u32,
     /// Bytes from one step to the next.

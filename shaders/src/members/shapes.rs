@@ -1,7 +1,7 @@
 //! Gives each scalar of a member its term.
 
 use super::{Formula, Given, Term, Typed};
-use crate::{Axis, Member, MemberScalar};
+use crate::{Member, MemberAxis, MemberScalar};
 use d3d11::{MAX_CONSTANT_BYTES, Register, Scalar};
 
 /// A term for each of a member's scalars in their stored order, where there is one.
@@ -60,7 +60,8 @@ pub fn of_namesake(own: &Member, register: Register, theirs: &Member) -> Terms {
     }
     let mut offsets = vec![Some(theirs.offset)];
     for (nth, axis) in own.axes.iter().enumerate() {
-        let Axis { count, stride } = *theirs.axes.get(nth).unwrap_or(&Axis { count: 1, stride: 0 });
+        let MemberAxis { count, stride } =
+            *theirs.axes.get(nth).unwrap_or(&MemberAxis { count: 1, stride: 0 });
         let along = |start: Option<u32>| {
             (0..axis.count).map(move |at| start.filter(|_| at < count).map(|it| it + at * stride))
         };

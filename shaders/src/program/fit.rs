@@ -6,14 +6,14 @@ use d3d11::{Scalar, Stage};
 use ir::Error;
 
 /// An error if the shaders ask different things of the pipeline, which their programs do not show.
-pub fn check_conduct(sides: [&Shader; 2]) -> Result<(), Error> {
+pub fn check_effects(sides: [&Shader; 2]) -> Result<(), Error> {
     let [original, port] = sides;
-    let promise = port.conduct().depth_promise;
+    let promise = port.effects().depth_promise;
     let difference = if original.stage() != port.stage() {
         "of another stage"
-    } else if original.conduct().tests_early != port.conduct().tests_early {
+    } else if original.effects().tests_early != port.effects().tests_early {
         "that tests depth at another time"
-    } else if promise.is_some() && promise != original.conduct().depth_promise {
+    } else if promise.is_some() && promise != original.effects().depth_promise {
         "that makes a promise of its own about depth"
     } else if shades_samples(original) != shades_samples(port) {
         "that shades at another rate"

@@ -6,7 +6,7 @@ mod names;
 mod pins;
 mod views;
 
-pub use fit::check_conduct;
+pub use fit::check_effects;
 pub use lanes::{absent_channel, input_lanes, links, output_places};
 pub use names::Names;
 pub use pins::{Pin, pinned};
@@ -62,7 +62,7 @@ fn convert_clip(builder: &mut Builder, outputs: &mut Outputs, clip: Clip) {
 /// show, such as when depth is tested.
 pub fn programs(sides: [&Shader; 2]) -> Result<[Program; 2], Error> {
     let programs = programs_to_test(sides)?;
-    check_conduct(sides)?;
+    check_effects(sides)?;
     fit::check_interfaces(sides)?;
     Ok(programs)
 }

@@ -1,7 +1,7 @@
 //! The members of a buffer, from its type's offsets and strides.
 
 use super::{Editor, Target, Type};
-use crate::{Axis, Cause, Member, MemberScalar, interface::MAX_MEMBERS};
+use crate::{Cause, Member, MemberAxis, MemberScalar, interface::MAX_MEMBERS};
 use d3d11::Scalar;
 use rspirv::spirv::{Decoration, Word};
 
@@ -49,7 +49,7 @@ impl Layout {
 struct Place {
     name: String,
     offset: u32,
-    axes: Vec<Axis>,
+    axes: Vec<MemberAxis>,
     /// The innermost member of a structure, which says how a matrix is laid out.
     owner: Option<Target>,
     depth: u32,
@@ -94,7 +94,7 @@ impl Walk<'_> {
                 let end =
                     size.and_then(|size| size.checked_add(place.offset)).ok_or_else(too_large)?;
                 if !holds_structures(editor, element) {
-                    place.axes.push(Axis { count, stride });
+                    place.axes.push(MemberAxis { count, stride });
                     return self.visit(element, place);
                 }
                 for index in (0..count).take(MAX_MEMBERS) {
@@ -112,7 +112,7 @@ impl Walk<'_> {
                     place.owner.and_then(|own| editor.number(own, Decoration::MatrixStride));
                 let by_rows = place.owner.is_some_and(|own| editor.has(own, Decoration::RowMajor));
                 let (count, lanes) = if by_rows { (rows, columns) } else { (columns, rows) };
-                place.axes.push(Axis { count, stride: stride.unwrap_or(16) });
+                place.axes.push(MemberAxis { count, stride: stride.unwrap_or(16) });
                 self.leaf(lane, lanes, place)
             }
             Type::Vector { lane, count } => self.leaf(lane, count, place),
@@ -125,7 +125,7 @@ impl Walk<'_> {
         let Type::Number { scalar, bits } = self.editor.ty(lane) else { return Ok(0) };
         let Place { name, offset, mut axes, .. } = place;
         if count > 1 {
-            axes.push(Axis { count, stride: bits / 8 });
+            axes.push(MemberAxis { count, stride: bits / 8 });
         }
         let scalar = match (scalar, bits) {
             (Scalar::Float, 16) => MemberScalar::Half,

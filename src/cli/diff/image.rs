@@ -33,10 +33,10 @@ pub enum Error {
 
 pub struct Image {
     pub path: PathBuf,
-    source: Source,
+    source: Storage,
 }
 
-enum Source {
+enum Storage {
     Whole(Texture),
     /// EXR files are the large ones, so they stay on disk.
     Exr(Box<ExrFile<BufReader<File>>>),
@@ -49,7 +49,7 @@ impl Image {
         let source = match FileKind::of(file.fill_buf().map_err(unread)?) {
             None => Err(ImageError::UnknownKind),
             Some(FileKind::Exr) if path.is_file() => {
-                ExrFile::open(file).map(|exr| Source::Exr(Box::new(exr)))
+                ExrFile::open(file).map(|exr| Storage::Exr(Box::new(exr)))
             }
             Some(_) if path.metadata().is_ok_and(|file| file.len() > MOST_BYTES) => {
                 return Err(Error::TooLarge(path.to_owned()));
@@ -57,7 +57,7 @@ impl Image {
             Some(_) => {
                 let mut bytes = Vec::new();
                 file.take(MOST_BYTES).read_to_end(&mut bytes).map_err(unread)?;
-                images::read(&bytes).map(Source::Whole)
+                images::read(&bytes).map(Storage::Whole)
             }
         };
         let source = source.map_err(|error| Error::Image(path.to_owned(), error))?;
@@ -66,17 +66,17 @@ impl Image {
 
     pub fn desc(&self) -> TextureDesc {
         match &self.source {
-            Source::Whole(texture) => texture.desc,
-            Source::Exr(exr) => exr.desc(),
+            Storage::Whole(texture) => texture.desc,
+            Storage::Exr(exr) => exr.desc(),
         }
     }
 
     /// How many rows are best read together. The slices of a volume count as further rows.
     pub fn band_rows(&self, part: &Subresource) -> u32 {
         match &self.source {
-            Source::Whole(_) if part.size[2] > 1 => part.size[1],
-            Source::Whole(_) => BAND_ROWS,
-            Source::Exr(exr) => exr.band_rows().next_multiple_of(BAND_ROWS),
+            Storage::Whole(_) if part.size[2] > 1 => part.size[1],
+            Storage::Whole(_) => BAND_ROWS,
+            Storage::Exr(exr) => exr.band_rows().next_multiple_of(BAND_ROWS),
         }
     }
 
@@ -88,7 +88,7 @@ impl Image {
         texels: &mut Vec<Texel>,
     ) -> Result<(), Error> {
         match &self.source {
-            Source::Whole(Texture { desc: TextureDesc { format, .. }, bytes }) => {
+            Storage::Whole(Texture { desc: TextureDesc { format, .. }, bytes }) => {
                 let [width, height, _] = part.size;
                 let start = part.bytes.start
                     + format.image_bytes([width, height, rows.start / height])
@@ -98,7 +98,7 @@ impl Image {
                 *texels = format.decode_image(&bytes[start..], size);
                 Ok(())
             }
-            Source::Exr(exr) => {
+            Storage::Exr(exr) => {
                 exr.read_rows(rows, texels).map_err(|error| Error::Image(self.path.clone(), error))
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::cli::{Fallible, Outcome};
 use dxparity::report::Document;
-use runtime::LastWords;
+use runtime::CrashMessage;
 use serde::Serialize;
 use serde_json::json;
 use std::{
@@ -66,7 +66,7 @@ impl Console {
         runtime::on_crash(Verdict::Error.code(), |crash| {
             let document = Document::new(Verdict::Error, json!({ "error": crash.to_string() }));
             let stdout = serde_json::to_string_pretty(&document).ok().filter(|_| self.json);
-            LastWords {
+            CrashMessage {
                 stdout: stdout.map_or_else(String::new, |text| text + "\n"),
                 stderr: format!("error: {crash}\n"),
             }

@@ -1,7 +1,7 @@
 //! One case, with its ports and their runs.
 
 use super::{
-    Exhibits, Place, figures, listing, maps,
+    KeptPictures, Place, figures, listing, maps,
     parts::{
         badge, command, description, facts, fold, notes, passage, plain_badge, row, table, tag,
     },
@@ -24,7 +24,7 @@ use verify::{
 pub fn section(
     index: usize,
     case: &CaseReport,
-    exhibits: &Exhibits,
+    exhibits: &KeptPictures,
     maps: &[DomainMap],
 ) -> Element {
     let mut ports: Vec<_> = case.ports.iter().enumerate().collect();
@@ -53,7 +53,7 @@ fn titled(title: &str, is_wanted: bool, content: impl FnOnce() -> Element) -> Op
     is_wanted.then(|| element("section").child(element("h3").text(title)).child(content()))
 }
 
-fn port(place: Place, port: &PortReport, exhibits: &Exhibits) -> Element {
+fn port(place: Place, port: &PortReport, exhibits: &KeptPictures) -> Element {
     let expectation = (port.expected != Verdict::Equal).then(|| match port.effect() {
         Some(Verdict::Equal) => tag("as expected"),
         _ => tag(format_args!("expected to be {}", port.expected)),
@@ -99,7 +99,7 @@ fn shader(shader: &ShaderReport) -> Element {
         .children(notes(&shader.warnings))
 }
 
-fn run(place: Place, run: &RunReport, exhibits: &Exhibits) -> Element {
+fn run(place: Place, run: &RunReport, exhibits: &KeptPictures) -> Element {
     let evidence = match run.evidence {
         Written::Full => None,
         Written::RgbIdentity => Some(tag("RGB identity: proves nothing about the port's RGB")),
@@ -111,7 +111,7 @@ fn run(place: Place, run: &RunReport, exhibits: &Exhibits) -> Element {
         .children(run.mark.map(tag))
         .children(evidence)
         .child(element("small").text(run_headline(run)));
-    let Exhibits { pictures, listings, .. } = exhibits;
+    let KeptPictures { pictures, listings, .. } = exhibits;
     let places = place..Place { run: place.run + 1, ..place };
     let mut own: Vec<_> = pictures.range(places.clone()).collect();
     own.sort_by_key(|(_, picture)| (picture.is_vertex, !picture.differs));

@@ -35,7 +35,7 @@ pub struct Gallery {
 }
 
 /// What a [`Gallery`] kept.
-pub struct Exhibits {
+pub struct KeptPictures {
     pub pictures: BTreeMap<Place, Picture>,
     pub listings: BTreeMap<Place, Listing>,
     pub sources: BTreeMap<Place, MarkedSource>,
@@ -77,9 +77,9 @@ impl Gallery {
         self.sources.absorb(other.sources);
     }
 
-    pub(crate) fn into_exhibits(self) -> Exhibits {
+    pub(crate) fn into_exhibits(self) -> KeptPictures {
         let pictures = self.failing.into_items().chain(self.passing.into_items());
-        Exhibits {
+        KeptPictures {
             pictures: pictures.map(|((_, place), picture)| (place, picture)).collect(),
             listings: self.listings.into_items().map(|((_, place), it)| (place, it)).collect(),
             sources: self.sources.into_items().map(|((_, place), it)| (place, it)).collect(),

@@ -5,7 +5,7 @@ use crate::report::{
     markup::{Element, element},
     outline::map_title,
 };
-use verify::sweep::{DomainMap, Mark, State, Stretch};
+use verify::sweep::{DomainMap, Mark, Segment, State};
 
 /// The stretches that a map's table lists. Its plot has them all.
 const MOST_ROWS: usize = 200;
@@ -65,7 +65,7 @@ fn band(map: &DomainMap, class: impl Fn(Mark) -> &'static str) -> Element {
     }))
 }
 
-fn cells(Stretch { from, to, mark, .. }: &Stretch) -> [String; 5] {
+fn cells(Segment { from, to, mark, .. }: &Segment) -> [String; 5] {
     let span = |first: &str, last: &str| {
         if from == to { first.to_owned() } else { format!("{first} to {last}") }
     };

@@ -19,7 +19,7 @@ use super::{
     markup::{Element, element},
     outline::{Standing, by_gravity, device, headline, tally, totals},
 };
-use gallery::Exhibits;
+use gallery::KeptPictures;
 use parts::{badge, command, facts, fold};
 use verify::{
     report::{CaseReport, Report},
@@ -31,7 +31,7 @@ const HEAD: &str = r#"<meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">"#;
 
 /// The whole page.
-pub fn page(report: &Report, exhibits: &Exhibits, maps: &[DomainMap]) -> String {
+pub fn page(report: &Report, exhibits: &KeptPictures, maps: &[DomainMap]) -> String {
     let head = element("head")
         .literal(HEAD)
         .child(element("title").text(format_args!("dxparity: {}", tally(report))))

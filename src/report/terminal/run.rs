@@ -4,7 +4,7 @@ use std::{
     collections::BTreeSet,
     fmt::{self, Display, Formatter},
 };
-use verify::run::{Output, Report, Row, Step, Trace, Word};
+use verify::run::{Invocation, Output, Report, Row, Step, Word};
 
 /// The elements that are printed of a resource. JSON has more.
 const SHOWN_ROWS: usize = 16;
@@ -61,7 +61,7 @@ fn output(f: &mut Formatter, output: &Output) -> fmt::Result {
     reasons.iter().try_for_each(|reason| writeln!(f, "  ? is undefined: {reason}"))
 }
 
-fn trace(f: &mut Formatter, title: &str, trace: &Trace) -> fmt::Result {
+fn trace(f: &mut Formatter, title: &str, trace: &Invocation) -> fmt::Result {
     writeln!(f, "\n{title} {}", trace.invocation)?;
     let width = trace.steps.iter().map(|step| step.place.len()).max().unwrap_or(0);
     for Step { place, code, sources, results } in &trace.steps {

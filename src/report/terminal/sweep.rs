@@ -9,7 +9,7 @@ use std::{collections::BTreeSet, fmt};
 use verify::{
     Verdict,
     report::{command_line, path_argument},
-    sweep::{ClaimReport, DomainMap, Failure, Mark, Stretch, SweepReport, SweepResult},
+    sweep::{ClaimReport, DomainMap, Failure, Mark, Segment, SweepReport, SweepResult},
 };
 
 /// The stretches of a map that are printed. The JSON has them all.
@@ -112,7 +112,7 @@ fn failure(page: &mut Page, failure: &Failure) -> fmt::Result {
 fn map(page: &mut Page, map: &DomainMap) -> fmt::Result {
     page.line(format_args!("{}:", map_title(map)))?;
     let shown = &map.stretches[..map.stretches.len().min(SHOWN_STRETCHES)];
-    let numbers = |Stretch { from, to, .. }: &Stretch| match from == to {
+    let numbers = |Segment { from, to, .. }: &Segment| match from == to {
         true => [from.bits.clone(), from.decimal.clone()],
         false => {
             [format!("{}–{}", from.bits, to.bits), format!("{} to {}", from.decimal, to.decimal)]

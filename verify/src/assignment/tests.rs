@@ -1,13 +1,13 @@
 use super::*;
 use d3d11::Scalar;
-use shaders::{Axis, Interface, Member, MemberScalar, Resource, ResourceKind, Varying};
+use shaders::{Interface, Member, MemberAxis, MemberScalar, Resource, ResourceKind, Varying};
 
 fn interface() -> Interface {
     let member = |name: &str, offset, scalar, axes: &[(u32, u32)]| Member {
         name: name.into(),
         offset,
         scalar,
-        axes: axes.iter().map(|&(count, stride)| Axis { count, stride }).collect(),
+        axes: axes.iter().map(|&(count, stride)| MemberAxis { count, stride }).collect(),
     };
     let resource = |name: &str, register: &str, kind, members| Resource {
         names: vec![name.into()],

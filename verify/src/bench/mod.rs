@@ -24,7 +24,7 @@ use crate::{
 };
 use casefile::{Case, Expect, Setup, Side};
 use std::{path::Path, sync::Arc, time::Duration};
-use timing::Contender;
+use timing::TimedSide;
 
 /// What is benched, and for how long.
 #[derive(Clone, Debug)]
@@ -69,7 +69,7 @@ fn measure_case(engine: &Engine, path: &Path, options: &Options) -> Result<Measu
     let mut enter = |side, name: &str| {
         let setups = runs.iter().map(|&run| case.resolve(run, side).map(Arc::new));
         match setups.collect::<Result<Vec<_>, _>>().map_err(case::Error::from) {
-            Ok(setups) => Ok(Some(Contender::warm_up(engine, setups)?)),
+            Ok(setups) => Ok(Some(TimedSide::warm_up(engine, setups)?)),
             Err(error) => {
                 let why = error.absent_file().ok_or(error)?;
                 skipped.push(format!("{}, {name}: {why}", case.name));

@@ -24,13 +24,13 @@ const OVERLOADED: f64 = 1.5;
 const SHORTEST: Duration = Duration::from_nanos(1);
 
 /// One side, with its pipelines built.
-pub struct Contender {
+pub struct TimedSide {
     /// A setup for each run.
     pub setups: Vec<Arc<Setup>>,
     compile: Duration,
 }
 
-impl Contender {
+impl TimedSide {
     pub fn warm_up(engine: &Engine, setups: Vec<Arc<Setup>>) -> Result<Self, engine::Error> {
         let mut compile = Duration::ZERO;
         for setup in &setups {
@@ -54,7 +54,7 @@ pub struct Race {
 /// Times rounds until the ratio is known closely, or until time is up and it is known at all.
 pub fn race(
     engine: &Engine,
-    sides: [&Contender; 2],
+    sides: [&TimedSide; 2],
     time_limit: Duration,
 ) -> Result<Race, engine::Error> {
     let start = Instant::now();
@@ -93,7 +93,7 @@ pub fn race(
 }
 
 /// For each run, the fastest turn of each side.
-fn round(engine: &Engine, sides: [&Contender; 2]) -> Result<Vec<[Duration; 2]>, engine::Error> {
+fn round(engine: &Engine, sides: [&TimedSide; 2]) -> Result<Vec<[Duration; 2]>, engine::Error> {
     let mut runs = vec![[Duration::MAX; 2]; sides[0].setups.len()];
     for (run, fastest) in runs.iter_mut().enumerate() {
         for side in TURNS {

@@ -2,9 +2,9 @@
 
 use super::{
     Error, Options, Ports,
-    entrant::Entrant,
     measurements::{self, Taken},
-    pictures::Album,
+    pictures::PictureBudget,
+    port_check::PortCheck,
     quantity,
     reference::References,
 };
@@ -31,10 +31,14 @@ pub struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    pub fn check(self, mut entrants: Vec<Entrant>, report: &mut CaseReport) -> Result<(), Error> {
+    pub fn check(
+        self,
+        mut port_checks: Vec<PortCheck>,
+        report: &mut CaseReport,
+    ) -> Result<(), Error> {
         let is_picked = matches!(self.options.ports, Ports::Picked(_));
         let (mut taken, mut unmet) = (Vec::new(), Vec::new());
-        let (mut album, mut references) = (Album::default(), References::default());
+        let (mut budget, mut references) = (PictureBudget::default(), References::default());
         let (mut expects_rgb, mut absent) = (false, Vec::new());
         for (index, run) in self.case.runs.iter().enumerate() {
             let (original, mut own) = match self.try_original(index) {
@@ -51,32 +55,32 @@ impl Checker<'_> {
             taken.append(&mut own);
             let images = original.setup.outputs.iter().flat_map(|output| &output.reference);
             report.inputs.extend(images.map(|image| Input::from(&image.file)));
-            references.compare(self, index, &original, &mut album)?;
-            for entrant in entrants.iter_mut().filter(|entrant| entrant.is_running()) {
-                match self.try_port(entrant, index, &original) {
+            references.compare(self, index, &original, &mut budget)?;
+            for port_check in port_checks.iter_mut().filter(|port_check| port_check.is_running()) {
+                match self.try_port(port_check, index, &original) {
                     Ok((run, more)) => {
-                        album.file(run, &mut entrant.report);
+                        budget.file(run, &mut port_check.report);
                         taken.extend(more);
                     }
-                    Err(error) => entrant.fail(&error),
+                    Err(error) => port_check.fail(&error),
                 }
             }
         }
 
         let mut measured = measurements::conclude(self.case, &taken)?;
         let running: Vec<_> =
-            entrants.iter().filter(|it| it.is_running()).map(|it| it.side).collect();
+            port_checks.iter().filter(|it| it.is_running()).map(|it| it.side).collect();
         let breaches = sweep::saved_breaches(self.engine, self.case, &running).map_err(Box::new)?;
         let mut misses = |side| {
             let own = breaches.iter().filter(|(of, _)| *of == side).map(|(_, why)| why.clone());
             measured.misses(side).into_iter().map(Reason::from).chain(own).collect::<Vec<_>>()
         };
         unmet.extend(misses(Side::Original));
-        for mut entrant in entrants {
-            entrant.search(self);
-            report.inputs.append(&mut entrant.inputs);
-            let missed = misses(entrant.side);
-            let mut port = entrant.conclude(missed, expects_rgb, &self.options.policy);
+        for mut port_check in port_checks {
+            port_check.search(self);
+            report.inputs.append(&mut port_check.inputs);
+            let missed = misses(port_check.side);
+            let mut port = port_check.conclude(missed, expects_rgb, &self.options.policy);
             // A skipped run may be the one that gives the verdict expected.
             if port.expected != Verdict::Equal && port.effect() == Some(Verdict::Different) {
                 port.skipped = absent.first().map(Reason::to_string);
@@ -135,32 +139,34 @@ impl Checker<'_> {
 
     fn try_port(
         self,
-        entrant: &mut Entrant,
+        port_check: &mut PortCheck,
         run: usize,
         original: &Observed,
     ) -> Result<(RunReport, Vec<Taken>), Error> {
-        let port = &self.observe(run, entrant.side)?;
-        entrant.describe(port, &original.setup, self.case.runs[run].unchanged != Channels::NONE);
+        let port = &self.observe(run, port_check.side)?;
+        port_check.describe(port, &original.setup, self.case.runs[run].unchanged != Channels::NONE);
         let setups = [&*original.setup, &*port.setup];
-        entrant.proofs.add(self.case, run, entrant.side, setups, self.options);
+        port_check.proofs.add(self.case, run, port_check.side, setups, self.options);
         let mut judged = Cow::Borrowed(original);
         if accepted(&port.setup).contains(&Known::Nan) {
             pair::leave_out_nans(judged.to_mut(), port);
         }
         let trial = Trial { original: &judged, port };
-        let (ruling, conclusion) = self.rule(run, trial, entrant.report.expected)?;
-        let explanation =
-            if !self.options.skips_explanations && entrant.wants_explanation(conclusion.verdict) {
-                explain(self.engine, &trial, &ruling)
-            } else {
-                Explanation::default()
-            };
+        let (ruling, conclusion) = self.rule(run, trial, port_check.report.expected)?;
+        let explanation = if !self.options.skips_explanations
+            && port_check.wants_explanation(conclusion.verdict)
+        {
+            explain(self.engine, &trial, &ruling)
+        } else {
+            Explanation::default()
+        };
         let is_listed = self.options.pictures && !explanation.is_empty();
         let listings = if is_listed { Listing::of(&trial) } else { Vec::new() };
         let report =
             RunReport { explanation, listings, ..self.run_report(run, ruling, conclusion) };
         let trial = Trial { original, port };
-        let taken = measurements::take(self, run, entrant.side, trial, |it| entrant.is_among(it))?;
+        let taken =
+            measurements::take(self, run, port_check.side, trial, |it| port_check.is_among(it))?;
         Ok((report, taken))
     }
 

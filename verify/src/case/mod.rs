@@ -10,12 +10,12 @@
 //! ```
 
 mod checker;
-mod entrant;
 mod find;
 mod generate;
 mod measurements;
 mod mutants;
 mod pictures;
+mod port_check;
 mod proof;
 mod quantity;
 mod reference;
@@ -133,8 +133,9 @@ fn describe(report: &mut CaseReport, case: &Case) -> Result<(), Error> {
 }
 
 fn fill(report: &mut CaseReport, checker: Checker, chosen: &[Chosen]) -> Result<(), Error> {
-    let entrants = chosen.iter().map(|&it| entrant::Entrant::new(checker.case, it)).collect();
-    checker.check(entrants, report)?;
+    let port_checks =
+        chosen.iter().map(|&it| port_check::PortCheck::new(checker.case, it)).collect();
+    checker.check(port_checks, report)?;
     report.mutants =
         checker.options.mutants.map(|seed| mutants::check(checker, seed)).transpose()?;
     Ok(())

@@ -11,11 +11,11 @@ const SPARE_BYTES: usize = 32 << 20;
 
 /// The pictures of one case.
 #[derive(Default)]
-pub struct Album {
+pub struct PictureBudget {
     spent: usize,
 }
 
-impl Album {
+impl PictureBudget {
     /// Adds a run to a port's report, with its pictures if they are worth their memory.
     pub fn file(&mut self, mut run: RunReport, port: &mut PortReport) {
         let differs = |run: &RunReport| run.conclusion.verdict == Verdict::Different;

@@ -99,7 +99,7 @@ fn planes(side: &Observed, name: &str) -> Result<Vec<Plane>, Error> {
 
 fn pixel(plane: &Plane, at @ [x, y]: [u32; 2], channels: Channels) -> Result<Vec<f64>, Error> {
     let samples = match plane.origin {
-        crate::judge::Origin::Texture { samples, .. } => samples,
+        crate::judge::PlaneKind::Texture { samples, .. } => samples,
         _ => 1,
     };
     if x >= plane.width / samples || y >= plane.height() {

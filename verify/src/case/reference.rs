@@ -1,6 +1,6 @@
 //! Holds the original against images from elsewhere. Each is reported as a port is.
 
-use super::{Error, checker::Checker, pictures::Album};
+use super::{Error, checker::Checker, pictures::PictureBudget};
 use crate::{
     Verdict,
     judge::{Observed, Plane, Trial},
@@ -19,7 +19,7 @@ impl References {
         checker: Checker,
         run: usize,
         original: &Observed,
-        album: &mut Album,
+        budget: &mut PictureBudget,
     ) -> Result<(), Error> {
         for (index, output) in original.setup.outputs.iter().enumerate() {
             let Some(reference) = &output.reference else { continue };
@@ -29,7 +29,7 @@ impl References {
             let original = &narrowed(original, index, reference);
             let trial = Trial { original, port: &Observed::fixed(image) };
             let (ruling, conclusion) = checker.rule(run, trial, Verdict::Equal)?;
-            album.file(checker.run_report(run, ruling, conclusion), port);
+            budget.file(checker.run_report(run, ruling, conclusion), port);
         }
         Ok(())
     }

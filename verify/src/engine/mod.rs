@@ -11,7 +11,7 @@ pub use lazy::LazyEngine;
 pub use overdraw::Overdraw;
 pub(crate) use overdraw::blends_finely;
 pub use shaders::instrument::{
-    CapturedWord, Event, Nudge, Perturbation, Place, Site, SiteKind, ThreadOrder, Watch,
+    CapturedWord, Event, LogPoint, LogPointKind, Nudge, Perturbation, Place, ThreadOrder, Watch,
 };
 pub(crate) use vertices::Span;
 pub use vertices::Vertices;
@@ -115,7 +115,7 @@ pub struct Readback {
     /// The captured outputs of each draw.
     pub vertices: Vec<Vertices>,
     /// What the probe logged.
-    pub trace: Option<Trace>,
+    pub trace: Option<ProbeLog>,
     /// Why the results mean nothing, if they do not.
     pub cut_off: Option<CutOff>,
 }
@@ -144,7 +144,7 @@ impl CutOff {
 
 /// The log of a [`Probe`].
 #[derive(Clone, Debug)]
-pub struct Trace {
+pub struct ProbeLog {
     /// The module that was traced, without its instruments.
     pub plain: Arc<Module>,
     module: Arc<Instrumented>,
@@ -152,9 +152,9 @@ pub struct Trace {
     log_words: u32,
 }
 
-impl Trace {
+impl ProbeLog {
     /// The places that log, by the numbers that events use.
-    pub fn sites(&self) -> &[Site] {
+    pub fn sites(&self) -> &[LogPoint] {
         &self.module.sites
     }
 

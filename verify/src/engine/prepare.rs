@@ -1,7 +1,7 @@
 //! Turns a request into a scene of instrumented modules with their buffers bound.
 
 use super::{
-    CutOff, Engine, Error, Probe, Readback, Request, Trace, Watch,
+    CutOff, Engine, Error, Probe, ProbeLog, Readback, Request, Watch,
     vertices::{Span, Vertices},
     workarounds,
 };
@@ -157,7 +157,7 @@ impl Prepared {
                 }
                 Extra::Log(probe, plain, module) => {
                     readback.trace =
-                        Some(Trace { plain, module, log: bytes, log_words: probe.log_words })
+                        Some(ProbeLog { plain, module, log: bytes, log_words: probe.log_words })
                 }
             }
         }

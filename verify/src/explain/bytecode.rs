@@ -1,6 +1,6 @@
 //! The trace of bytecode, from the interpreter.
 
-use crate::engine::{Event, Site, SiteKind};
+use crate::engine::{Event, LogPoint, LogPointKind};
 use interpreter::{Error, Inputs, Interpreter, Quad, REGISTERS, Step};
 use rustc_hash::FxHashMap;
 use shaders::SystemValue;
@@ -31,7 +31,7 @@ impl Pixel {
     /// The pixel at `[x, y]` of a target, from the inputs, slopes and texels that it logged.
     pub fn new(
         wiring: &Wiring,
-        sites: &[Site],
+        sites: &[LogPoint],
         events: &[Event],
         [x, y]: [u32; 2],
         samples: u32,
@@ -41,8 +41,9 @@ impl Pixel {
         let (mut depth, mut texels) = (None, FxHashMap::<_, VecDeque<_>>::default());
         for (index, &(site, words)) in events.iter().enumerate() {
             let kind = &sites[site].kind;
-            let slopes = events.get(index + 1).filter(|it| sites[it.0].kind == SiteKind::Slopes);
-            let is_position = *kind == SiteKind::System(SystemValue::Position);
+            let slopes =
+                events.get(index + 1).filter(|it| sites[it.0].kind == LogPointKind::Slopes);
+            let is_position = *kind == LogPointKind::System(SystemValue::Position);
             if is_position {
                 depth = Some([words[2], words[3]].map(f32::from_bits));
             } else if let Some(instruction) = sole_read(sites, site) {
@@ -69,9 +70,9 @@ impl Pixel {
 }
 
 /// The instruction that a site logs the texel of, unless it is lifted to several reads.
-fn sole_read(sites: &[Site], at: usize) -> Option<u32> {
+fn sole_read(sites: &[LogPoint], at: usize) -> Option<u32> {
     let instruction = |at: usize| {
-        let site = sites.get(at).filter(|it| matches!(it.kind, SiteKind::Result(_)))?;
+        let site = sites.get(at).filter(|it| matches!(it.kind, LogPointKind::Result(_)))?;
         Some(site.source.as_ref()?.1)
     };
     instruction(at).filter(|&own| {

@@ -5,7 +5,7 @@ use super::shading::{MAX_OVERDRAW, Shading};
 use super::{Error, Explanation, Location, Part, quote, records, state, threads};
 use super::{describe::Traced, edits::upstream_suspects, passes::Difference};
 use crate::engine::Engine;
-use crate::judge::{Origin, Trial};
+use crate::judge::{PlaneKind, Trial};
 use analysis::explain::Kind;
 use d3d11::{Draw, Pass, Stage};
 use diff::Value;
@@ -29,12 +29,12 @@ impl<'a> Inquiry<'a> {
         let Difference { passes, sample, compared, .. } = difference;
         let (stage, mut at) =
             match (&compared.original.origin, &trial.original.setup.scene.passes[passes[0]]) {
-                (Origin::Vertex { .. }, _) => (Stage::Vertex, [sample.x, sample.y, 0]),
+                (PlaneKind::Vertex { .. }, _) => (Stage::Vertex, [sample.x, sample.y, 0]),
                 (_, Pass::Dispatch { .. }) => (Stage::Compute, [0; 3]),
-                (Origin::Texture { samples, .. }, _) => {
+                (PlaneKind::Texture { samples, .. }, _) => {
                     (Stage::Pixel, [sample.x / samples, sample.y, 0])
                 }
-                (Origin::Field { .. }, _) => return Err(Error::BufferOfDraw),
+                (PlaneKind::Field { .. }, _) => return Err(Error::BufferOfDraw),
             };
         let sides = [
             Shading::new(engine, trial.original, passes[0], stage)?,
@@ -74,7 +74,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Adds what it finds to `explanation`, which keeps what came before an error.
-    pub fn conduct(
+    pub fn effects(
         &self,
         guide: Option<&Alignment>,
         explanation: &mut Explanation,
@@ -226,8 +226,8 @@ impl<'a> Inquiry<'a> {
 
     fn focus(&self) -> Focus {
         let semantic = match &self.difference.compared.original.origin {
-            Origin::Vertex { semantic, .. } => Some(semantic.clone()),
-            Origin::Texture { .. } | Origin::Field { .. } => None,
+            PlaneKind::Vertex { semantic, .. } => Some(semantic.clone()),
+            PlaneKind::Texture { .. } | PlaneKind::Field { .. } => None,
         };
         Focus {
             semantic,

@@ -91,7 +91,7 @@ pub fn explain_simplified(
     let mut explanation = Explanation::of_constants(trial);
     let Some(worst) = ruling.worst().filter(|_| ruling.differs()) else { return explanation };
     let followed = passes::first_difference(engine, trial, worst).and_then(|difference| {
-        Inquiry::new(engine, trial, &difference)?.conduct(guide.0.as_ref(), &mut explanation)
+        Inquiry::new(engine, trial, &difference)?.effects(guide.0.as_ref(), &mut explanation)
     });
     if let Err(error) = followed {
         explanation.notes.push(format!("The difference was not traced further: {error}."));

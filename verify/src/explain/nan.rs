@@ -51,9 +51,9 @@ fn effect(shading: &Shading, plane: &Plane) -> String {
         }
         _ if is_position => format!("{count} of {all} vertices vanish"),
         _ if count == 0 => "an output is NaN".into(),
-        judge::Origin::Vertex { .. } => format!("{count} of {all} vertices have a NaN output"),
-        judge::Origin::Texture { .. } => format!("{count} of {all} pixels are NaN"),
-        judge::Origin::Field { .. } => format!("{count} of {all} values are NaN"),
+        judge::PlaneKind::Vertex { .. } => format!("{count} of {all} vertices have a NaN output"),
+        judge::PlaneKind::Texture { .. } => format!("{count} of {all} pixels are NaN"),
+        judge::PlaneKind::Field { .. } => format!("{count} of {all} values are NaN"),
     }
 }
 

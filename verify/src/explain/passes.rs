@@ -2,7 +2,7 @@
 
 use super::Error;
 use crate::engine::{Engine, Request};
-use crate::judge::{self, Compared, Observed, Origin, Trial};
+use crate::judge::{self, Compared, Observed, PlaneKind, Trial};
 use casefile::{Channels, Output, Setup, Tolerance};
 use d3d11::{Contents, Pass, ResourceId, Scene, Texture};
 use diff::Sample;
@@ -58,9 +58,9 @@ fn difference(setups: [&Setup; 2], compared: &Compared) -> Option<Difference> {
         .into_iter()
         .flatten()
         .reduce(|a, b| if b.deviation > a.deviation { b } else { a })?;
-    let writer = |setup: &Setup, origin: &Origin| match *origin {
-        Origin::Vertex { pass, .. } => Some((pass, None)),
-        Origin::Texture { output, .. } | Origin::Field { output } => {
+    let writer = |setup: &Setup, origin: &PlaneKind| match *origin {
+        PlaneKind::Vertex { pass, .. } => Some((pass, None)),
+        PlaneKind::Texture { output, .. } | PlaneKind::Field { output } => {
             let mut resource = setup.outputs.get(output)?.resource;
             for (index, pass) in setup.scene.passes.iter().enumerate().rev() {
                 match *pass {

@@ -1,7 +1,7 @@
 //! Names a vertex or a pixel by the records that it came from.
 
 use super::shading::Shading;
-use crate::judge::{Origin, Plane};
+use crate::judge::{Plane, PlaneKind};
 use d3d11::{Semantic, Topology};
 
 /// Such as `vertex 2 of instance 7 (record 7 of particles)`.
@@ -19,7 +19,8 @@ pub fn pixel(shading: &Shading, [x, y, _]: [u32; 3], depth: Option<[f32; 2]>) ->
 
 /// The clip-space positions of a draw, if they were captured.
 pub fn positions<'a>(shading: &Shading<'a>) -> Option<&'a Plane> {
-    let origin = Origin::Vertex { pass: shading.pass, semantic: Semantic::new("SV_Position", 0) };
+    let origin =
+        PlaneKind::Vertex { pass: shading.pass, semantic: Semantic::new("SV_Position", 0) };
     shading.observed.planes.iter().find(|plane| plane.origin == origin)
 }
 

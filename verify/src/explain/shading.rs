@@ -133,7 +133,7 @@ impl<'a> Shading<'a> {
         Wiring::new(self.shader(), before.map(|it| &*it.shader))
     }
 
-    fn probe(&self, watch: Watch, invocation: [u32; 3]) -> Result<engine::Trace, Error> {
+    fn probe(&self, watch: Watch, invocation: [u32; 3]) -> Result<engine::ProbeLog, Error> {
         let (stage, mut scene) = (self.bound().stage, self.scene.clone());
         // An indexed draw may run a vertex many times, but all alike.
         let invocations = if stage == Stage::Pixel { MAX_OVERDRAW } else { 1 };

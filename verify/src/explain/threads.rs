@@ -1,7 +1,7 @@
 //! Which thread of a dispatch is behind a sample.
 
 use super::{Error, edits::shader_edits, passes::Difference, shading::Shading};
-use crate::judge::Origin;
+use crate::judge::PlaneKind;
 use d3d11::{Binding, Pass, Register, RegisterClass, ResourceId};
 use interpreter::Step;
 use rustc_hash::FxBuildHasher;
@@ -36,7 +36,7 @@ pub fn culprit(sides: [&Shading; 2], difference: &Difference) -> Result<[u32; 3]
         .and_then(|_| pairs.find(|(a, b)| a.thread == b.thread && a.what != b.what));
     let likeliest = original.iter().chain(&port).min_by_key(|write| Reverse(write.evidence));
     let own_number = match difference.compared.original.origin {
-        Origin::Field { .. } => [difference.sample.y, 0, 0],
+        PlaneKind::Field { .. } => [difference.sample.y, 0, 0],
         _ => [difference.sample.x, difference.sample.y, 0],
     };
     Ok(first_differing.map(|it| it.0).or(likeliest).map_or(own_number, |write| write.thread))
@@ -108,11 +108,11 @@ impl Sought<'_> {
         let [address, .., data] = step.sources() else { return None };
         let [x, y, ..] = address.vector.bits;
         let is_there = match self.difference.compared.original.origin {
-            Origin::Field { .. } if program.declarations().any(is_raw) => {
+            PlaneKind::Field { .. } if program.declarations().any(is_raw) => {
                 let records = self.shading.observed.setup.records.get(&self.resource)?;
                 (x as usize).checked_div(records.layout.stride) == Some(sample.y as usize)
             }
-            Origin::Field { .. } => x == sample.y,
+            PlaneKind::Field { .. } => x == sample.y,
             _ => x == sample.x && (y == sample.y || !address.mask.has(1)),
         };
         let value = [sample.original, sample.port][self.side];

@@ -28,7 +28,7 @@ fn likely_race(original: &Shader, port: &Shader) -> Option<Doubt> {
     if port.dxbc().is_some() {
         return None;
     }
-    let (theirs, ours) = (original.conduct(), port.conduct());
+    let (theirs, ours) = (original.effects(), port.effects());
     let has_company = port.interface().threads != Some([1; 3]);
     let lacks_atomics = |memory, register, is_counter| {
         (theirs.does(Access::Atomic, memory) && !ours.does(Access::Atomic, memory))

@@ -1,7 +1,8 @@
 //! Gathers what trials show, for [`decide`](crate::verdict::decide).
 
 use super::{
-    Finding, Options, Ruling, Trial, blending::doubt_of_blending, latitude::hidden_difference,
+    Finding, Options, Ruling, Trial, blending::doubt_of_blending,
+    driver_variance::hidden_difference,
 };
 use crate::{
     engine::{self, Engine},

@@ -6,9 +6,9 @@
 
 mod blending;
 mod blind_spots;
+mod driver_variance;
 mod evidence;
 mod finding;
-mod latitude;
 mod measure;
 mod observe;
 mod plane;
@@ -16,12 +16,12 @@ mod registers;
 mod ruling;
 
 pub(crate) use blind_spots::unstated_input;
+pub(crate) use driver_variance::depends_on_driver;
 pub use evidence::{evidence, sum_up};
 pub use finding::{Basis, Finding};
-pub(crate) use latitude::depends_on_driver;
 pub(crate) use measure::{Reruns, Simulator, Spot};
 pub use observe::{Observed, observe};
-pub use plane::{Origin, Plane};
+pub use plane::{Plane, PlaneKind};
 pub(crate) use ruling::FLOOR_ULPS;
 pub use ruling::{Compared, Ruling};
 

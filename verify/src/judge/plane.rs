@@ -13,7 +13,7 @@ pub struct Plane {
     /// What reports call it. Sides are matched by it.
     pub name: String,
     /// Where it came from.
-    pub origin: Origin,
+    pub origin: PlaneKind,
     /// Texels in a row.
     pub width: u32,
     /// What its words hold.
@@ -31,7 +31,7 @@ pub struct Plane {
 
 /// What a [`Plane`] shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum PlaneKind {
     /// A subresource. Samples lie side by side, and slices one below another.
     Texture {
         /// An index into the setup's outputs.
@@ -104,7 +104,7 @@ impl Plane {
             };
             let plane = Self {
                 name,
-                origin: Origin::Texture { output, layer, mip, samples },
+                origin: PlaneKind::Texture { output, layer, mip, samples },
                 width: size[0] * samples,
                 scalar: format.scalar(),
                 channels: Channels(stored),
@@ -149,7 +149,7 @@ impl Plane {
         };
         Self {
             name: format!("{name}.{}", field.name),
-            origin: Origin::Field { output },
+            origin: PlaneKind::Field { output },
             width: field.components.len().div_ceil(4) as u32,
             scalar,
             channels: Channels((1 << field.components.len().min(4)) - 1),
@@ -220,7 +220,7 @@ impl Plane {
                 });
                 Some(Self {
                     name: format!("{pass_name}vertex {semantic}"),
-                    origin: Origin::Vertex { pass: vertices.pass, semantic },
+                    origin: PlaneKind::Vertex { pass: vertices.pass, semantic },
                     width: vertices.count(),
                     scalar,
                     channels: Channels(present),

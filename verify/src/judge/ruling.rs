@@ -1,7 +1,7 @@
 //! The comparison of one trial, plane by plane.
 
 use super::{
-    Basis, Finding, Options, Origin, Plane, Trial, blind_spots::blind_spot,
+    Basis, Finding, Options, Plane, PlaneKind, Trial, blind_spots::blind_spot,
     registers::moved_registers,
 };
 use crate::{
@@ -118,15 +118,15 @@ impl Ruling {
 /// The stated tolerances of RGB and alpha, or `None` if the plane is not compared.
 fn stated_tolerances(setup: &Setup, plane: &Plane) -> Option<[Option<casefile::Tolerance>; 2]> {
     match &plane.origin {
-        Origin::Vertex { semantic, .. } => {
+        PlaneKind::Vertex { semantic, .. } => {
             let vertices =
                 setup.vertex_outputs.as_ref().filter(|it| !it.ignore.contains(semantic))?;
             Some([vertices.tolerance; 2])
         }
-        Origin::Texture { output, .. } | Origin::Field { output } => {
+        PlaneKind::Texture { output, .. } | PlaneKind::Field { output } => {
             match setup.outputs.get(*output) {
                 Some(output) if !output.compared => None,
-                Some(output) if matches!(plane.origin, Origin::Field { .. }) => {
+                Some(output) if matches!(plane.origin, PlaneKind::Field { .. }) => {
                     Some([output.tolerance; 2])
                 }
                 Some(output) => Some([output.tolerance, output.alpha_tolerance]),
@@ -155,13 +155,13 @@ impl Compared {
         let tolerances = Tolerances { rgb, alpha };
         let pixels = original.texels().len();
         let left_out = left_out(original);
-        let vertex = matches!(original.origin, Origin::Vertex { .. });
+        let vertex = matches!(original.origin, PlaneKind::Vertex { .. });
         let is_measured = stated == [None; 2];
         let mut compared = Self {
             finding: Finding {
                 name: original.name.clone(),
                 vertex,
-                field: matches!(original.origin, Origin::Field { .. }),
+                field: matches!(original.origin, PlaneKind::Field { .. }),
                 tolerance: if is_measured {
                     Basis::Measured { runs: 0, widest: 0.0 }
                 } else {

@@ -1,7 +1,7 @@
 //! The evidence when no trial differed, and what the trials covered.
 
 use super::{
-    Error, idle::idle_knobs, model::Reached, plan::Plan, series::Series, trials::Tried, unshown,
+    Error, caveats, idle::idle_knobs, model::Reached, plan::Plan, series::Series, trials::Tried,
 };
 use crate::{
     judge::{self, Finding},
@@ -24,7 +24,7 @@ pub fn gather(series: &Series) -> Result<Evidence, Error> {
     let Generated { special_differences: differing, special_trials: trials, .. } = series.generated;
     Ok(evidence
         .with((differing > 0).then_some(Difference::SpecialInputs { differing, trials }))
-        .with(unshown::objections(&series.runner.plan.sides))
+        .with(caveats::static_caveats(&series.runner.plan.sides))
         .with(unwritten)
         .with(never_defined(series))
         .with(port_faults(series).into_iter().map(Doubt::UndefinedPort)))
@@ -32,7 +32,7 @@ pub fn gather(series: &Series) -> Result<Evidence, Error> {
 
 /// Why the trials say nothing of some output.
 fn unwritten(series: &Series, outputs: &[Finding]) -> Vec<Doubt> {
-    let undefined = &series.runner.lapses.undefined;
+    let undefined = &series.runner.exclusions.undefined;
     let unwritten = outputs.iter().filter(|it| it.written == [0; 4]);
     if series.tried.is_empty() {
         vec![Doubt::Endless]
@@ -51,11 +51,11 @@ fn unwritten(series: &Series, outputs: &[Finding]) -> Vec<Doubt> {
 
 /// Whether an output is part of a buffer that the original takes records from, and stores none in.
 fn is_only_consumed(plan: &Plan, output: &str) -> bool {
-    let conduct = plan.sides[0].conduct();
+    let effects = plan.sides[0].effects();
     let source = plan.sources.iter().find(|it| output.split('.').next() == Some(&it.name));
     source.and_then(|it| it.role.register()).is_some_and(|it| {
-        conduct.does(Access::Atomic, Memory::Counter(it))
-            && !conduct.does(Access::Write, Memory::View(it))
+        effects.does(Access::Atomic, Memory::Counter(it))
+            && !effects.does(Access::Write, Memory::View(it))
     })
 }
 
@@ -68,9 +68,9 @@ fn never_defined(series: &Series) -> Option<Doubt> {
 
 /// Why the port's results were undefined where the original's were not.
 fn port_faults(series: &Series) -> BTreeSet<Reason> {
-    let lapses = &series.runner.lapses;
-    let strays = lapses.port_strays * 2 > series.tried.len();
-    lapses.port_faults.iter().copied().chain(strays.then_some(Reason::RegisterIndex)).collect()
+    let exclusions = &series.runner.exclusions;
+    let strays = exclusions.port_strays * 2 > series.tried.len();
+    exclusions.port_faults.iter().copied().chain(strays.then_some(Reason::RegisterIndex)).collect()
 }
 
 /// Fills in what the trials of a series covered.
@@ -88,10 +88,10 @@ pub fn take_account(series: &mut Series) -> Result<(), Error> {
     });
     let inputs = series.inputs();
     let idle = idle_knobs(plan, &mut series.generator, &inputs)?;
-    let (generated, lapses) = (&mut series.generated, &series.runner.lapses);
+    let (generated, exclusions) = (&mut series.generated, &series.runner.exclusions);
     generated.idle_inputs = idle.into_iter().map(|it| plan.name(it)).collect();
-    generated.undefined = lapses.undefined.iter().map(Reason::to_string).collect();
-    generated.endless = lapses.endless;
+    generated.undefined = exclusions.undefined.iter().map(Reason::to_string).collect();
+    generated.endless = exclusions.endless;
     Ok(())
 }
 

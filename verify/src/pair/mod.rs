@@ -16,7 +16,9 @@
 //! ```
 
 mod advice;
+mod caveats;
 mod conclusion;
+mod cross_check;
 mod harness;
 mod idle;
 mod inputs;
@@ -32,14 +34,12 @@ mod series;
 mod shrink;
 mod stage;
 mod trials;
-mod unshown;
-mod witness;
 
+pub use cross_check::{Agreement, cross_check};
 pub(crate) use harness::{Harness, Rewire, State, search as search_stage};
 pub(crate) use known::leave_out_nans;
 pub(crate) use plan::Place;
 pub(crate) use scene::{SIDE, fed};
-pub use witness::{Agreement, cross_check};
 
 use crate::{
     assignment::{self, Assignment},

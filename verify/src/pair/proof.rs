@@ -1,9 +1,8 @@
 //! Tries to prove two bare shaders equal, before anything is run.
 
 use super::{
-    Error, Options,
+    Error, Options, caveats,
     plan::{self, Place, Plan},
-    unshown,
 };
 use crate::{
     assignment::{Assignment, Cell},
@@ -92,7 +91,7 @@ impl Attempt {
             && !(options.pictures || options.mutants)
             && matches!(stage, Stage::Vertex | Stage::Pixel | Stage::Compute)
             && plan::misfits(&sides[0], &sides[1]).is_empty()
-            && unshown::of_declarations(sides).next().is_none()
+            && caveats::of_declarations(sides).next().is_none()
             && sides.iter().all(|side| judge::unstated_input(side).is_none());
         if !is_settled {
             return Ok(None);

@@ -23,7 +23,7 @@ pub fn leave_out_unrepeatable(
 ) -> Result<bool, Error> {
     let shader = &plan.sides[0];
     let mut runs = judge::observe(engine, vec![original.setup.clone(); PLAIN_RUNS], terms)?;
-    if plan.stage == Stage::Compute && shader.dxbc().is_none() && !shader.conduct().uses_subgroups {
+    if plan.stage == Stage::Compute && shader.dxbc().is_none() && !shader.effects().uses_subgroups {
         for order in [ThreadOrder::REVERSED, ThreadOrder::scattered(0)] {
             runs.push(original.perturbed(engine, terms, Perturbation::Shuffle, order)?);
         }

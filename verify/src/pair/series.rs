@@ -94,7 +94,7 @@ impl<'a> Series<'a> {
     }
 
     pub fn try_special(&mut self) -> Result<Option<Failure>, Error> {
-        let noted = self.runner.lapses.clone();
+        let noted = self.runner.exclusions.clone();
         let trials = self.draw(SPECIAL_TRIALS, true, self.runner.steps() + SCREENING_STEPS / 2);
         self.generated.special_trials = trials.len();
         if self.options.policy.strict {
@@ -102,7 +102,7 @@ impl<'a> Series<'a> {
         }
         let tried = self.runner.run_screened(trials, Scrutiny::Glance)?;
         self.generated.special_differences = tried.iter().filter(|it| it.ruling.differs()).count();
-        self.runner.lapses = noted;
+        self.runner.exclusions = noted;
         Ok(None)
     }
 

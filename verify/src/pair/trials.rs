@@ -7,7 +7,7 @@ use super::{
     plan::Plan,
     proof::Attempt,
     repeat::leave_out_unrepeatable,
-    scene::{self, Stager},
+    scene::{self, SceneBuilder},
     search::Simulator,
 };
 use crate::{
@@ -59,7 +59,7 @@ pub type Ready = (Inputs, [Option<Screened>; 2]);
 
 /// What trials have had to leave out.
 #[derive(Clone, Default)]
-pub struct Lapses {
+pub struct Exclusions {
     /// Why samples were left out.
     pub undefined: BTreeSet<Reason>,
     /// Why the port's results were undefined where the original's were not.
@@ -74,10 +74,10 @@ pub struct Lapses {
 pub struct Runner<'a> {
     pub engine: &'a Engine,
     pub plan: &'a Plan,
-    pub stager: Stager<'a>,
+    pub scene_builder: SceneBuilder<'a>,
     /// For each side that is bytecode.
     pub screens: [Option<Screen<'a>>; 2],
-    pub lapses: Lapses,
+    pub exclusions: Exclusions,
     pub terms: judge::Options,
     simulator: Option<Simulator<'a>>,
     accepts_nan: bool,
@@ -108,9 +108,9 @@ impl<'a> Runner<'a> {
         Ok(Self {
             engine,
             plan,
-            stager: Stager::new(plan)?,
+            scene_builder: SceneBuilder::new(plan)?,
             screens,
-            lapses: Lapses::default(),
+            exclusions: Exclusions::default(),
             terms,
             simulator: Simulator::new(plan, attempt, !options.pins.is_empty()),
             longest: 0,
@@ -146,7 +146,7 @@ impl<'a> Runner<'a> {
         let limit = |runner: &mut Self, steps| {
             runner.screens[0].iter_mut().for_each(|it| it.model.limit_steps(steps))
         };
-        if self.lapses.endless > 0 && self.longest > 0 {
+        if self.exclusions.endless > 0 && self.longest > 0 {
             limit(self, (2 * self.longest).max(LEAST_STEPS));
         }
         let trials = self.screen(inputs, is_special);
@@ -169,7 +169,7 @@ impl<'a> Runner<'a> {
             let Some(original) =
                 original.as_mut().map_or(Some(None), |it| it.screen(&inputs, is_special).map(Some))
             else {
-                self.lapses.endless += 1;
+                self.exclusions.endless += 1;
                 continue;
             };
             let port = port.as_mut().and_then(|it| it.screen(&inputs, is_special || is_answerable));
@@ -192,7 +192,7 @@ impl<'a> Runner<'a> {
         scrutiny: Scrutiny,
     ) -> Result<Vec<Tried>, Error> {
         let setup = |(inputs, _): &Ready| {
-            let mut setup = self.stager.setup(inputs);
+            let mut setup = self.scene_builder.setup(inputs);
             if scrutiny == Scrutiny::Glance {
                 state_tolerance(&mut setup, judge::GLANCE);
             }
@@ -263,7 +263,7 @@ impl<'a> Runner<'a> {
             if !is_changed {
                 return Ok(rulings);
             }
-            self.lapses.undefined.insert(Reason::Unrepeatable);
+            self.exclusions.undefined.insert(Reason::Unrepeatable);
         }
     }
 
@@ -287,15 +287,15 @@ impl<'a> Runner<'a> {
                     )
                 });
             is_at_fault = !faults.is_empty();
-            self.lapses.port_strays += usize::from(!strays.is_empty());
-            self.lapses.port_faults.extend(faults);
+            self.exclusions.port_strays += usize::from(!strays.is_empty());
+            self.exclusions.port_faults.extend(faults);
         }
         let sides =
             screened.iter().zip(&self.plan.sides).enumerate().take(if is_at_fault { 1 } else { 2 });
         for (side, (screened, shader)) in sides {
             if let Some((screened, dxbc)) = screened.as_ref().zip(shader.dxbc()) {
                 screened.punch(original, inputs, dxbc, side == 0);
-                self.lapses.undefined.extend(&screened.reasons);
+                self.exclusions.undefined.extend(&screened.reasons);
             }
         }
     }

@@ -25,11 +25,11 @@ pub struct Report {
     /// Vertices, targets and buffers.
     pub outputs: Vec<Output>,
     /// The first instruction that made a NaN or an infinity. The CPU engine alone knows it.
-    pub first_non_finite: Option<Trace>,
+    pub first_non_finite: Option<Invocation>,
     /// How the results depend on the order of invocations. The CPU engine alone knows it.
     pub hazards: Vec<String>,
     /// What each invocation that was looked at executed.
-    pub traces: Vec<Trace>,
+    pub traces: Vec<Invocation>,
 }
 
 impl Report {
@@ -75,7 +75,7 @@ pub struct Word {
 
 /// Steps of one invocation.
 #[derive(Clone, Debug, Serialize)]
-pub struct Trace {
+pub struct Invocation {
     /// Which one it is.
     pub invocation: String,
     /// In order.

@@ -1,7 +1,9 @@
 //! A job on Vulkan.
 
-use super::{Error, Holes, Job, Output, Report, Row, Step, Trace, Word, finished};
-use crate::engine::{self, Engine, Event, Place, Probe, Request, Site, SiteKind, Vertices, Watch};
+use super::{Error, Holes, Invocation, Job, Output, Report, Row, Step, Word, finished};
+use crate::engine::{
+    self, Engine, Event, LogPoint, LogPointKind, Place, Probe, Request, Vertices, Watch,
+};
 use d3d11::Stage;
 use shaders::{Interface, SystemValue, Varying};
 use translator::Mask;
@@ -90,13 +92,13 @@ fn places(output: &Varying, interface: &Interface) -> Vec<(Place, u32)> {
     Mask(output.mask).lanes().zip(interface.distances_before(output)..).map(place).collect()
 }
 
-fn trace(title: &str, log: &engine::Trace, events: &[Event], is_cut: bool) -> Trace {
+fn trace(title: &str, log: &engine::ProbeLog, events: &[Event], is_cut: bool) -> Invocation {
     let step = |&(site, words): &Event| {
-        let Site { kind, scalar, source, .. } = &log.sites()[site];
+        let LogPoint { kind, scalar, source, .. } = &log.sites()[site];
         let code = match kind {
-            SiteKind::Input(location, _) => format!("input {location}"),
-            SiteKind::System(system) => format!("input {system:?}"),
-            SiteKind::Result(name) => name.clone(),
+            LogPointKind::Input(location, _) => format!("input {location}"),
+            LogPointKind::System(system) => format!("input {system:?}"),
+            LogPointKind::Result(name) => name.clone(),
             _ => return None,
         };
         let words = words.iter().map(|&bits| Word::new(*scalar, bits, None)).collect();
@@ -110,5 +112,5 @@ fn trace(title: &str, log: &engine::Trace, events: &[Event], is_cut: bool) -> Tr
         })
     };
     let steps = events.iter().filter_map(step).collect();
-    Trace { invocation: title.to_owned(), steps, is_cut }
+    Invocation { invocation: title.to_owned(), steps, is_cut }
 }

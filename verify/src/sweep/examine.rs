@@ -4,7 +4,7 @@ use super::{Effort, Error, Sweeper, look::Look, reduce::drop_pixels, sweeper::Cl
 use crate::{
     Verdict,
     explain::explain,
-    judge::{self, Basis, Compared, Observed, Origin, Trial},
+    judge::{self, Basis, Compared, Observed, PlaneKind, Trial},
     report::{Listing, RunReport},
     verdict::{Difference, Doubt, Evidence, Policy, decide},
 };
@@ -192,7 +192,7 @@ pub(super) fn restricted(observed: &Observed, channels: Channels) -> Cow<'_, Obs
     let mut observed = Cow::Borrowed(observed);
     if channels != Channels::ALL {
         let planes = observed.to_mut().planes.iter_mut();
-        for plane in planes.filter(|it| !matches!(it.origin, Origin::Vertex { .. })) {
+        for plane in planes.filter(|it| !matches!(it.origin, PlaneKind::Vertex { .. })) {
             plane.channels.0 &= channels.0;
             plane.undefined.0 &= channels.0;
         }

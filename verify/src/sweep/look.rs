@@ -1,7 +1,7 @@
 //! What one side did in one trial, in brief.
 
 use crate::engine::CutOff;
-use crate::judge::{Observed, Origin, Plane};
+use crate::judge::{Observed, Plane, PlaneKind};
 use casefile::Channels;
 use d3d11::{Scalar, Texel};
 use diff::{Background, Value};
@@ -53,8 +53,8 @@ impl Look {
 /// The planes of a side's targets and buffers that count.
 fn compared(observed: &Observed) -> impl Iterator<Item = &Plane> {
     observed.planes.iter().filter(|plane| match plane.origin {
-        Origin::Vertex { .. } => false,
-        Origin::Texture { output, .. } | Origin::Field { output } => {
+        PlaneKind::Vertex { .. } => false,
+        PlaneKind::Texture { output, .. } | PlaneKind::Field { output } => {
             observed.setup.outputs[output].compared
         }
     })
@@ -86,7 +86,7 @@ fn masks(texels: impl Iterator<Item = (Texel, Texel)>) -> [u8; 2] {
 }
 
 pub fn is_position(plane: &Plane) -> bool {
-    matches!(&plane.origin, Origin::Vertex { semantic, .. } if semantic.name() == "SV_POSITION")
+    matches!(&plane.origin, PlaneKind::Vertex { semantic, .. } if semantic.name() == "SV_POSITION")
 }
 
 /// Direct3D discards a primitive with such a position.

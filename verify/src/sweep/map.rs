@@ -44,7 +44,7 @@ pub struct Mark {
 
 /// Neighbouring values with one mark.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Stretch {
+pub struct Segment {
     /// The first value.
     pub from: Number,
     /// The last value.
@@ -69,12 +69,12 @@ pub struct DomainMap {
     /// between two of its values was then found to the bit.
     pub exhaustive: bool,
     /// The stretches, in order. Values that were not reached lie between them.
-    pub stretches: Vec<Stretch>,
+    pub stretches: Vec<Segment>,
 }
 
 impl DomainMap {
     /// Adds stretches that follow the ones that it has.
-    pub(super) fn extend(&mut self, stretches: impl IntoIterator<Item = Stretch>) {
+    pub(super) fn extend(&mut self, stretches: impl IntoIterator<Item = Segment>) {
         for next in stretches {
             match self.stretches.last_mut() {
                 Some(last) if last.mark == next.mark && last.places[1] + 1 == next.places[0] => {
@@ -134,7 +134,7 @@ impl Chart {
         };
         map.extend(runs.into_iter().map(|(places, mark)| {
             let [from, to] = places.map(|place| Number::new(axis.component, axis.nth(place)));
-            Stretch { from, to, places, mark }
+            Segment { from, to, places, mark }
         }));
         map
     }

@@ -25,7 +25,7 @@ mod study;
 mod sweeper;
 
 pub(crate) use failure::saved_breaches;
-pub use map::{DomainMap, Mark, State, Stretch};
+pub use map::{DomainMap, Mark, Segment, State};
 pub use reduce::Effort;
 pub use report::{ClaimReport, Failure, Number, SavedCase, Setting, SweepReport, SweepResult};
 pub use shard::{Shard, ShardError};

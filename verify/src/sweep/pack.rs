@@ -9,7 +9,7 @@ use super::{
     look::{has_nan, is_position},
     reduce::drop_pixels,
     screen::{Gap, differing, first_gap, loosen},
-    space::{Point, Source},
+    space::{Point, TrialSet},
 };
 use crate::{
     engine::Span,
@@ -39,7 +39,7 @@ impl Sweeper<'_> {
     /// Each of `sides`, of which the original is the first, or `None` if any does not pack.
     pub(super) fn pack(
         &self,
-        source: &Source,
+        source: &TrialSet,
         sides: &[Side],
     ) -> Result<Option<Vec<Packed>>, Error> {
         let (count, mut point, mut records) = (source.count(), Point::new(), Vec::new());

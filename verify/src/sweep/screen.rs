@@ -4,7 +4,7 @@ use super::{
     Error, Sweeper,
     examine::{Scale, restricted},
     look::{self, Look},
-    space::Source,
+    space::TrialSet,
     sweeper::Claim,
 };
 use crate::judge::{self, Compared, Observed, Ruling, Trial};
@@ -56,7 +56,7 @@ impl Sweeper<'_> {
     /// `sides` start with the original, and include those of the claims.
     pub(super) fn screen(
         &self,
-        source: &Source,
+        source: &TrialSet,
         sides: &[Side],
         equalities: &[&Claim],
     ) -> Result<Screened, Error> {
@@ -64,7 +64,7 @@ impl Sweeper<'_> {
         let place = |claim: &Claim| sides.iter().position(|&side| side == claim.side).unwrap_or(0);
         let mut looks = vec![vec![Look::default(); count]; sides.len()];
         let mut gaps = vec![vec![Gap::NONE; count]; equalities.len()];
-        let is_sampled = matches!(source, Source::Line { dimension, .. } if self.space.dimensions[*dimension].axis.is_interval());
+        let is_sampled = matches!(source, TrialSet::Line { dimension, .. } if self.space.dimensions[*dimension].axis.is_interval());
         let mut sums = vec![f64::NAN; if is_sampled { count } else { 0 }];
         let packed = if self.packs { self.pack(source, sides)? } else { None };
         if let Some(packed) = &packed {

@@ -3,7 +3,7 @@
 //! What a wave holds depends only on earlier waves, and its results are taken in order, so the
 //! report does not depend on the number of threads.
 
-use super::{Error, Monitor, Options, SweepResult, Sweeper, space::Source, study::Study};
+use super::{Error, Monitor, Options, SweepResult, Sweeper, space::TrialSet, study::Study};
 use casefile::Side;
 use rayon::prelude::*;
 use std::{
@@ -58,7 +58,7 @@ impl Search<'_> {
                 .iter()
                 .map(Study::left)
                 .fold(done.load(Ordering::Relaxed) + queued, u64::saturating_add);
-            let sift = |(index, source): &(usize, Source)| {
+            let sift = |(index, source): &(usize, TrialSet)| {
                 let sifted =
                     (!is_over()).then(|| studies[*index].sift(source, &caught)).transpose()?;
                 let count = source.count() as u64;
@@ -87,7 +87,7 @@ impl Search<'_> {
         rounds: usize,
         seed: Option<u64>,
         caught: &BTreeSet<Side>,
-    ) -> Vec<(usize, Source)> {
+    ) -> Vec<(usize, TrialSet)> {
         let mut tasks = Vec::new();
         for round in 0..rounds {
             for (index, study) in studies.iter_mut().enumerate() {

@@ -6,7 +6,7 @@ use super::{
     look::Look,
     map::{Mark, State},
     screen::Gap,
-    space::{Point, Source},
+    space::{Point, TrialSet},
     sweeper::Claim,
 };
 use crate::{Verdict, judge::FLOOR_ULPS, report::RunReport, verdict::Reason};
@@ -45,7 +45,7 @@ pub struct Sifted {
 
 /// What the screen makes of a claim in one trial.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sight {
+enum ScreenResult {
     /// The trial says nothing about it.
     Idle,
     Holds,
@@ -57,11 +57,11 @@ enum Sight {
 }
 
 /// One claim over the trials of a batch.
-struct Hearing<'a> {
+struct ClaimBatch<'a> {
     sweeper: &'a Sweeper<'a>,
     claim: &'a Claim,
-    source: &'a Source,
-    sights: Vec<Sight>,
+    source: &'a TrialSet,
+    sights: Vec<ScreenResult>,
     doubt: Option<Reason>,
 }
 
@@ -72,7 +72,7 @@ impl Sweeper<'_> {
     /// Every difference is looked for in a side that is `mapped`, and only the first in any other.
     pub(super) fn sift(
         &self,
-        source: &Source,
+        source: &TrialSet,
         claims: &[&Claim],
         mapped: &[Side],
     ) -> Result<Sifted, Error> {
@@ -99,40 +99,41 @@ impl Sweeper<'_> {
         let mut mixes = (None, Vec::new());
         for claim in claims {
             let (property, own) = (&claim.property, looks(claim.side));
-            let hearing = |sights| Hearing { sweeper: self, claim, source, sights, doubt: None };
+            let claim_batch =
+                |sights| ClaimBatch { sweeper: self, claim, source, sights, doubt: None };
             let Some(gaps) = is_equality(claim).then(|| gaps.next()).flatten() else {
                 if mixes.0 != Some(&property.name) {
                     mixes = (Some(&property.name), self.mixes(source, property)?);
                 }
                 let trials = own.iter().zip(&mixes.1);
-                let mut hearing =
-                    hearing(trials.map(|(&look, &mix)| sight(property, look, mix)).collect());
-                hearing.settle_first()?;
-                tallies.push(hearing.tally());
+                let mut claim_batch =
+                    claim_batch(trials.map(|(&look, &mix)| sight(property, look, mix)).collect());
+                claim_batch.settle_first()?;
+                tallies.push(claim_batch.tally());
                 continue;
             };
             let trials = looks(Side::Original).iter().zip(own).zip(gaps);
             let sights = trials.map(|((&a, &b), &gap)| equality([a, b], gap, property.channels));
-            let mut hearing = hearing(sights.collect());
-            hearing.audit_passes(gaps)?;
-            hearing.audit_driver()?;
-            hearing.audit_blanks(looks(Side::Original), own)?;
+            let mut claim_batch = claim_batch(sights.collect());
+            claim_batch.audit_passes(gaps)?;
+            claim_batch.audit_driver()?;
+            claim_batch.audit_blanks(looks(Side::Original), own)?;
             match mapped.iter().position(|&side| side == claim.side) {
                 Some(at) => {
-                    hearing.settle_all()?;
-                    for (mark, &sight) in marks[at].iter_mut().zip(&hearing.sights) {
-                        mark.differs |= sight == Sight::Broken;
+                    claim_batch.settle_all()?;
+                    for (mark, &sight) in marks[at].iter_mut().zip(&claim_batch.sights) {
+                        mark.differs |= sight == ScreenResult::Broken;
                     }
                 }
-                None => hearing.settle_first()?,
+                None => claim_batch.settle_first()?,
             }
-            hearing.discount(looks(Side::Original), own);
-            tallies.push(hearing.tally());
+            claim_batch.discount(looks(Side::Original), own);
+            tallies.push(claim_batch.tally());
         }
         Ok(Sifted { tallies, marks, sums: screened.sums })
     }
 
-    fn mixes(&self, source: &Source, property: &Property) -> Result<Vec<Mix>, Error> {
+    fn mixes(&self, source: &TrialSet, property: &Property) -> Result<Vec<Mix>, Error> {
         let mut mixes = vec![[false; 2]; source.count()];
         let Some(inside) = &property.inside else { return Ok(mixes) };
         let stores = &self.space.stores;
@@ -152,22 +153,22 @@ impl Sweeper<'_> {
     }
 }
 
-impl Hearing<'_> {
-    fn trials(&self, sight: Sight) -> impl DoubleEndedIterator<Item = usize> + Clone {
+impl ClaimBatch<'_> {
+    fn trials(&self, sight: ScreenResult) -> impl DoubleEndedIterator<Item = usize> + Clone {
         (0..self.sights.len()).filter(move |&trial| self.sights[trial] == sight)
     }
 
     /// The screen is lenient and takes short cuts, so the trial that came nearest to failing it is
     /// examined too. If that one fails, or few came near, so are all that came near.
     fn audit_passes(&mut self, gaps: &[Gap]) -> Result<(), Error> {
-        let passes = self.trials(Sight::Holds);
+        let passes = self.trials(ScreenResult::Holds);
         let is_near = |&trial: &usize| gaps[trial] > Gap::Passing(FLOOR_ULPS);
         let near: Vec<_> = passes.clone().filter(is_near).collect();
         let Some(nearest) = passes.rev().max_by_key(|&trial| gaps[trial]) else { return Ok(()) };
-        self.sights[nearest] = Sight::Suspect;
+        self.sights[nearest] = ScreenResult::Suspect;
         if self.settle(nearest)? || near.len() <= FEW {
             for trial in near.into_iter().filter(|&trial| trial != nearest) {
-                self.sights[trial] = Sight::Suspect;
+                self.sights[trial] = ScreenResult::Suspect;
             }
         }
         Ok(())
@@ -179,12 +180,12 @@ impl Hearing<'_> {
         if !self.claim.depends_on_driver {
             return Ok(());
         }
-        let passes: Vec<_> = self.trials(Sight::Holds).collect();
+        let passes: Vec<_> = self.trials(ScreenResult::Holds).collect();
         for &trial in passes.iter().rev().step_by(passes.len().div_ceil(RERUN).max(1)) {
-            self.sights[trial] = Sight::Suspect;
+            self.sights[trial] = ScreenResult::Suspect;
             if self.settle(trial)? {
                 let others = passes.iter().filter(|&&other| other != trial);
-                others.for_each(|&other| self.sights[other] = Sight::Suspect);
+                others.for_each(|&other| self.sights[other] = ScreenResult::Suspect);
                 break;
             }
         }
@@ -199,12 +200,12 @@ impl Hearing<'_> {
         }
         let was_drawn = |&trial: &usize| original[trial].is_rasterised || port[trial].is_rasterised;
         let ends = {
-            let mut blanks = self.trials(Sight::Idle).filter(was_drawn);
+            let mut blanks = self.trials(ScreenResult::Idle).filter(was_drawn);
             [blanks.next(), blanks.next_back()]
         };
         for trial in ends.into_iter().flatten() {
             if is_broken(&self.examine(trial, Scale::Own)?) {
-                self.sights[trial] = Sight::Broken;
+                self.sights[trial] = ScreenResult::Broken;
             }
         }
         Ok(())
@@ -216,18 +217,18 @@ impl Hearing<'_> {
 
     /// Whether a trial breaks the claim. A suspect is examined first.
     fn settle(&mut self, trial: usize) -> Result<bool, Error> {
-        if self.sights[trial] == Sight::Suspect {
+        if self.sights[trial] == ScreenResult::Suspect {
             let conclusion = self.examine(trial, Scale::Swept)?.conclusion;
             self.sights[trial] = match conclusion.verdict {
-                Verdict::Equal => Sight::Holds,
-                Verdict::Different => Sight::Broken,
+                Verdict::Equal => ScreenResult::Holds,
+                Verdict::Different => ScreenResult::Broken,
                 Verdict::Inconclusive | Verdict::Error => {
                     self.doubt = self.doubt.take().or(conclusion.reasons.into_iter().next());
-                    Sight::Unsettled
+                    ScreenResult::Unsettled
                 }
             };
         }
-        Ok(self.sights[trial] == Sight::Broken)
+        Ok(self.sights[trial] == ScreenResult::Broken)
     }
 
     fn settle_first(&mut self) -> Result<(), Error> {
@@ -245,13 +246,13 @@ impl Hearing<'_> {
         let mut runs: Vec<RangeInclusive<usize>> = Vec::new();
         let mut start = 0;
         for run in self.sights.chunk_by(|a, b| a == b) {
-            runs.extend((run[0] == Sight::Suspect).then(|| start..=start + run.len() - 1));
+            runs.extend((run[0] == ScreenResult::Suspect).then(|| start..=start + run.len() - 1));
             start += run.len();
         }
         while let Some(run) = runs.pop() {
             let (first, last) = (*run.start(), *run.end());
             if self.settle(first)? & self.settle(last)? {
-                self.sights[run].fill(Sight::Broken);
+                self.sights[run].fill(ScreenResult::Broken);
             } else if last - first > 1 {
                 runs.extend([first..=first.midpoint(last), first.midpoint(last)..=last]);
             }
@@ -266,49 +267,50 @@ impl Hearing<'_> {
         let telling =
             if self.sweeper.expects_rgb && rgb != Channels::NONE { rgb } else { channels };
         for (sight, (original, port)) in self.sights.iter_mut().zip(original.iter().zip(port)) {
-            if *sight == Sight::Holds && !original.changes(telling) && !port.changes(telling) {
-                *sight = Sight::Idle;
+            if *sight == ScreenResult::Holds && !original.changes(telling) && !port.changes(telling)
+            {
+                *sight = ScreenResult::Idle;
             }
         }
     }
 
     fn tally(&self) -> Tally {
         let count = |sight| self.trials(sight).count() as u64;
-        let breach = self.trials(Sight::Broken).next();
+        let breach = self.trials(ScreenResult::Broken).next();
         Tally {
-            tried: count(Sight::Holds) + count(Sight::Broken),
-            unsettled: count(Sight::Unsettled) + count(Sight::CutOff),
-            cut_off: count(Sight::CutOff),
+            tried: count(ScreenResult::Holds) + count(ScreenResult::Broken),
+            unsettled: count(ScreenResult::Unsettled) + count(ScreenResult::CutOff),
+            cut_off: count(ScreenResult::CutOff),
             doubt: self.doubt.clone(),
             breach: breach.map(|trial| self.sweeper.space.trial(self.source, trial)),
         }
     }
 }
 
-fn equality(looks: [Look; 2], gap: Gap, channels: Channels) -> Sight {
+fn equality(looks: [Look; 2], gap: Gap, channels: Channels) -> ScreenResult {
     match looks.map(|look| (look.cut_off.is_some(), look.changes(channels))) {
-        [(true, _), (true, _)] => Sight::Unsettled,
-        [(true, _), _] | [_, (true, _)] => Sight::CutOff,
-        _ if gap == Gap::Suspect => Sight::Suspect,
-        [(_, false), (_, false)] => Sight::Idle,
-        _ => Sight::Holds,
+        [(true, _), (true, _)] => ScreenResult::Unsettled,
+        [(true, _), _] | [_, (true, _)] => ScreenResult::CutOff,
+        _ if gap == Gap::Suspect => ScreenResult::Suspect,
+        [(_, false), (_, false)] => ScreenResult::Idle,
+        _ => ScreenResult::Holds,
     }
 }
 
-fn sight(property: &Property, look: Look, [inside, outside]: Mix) -> Sight {
+fn sight(property: &Property, look: Look, [inside, outside]: Mix) -> ScreenResult {
     let has_domain = property.inside.is_some();
     if look.cut_off.is_some() {
-        Sight::CutOff
+        ScreenResult::CutOff
     } else if has_domain && !outside {
-        Sight::Idle
+        ScreenResult::Idle
     } else if has_domain && inside {
         // It takes a draw of part of the records.
-        Sight::Suspect
+        ScreenResult::Suspect
     } else if breaches(property, look) != Channels::NONE {
-        Sight::Broken
+        ScreenResult::Broken
     } else if property.kind == PropertyKind::NoNan && !look.changes(property.channels) {
-        Sight::Idle
+        ScreenResult::Idle
     } else {
-        Sight::Holds
+        ScreenResult::Holds
     }
 }

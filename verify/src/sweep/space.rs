@@ -44,14 +44,14 @@ pub struct Space {
 
 /// Some trials of a space.
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum TrialSet {
     /// One variable at these places of its axis, in every record that it lives in.
     Line { dimension: usize, places: Vec<u64> },
     /// The random trials with these numbers.
     Random { seed: u64, numbers: Range<u64> },
 }
 
-impl Source {
+impl TrialSet {
     pub fn count(&self) -> usize {
         match self {
             Self::Line { places, .. } => places.len(),
@@ -149,14 +149,14 @@ impl Space {
     }
 
     /// Makes `point` one trial of a source.
-    pub fn fill(&self, point: &mut Point, source: &Source, trial: usize) {
+    pub fn fill(&self, point: &mut Point, source: &TrialSet, trial: usize) {
         point.clone_from(&self.base);
         match source {
-            Source::Line { dimension, places } => {
+            TrialSet::Line { dimension, places } => {
                 let dimension = &self.dimensions[*dimension];
                 self.set_all(point, dimension, dimension.axis.nth(places[trial]));
             }
-            Source::Random { seed, numbers } => {
+            TrialSet::Random { seed, numbers } => {
                 // An odd multiplier keeps the trials of neighbouring seeds far apart.
                 let first = seed.wrapping_mul(0xD134_2543_DE82_EF95);
                 self.randomise(point, first.wrapping_add(numbers.start + trial as u64));
@@ -189,7 +189,7 @@ impl Space {
         }
     }
 
-    pub fn trial(&self, source: &Source, trial: usize) -> Overrides {
+    pub fn trial(&self, source: &TrialSet, trial: usize) -> Overrides {
         let mut point = Point::new();
         self.fill(&mut point, source, trial);
         self.overrides(&point)

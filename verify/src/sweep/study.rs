@@ -2,7 +2,7 @@
 
 use super::{
     ClaimReport, DEFAULT_TRIALS, Effort, Error, Options, SweepResult, Sweeper, jumps::Jumps,
-    map::Chart, search::Search, sift::Sifted, space::Source, sweeper::Claim,
+    map::Chart, search::Search, sift::Sifted, space::TrialSet, sweeper::Claim,
 };
 use casefile::{PropertyKind, Side};
 use std::{collections::BTreeSet, ops::Range, path::Path};
@@ -106,7 +106,7 @@ impl<'a> Study<'a> {
     }
 
     /// One task from each lane that has a fixed list of trials; from the random one only with a seed.
-    pub fn next(&mut self, seed: Option<u64>, caught: &BTreeSet<Side>) -> Vec<Source> {
+    pub fn next(&mut self, seed: Option<u64>, caught: &BTreeSet<Side>) -> Vec<TrialSet> {
         let size = if self.sweeper.effort == Effort::Vertices && self.sweeper.packs {
             VERTEX_TASK
         } else {
@@ -122,9 +122,11 @@ impl<'a> Study<'a> {
         }
         let tasks = self.lanes.iter_mut().filter_map(|lane| match lane {
             Lane::Every { dimension, places } => {
-                Some(Source::Line { dimension: *dimension, places: take(places)?.collect() })
+                Some(TrialSet::Line { dimension: *dimension, places: take(places)?.collect() })
             }
-            Lane::Random(numbers) => Some(Source::Random { seed: seed?, numbers: take(numbers)? }),
+            Lane::Random(numbers) => {
+                Some(TrialSet::Random { seed: seed?, numbers: take(numbers)? })
+            }
             Lane::Sampled { .. } => None,
         });
         tasks.collect()
@@ -132,7 +134,7 @@ impl<'a> Study<'a> {
 
     /// One task from each sampled line: its probes at first, and then the middles of its boundaries
     /// and jumps.
-    pub fn bisect(&mut self) -> Vec<Source> {
+    pub fn bisect(&mut self) -> Vec<TrialSet> {
         let mut tasks = Vec::new();
         self.lanes.retain_mut(|lane| {
             let Lane::Sampled { dimension, steps, jumps } = lane else { return true };
@@ -148,7 +150,7 @@ impl<'a> Study<'a> {
                 None => Vec::new(),
             };
             let goes_on = !places.is_empty();
-            tasks.extend(goes_on.then_some(Source::Line { dimension: *dimension, places }));
+            tasks.extend(goes_on.then_some(TrialSet::Line { dimension: *dimension, places }));
             goes_on
         });
         tasks
@@ -165,10 +167,10 @@ impl<'a> Study<'a> {
     /// Also returns which claims were asked about.
     pub fn sift(
         &self,
-        source: &Source,
+        source: &TrialSet,
         caught: &BTreeSet<Side>,
     ) -> Result<(Vec<usize>, Sifted), Error> {
-        let is_line = matches!(source, Source::Line { .. });
+        let is_line = matches!(source, TrialSet::Line { .. });
         let open = self.open_claims(caught, is_line);
         let claims: Vec<_> = open.iter().map(|&index| &self.sweeper.claims[index]).collect();
         Ok((open, self.sweeper.sift(source, &claims, if is_line { &self.mapped } else { &[] })?))
@@ -176,13 +178,13 @@ impl<'a> Study<'a> {
 
     pub fn take(
         &mut self,
-        source: &Source,
+        source: &TrialSet,
         (asked, sifted): (Vec<usize>, Sifted),
         caught: &mut BTreeSet<Side>,
         search: &Search,
     ) -> Result<(), Error> {
         self.trials += source.count() as u64;
-        if let Source::Line { dimension, places } = source {
+        if let TrialSet::Line { dimension, places } = source {
             for lane in &mut self.lanes {
                 if let Lane::Sampled { dimension: own, jumps, .. } = lane
                     && own == dimension

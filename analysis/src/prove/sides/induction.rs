@@ -40,7 +40,7 @@ struct Guess {
     form: Form,
     /// Its term in each of those turns.
     turns: Vec<Term>,
-    kinship: Kinship,
+    kinship: LoopRelation,
 }
 
 /// What is kept of a variable's word.
@@ -58,7 +58,7 @@ enum Form {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kinship {
+enum LoopRelation {
     /// It keeps its first value.
     Fixed,
     /// It always equals an earlier variable.
@@ -130,7 +130,7 @@ impl Sides<'_> {
                     entered,
                     again.1,
                 );
-            } else if guess.kinship == Kinship::Free {
+            } else if guess.kinship == LoopRelation::Free {
                 self.definitions.insert(term, [guess.turns[0], next, again.1]);
                 variables.push(Carried { guess, term, next });
             }
@@ -181,12 +181,15 @@ impl Sides<'_> {
             let stays = |&it: &Term| {
                 !self.terms.facts(it).agreement(self.terms.facts(turns[0])) & goes_on == 0
             };
-            let is_same =
-                |it: &Guess| it.kinship == Kinship::Free && it.form == form && it.turns == turns;
+            let is_same = |it: &Guess| {
+                it.kinship == LoopRelation::Free && it.form == form && it.turns == turns
+            };
             let kinship = match turns.iter().all(stays) && self.terms[turns[0]].op != Op::Undefined
             {
-                true => Kinship::Fixed,
-                false => guesses.iter().position(is_same).map_or(Kinship::Free, Kinship::Same),
+                true => LoopRelation::Fixed,
+                false => {
+                    guesses.iter().position(is_same).map_or(LoopRelation::Free, LoopRelation::Same)
+                }
             };
             guesses.push(Guess { variable, form, turns, kinship });
         }
@@ -205,9 +208,9 @@ impl Sides<'_> {
         for (at, guess) in guesses.iter_mut().enumerate() {
             let own = self.in_form(next[at], guess.form);
             let kin = match guess.kinship {
-                Kinship::Fixed => terms[at],
-                Kinship::Same(other) => self.in_form(next[other], guess.form),
-                Kinship::Free => own,
+                LoopRelation::Fixed => terms[at],
+                LoopRelation::Same(other) => self.in_form(next[other], guess.form),
+                LoopRelation::Free => own,
             };
             let keeps_form = match guess.form {
                 Form::Condition => self.terms.is_condition(own),
@@ -221,7 +224,7 @@ impl Sides<'_> {
             };
             let keeps_kin = self.holds([kin, own], given);
             guess.form = if keeps_form { guess.form } else { Form::Word };
-            guess.kinship = if keeps_kin { guess.kinship } else { Kinship::Free };
+            guess.kinship = if keeps_kin { guess.kinship } else { LoopRelation::Free };
             has_withdrawn |= !keeps_form || !keeps_kin;
         }
         has_withdrawn
@@ -236,8 +239,8 @@ impl Sides<'_> {
         let mut terms = Vec::new();
         for ((guess, twin), &range) in guesses.iter().zip(twins).zip(bounds) {
             let word = match (guess.kinship, twin, guess.form) {
-                (Kinship::Fixed, ..) => guess.turns[0],
-                (Kinship::Same(other), ..) => terms[other],
+                (LoopRelation::Fixed, ..) => guess.turns[0],
+                (LoopRelation::Same(other), ..) => terms[other],
                 (_, Some(twin), _) => twin.term,
                 (.., Form::Natural) if range.integers == Integers::ANY => {
                     self.terms.unknown(Integers::signed(0, i32::MAX).into())
@@ -276,7 +279,7 @@ impl Sides<'_> {
             let pairs = own
                 .variables
                 .len()
-                .max(guesses.iter().filter(|it| it.kinship == Kinship::Free).count());
+                .max(guesses.iter().filter(|it| it.kinship == LoopRelation::Free).count());
             self.twins(guesses, own).1 / pairs.max(1) as u32 + self.likeness(&own.probed, probed)
         };
         let best = free.take(MAX_PARTNERS).min_by_key(|it| std::cmp::Reverse(likeness(it.1)))?.0;
@@ -287,7 +290,9 @@ impl Sides<'_> {
     /// For each of the port's variables, the original's that it is most like; and how alike they all are.
     fn twins(&self, guesses: &[Guess], partner: &Induction) -> (Vec<Option<Carried>>, u32) {
         let mut pairs = Vec::new();
-        for (at, guess) in guesses.iter().enumerate().filter(|it| it.1.kinship == Kinship::Free) {
+        for (at, guess) in
+            guesses.iter().enumerate().filter(|it| it.1.kinship == LoopRelation::Free)
+        {
             for (other, theirs) in partner.variables.iter().map(|it| &it.guess).enumerate() {
                 // The original must have kept all that the port looks at.
                 let fits = match theirs.form {

@@ -6,14 +6,14 @@
 mod division;
 mod formulas;
 mod memory;
-mod pen;
+mod trace_builder;
 mod walk;
 
 pub(crate) use division::Division;
 
 use super::{Operand, Origin, Trace, Wiring, agree, float};
 use crate::SystemValue;
-use crate::instrument::{self, Event, InstrumentError, Site, SiteKind};
+use crate::instrument::{self, Event, InstrumentError, LogPoint, LogPointKind};
 use d3d11::{Module, Register};
 use diff::Value;
 use walk::{Stop, Walk};
@@ -21,7 +21,7 @@ use walk::{Stop, Walk};
 /// What a module read in one invocation.
 pub struct Readings<'a> {
     /// The sites of the module under [`instrument::Watch::Reads`].
-    pub sites: &'a [Site],
+    pub sites: &'a [LogPoint],
     /// What they logged.
     pub events: &'a [Event<'a>],
     /// The bytes of each constant buffer.
@@ -38,7 +38,7 @@ pub fn retrace(
     let mut walk = Walk::new(&editor, readings);
     take_inputs(&mut walk, wiring);
     let ended = walk.call(editor.entry(), Vec::new()).and_then(|_| take_outputs(&mut walk, wiring));
-    let mut trace = walk.pen.trace;
+    let mut trace = walk.builder.trace;
     match ended {
         Ok(()) => {}
         Err(Stop::Discarded) => trace.is_discarded = true,
@@ -48,12 +48,12 @@ pub fn retrace(
 }
 
 fn take_inputs(walk: &mut Walk, wiring: &Wiring) {
-    let is_input = |it: &Site| {
-        matches!(it.kind, SiteKind::Input(..) | SiteKind::System(_) | SiteKind::BuiltIn)
+    let is_input = |it: &LogPoint| {
+        matches!(it.kind, LogPointKind::Input(..) | LogPointKind::System(_) | LogPointKind::BuiltIn)
     };
     while let Some((site, words)) = walk.next_event(is_input) {
-        let trace = &mut walk.pen.trace;
-        if site.kind == SiteKind::System(SystemValue::Position) {
+        let trace = &mut walk.builder.trace;
+        if site.kind == LogPointKind::System(SystemValue::Position) {
             trace.depth = Some([words[2], words[3]].map(f32::from_bits));
         }
         let lanes = words.iter().enumerate().map(|(lane, &bits)| {
@@ -74,8 +74,8 @@ fn take_outputs(walk: &mut Walk, wiring: &Wiring) -> Result<(), Stop> {
     const STRAY: f32 = 1e-2;
     while let Some((site, words)) = walk.next_event(|_| true) {
         let (word, index) = match site.kind {
-            SiteKind::Output(word, index) => (word, index),
-            SiteKind::End => return Ok(()),
+            LogPointKind::Output(word, index) => (word, index),
+            LogPointKind::End => return Ok(()),
             _ => break,
         };
         // What the shader never wrote is no output.
@@ -84,9 +84,9 @@ fn take_outputs(walk: &mut Walk, wiring: &Wiring) -> Result<(), Stop> {
         let logged = Value { scalar: site.scalar, bits: words[0] };
         let slack = STRAY * float(logged).map_or(0.0, |it| it.abs().clamp(1.0, f32::MAX));
         if !agree(own.value, logged, slack) {
-            walk.pen.trace.stray.get_or_insert((lane.clone(), logged));
+            walk.builder.trace.stray.get_or_insert((lane.clone(), logged));
         }
-        walk.pen.trace.outputs.insert(lane, own);
+        walk.builder.trace.outputs.insert(lane, own);
     }
     Err(Stop::Lost)
 }

@@ -1,16 +1,16 @@
 //! Hides from lavapipe the values that it would reason wrongly about.
 
-mod veil;
+mod input_mask;
 
 use super::arithmetic::arguments;
 use crate::spirv::{Editor, operand_ids};
+use input_mask::InputMask;
 use rspirv::{
     dr::{Instruction, Operand},
     grammar::reflect::is_block_terminator,
     spirv::{Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word},
 };
 use rustc_hash::FxHashSet;
-use veil::Veil;
 
 const EXPONENT: u32 = 0x7F80_0000;
 
@@ -38,15 +38,15 @@ pub fn hide(editor: &mut Editor, hidden: Hidden) -> bool {
     if hidden == Hidden::default() {
         return false;
     }
-    let (veil, unknown, masks) = Default::default();
-    let mut hider = Hider { hidden, veil, unknown, masks };
+    let (input_mask, unknown, masks) = Default::default();
+    let mut hider = Hider { hidden, input_mask, unknown, masks };
     editor.rewrite(|editor, _, instruction| hider.emit(editor, instruction));
-    hider.veil.finish(editor)
+    hider.input_mask.finish(editor)
 }
 
 struct Hider {
     hidden: Hidden,
-    veil: Veil,
+    input_mask: InputMask,
     /// Results that the driver cannot work out while it compiles.
     unknown: FxHashSet<Word>,
     /// Results that have every bit of an exponent, as the mask of a flush does.
@@ -58,11 +58,12 @@ impl Hider {
         let (op, operands) = (instruction.class.opcode, arguments(&instruction));
         let first = instruction.operands.len().min(if op == Op::ExtInst { 2 } else { 0 });
         for position in self.exposed(editor, &instruction, &operands) {
-            let covered = self.veil.cover(editor, operands[position]);
+            let covered = self.input_mask.cover(editor, operands[position]);
             instruction.operands[first + position] = Operand::IdRef(covered);
         }
         if self.hidden.divisors && may_divide_zeros(editor, &instruction, &operands) {
-            instruction.operands[1] = Operand::IdRef(self.veil.cover_for_good(editor, operands[1]));
+            instruction.operands[1] =
+                Operand::IdRef(self.input_mask.cover_for_good(editor, operands[1]));
         }
         if self.hidden.choices && matches!(op, Op::BranchConditional | Op::Switch) {
             instruction.operands[0] = Operand::IdRef(self.cover_test(editor, op, operands[0]));
@@ -74,11 +75,11 @@ impl Hider {
             self.masks.extend(instruction.result_id);
         }
         if is_block_terminator(op) {
-            self.veil.end_block();
+            self.input_mask.end_block();
         }
         let class = accessed_class(editor, &instruction);
         if self.hidden.constants && op == Op::Load && class == Some(StorageClass::Uniform) {
-            editor.intercept(instruction, |editor, loaded| self.veil.cover(editor, loaded));
+            editor.intercept(instruction, |editor, loaded| self.input_mask.cover(editor, loaded));
         } else {
             editor.code.push(instruction);
         }
@@ -87,10 +88,10 @@ impl Hider {
     fn cover_test(&mut self, editor: &mut Editor, op: Op, test: Word) -> Word {
         let merge =
             editor.code.pop_if(|it| matches!(it.class.opcode, Op::SelectionMerge | Op::LoopMerge));
-        let mut covered = self.veil.cover(editor, test);
+        let mut covered = self.input_mask.cover(editor, test);
         // Covered once, a selector is still the value that this block stores.
         if op == Op::Switch {
-            covered = self.veil.cover(editor, covered);
+            covered = self.input_mask.cover(editor, covered);
         }
         editor.code.extend(merge);
         covered

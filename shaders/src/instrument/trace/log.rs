@@ -4,7 +4,7 @@
 //! driver far longer to compile than arithmetic does, so sites that run one after another are stored
 //! together, a row at a time: a tag for the first site and their number, and then their words.
 
-use super::Site;
+use super::LogPoint;
 use crate::instrument::{
     LOG,
     controls::{Control, Panel},
@@ -22,7 +22,7 @@ const COUNT_BITS: u32 = 8;
 /// Robust buffer access drops stores this many rows out.
 const NOWHERE: u32 = 0x0400_0000;
 
-/// A [`Site`] and the words that it logged once.
+/// A [`LogPoint`] and the words that it logged once.
 pub type Event<'a> = (usize, &'a [u32]);
 
 /// The words of a log that has `log_words` for each of some invocations.
@@ -31,7 +31,7 @@ pub fn log_size(invocations: u32, log_words: u32) -> usize {
 }
 
 /// The events of each invocation in a log.
-pub fn read_log<'a>(sites: &[Site], log: &'a [u32], log_words: u32) -> Vec<Vec<Event<'a>>> {
+pub fn read_log<'a>(sites: &[LogPoint], log: &'a [u32], log_words: u32) -> Vec<Vec<Event<'a>>> {
     let Some((&[count, ..], log)) = log.split_first_chunk::<ROW>() else { return Vec::new() };
     let events = |own: &'a [u32]| {
         let (mut events, mut at) = (Vec::new(), 0);
@@ -61,7 +61,7 @@ pub struct Log {
     /// The next row of this invocation, and the row past its last.
     cursor: Word,
     end: Word,
-    pub sites: Vec<Site>,
+    pub sites: Vec<LogPoint>,
     /// The sites that have been stored, and the words of the rest.
     stored: usize,
     pending: Vec<Value>,
@@ -126,7 +126,7 @@ impl Log {
     }
 
     /// Adds a site to the batch, which must be flushed before the flow can leave it.
-    pub fn add(&mut self, editor: &mut Editor, site: Site, values: &[Value]) {
+    pub fn add(&mut self, editor: &mut Editor, site: LogPoint, values: &[Value]) {
         self.sites.push(site);
         for &value in values {
             let bits = editor.cast(value, UINT);

@@ -34,9 +34,9 @@ pub enum Watch {
 
 /// A place in the code that logs some words each time it runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Site {
+pub struct LogPoint {
     /// What is logged.
-    pub kind: SiteKind,
+    pub kind: LogPointKind,
     /// The result or variable that is logged.
     pub id: u32,
     /// The type of the words. Booleans are unsigned: 0 or all ones.
@@ -47,9 +47,9 @@ pub struct Site {
     pub source: Option<(String, u32)>,
 }
 
-/// What a [`Site`] logs.
+/// What a [`LogPoint`] logs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum SiteKind {
+pub enum LogPointKind {
     /// An input, from this location and component on.
     Input(u32, u32),
     /// A pixel's system value. Its position is `FragCoord`, whose w is 1/w.
@@ -66,7 +66,7 @@ pub enum SiteKind {
     End,
 }
 
-pub fn trace(editor: &mut Editor, panel: Panel, watch: Watch) -> Vec<Site> {
+pub fn trace(editor: &mut Editor, panel: Panel, watch: Watch) -> Vec<LogPoint> {
     let mut tracer =
         Tracer { division: Division::new(editor), log: Log::new(editor), lines: Lines::default() };
     if watch == Watch::Inputs {
@@ -77,10 +77,10 @@ pub fn trace(editor: &mut Editor, panel: Panel, watch: Watch) -> Vec<Site> {
     if watch == Watch::Reads {
         editor.at_each_exit(|editor| {
             for Output { word, value, source: (variable, index) } in load_outputs(editor) {
-                tracer.log(editor, SiteKind::Output(word, index), variable, &[value]);
+                tracer.log(editor, LogPointKind::Output(word, index), variable, &[value]);
             }
             let zero = editor.uint(0);
-            tracer.log(editor, SiteKind::End, 0, &[zero]);
+            tracer.log(editor, LogPointKind::End, 0, &[zero]);
             tracer.log.flush(editor);
         });
     }
@@ -128,15 +128,17 @@ impl Tracer {
             let varies = with_slopes && is_pixel && !editor.has(variable, Decoration::Flat);
             let loaded = editor.load(variable);
             for (index, leaf) in (0..).zip(editor.leaves(loaded)) {
-                let user = location.map(|it| SiteKind::Input(it + index, component.unwrap_or(0)));
-                let kind = system.map(SiteKind::System).or(user).unwrap_or(SiteKind::BuiltIn);
+                let user =
+                    location.map(|it| LogPointKind::Input(it + index, component.unwrap_or(0)));
+                let kind =
+                    system.map(LogPointKind::System).or(user).unwrap_or(LogPointKind::BuiltIn);
                 self.log(editor, kind, variable, &[leaf]);
                 if varies && leaf.element == FLOAT {
                     editor.require(Capability::DerivativeControl);
                     let [x, y] =
                         [Op::DPdxFine, Op::DPdyFine].map(|op| editor.apply(op, FLOAT, &[leaf]));
                     let both = editor.apply(Op::DPdyFine, FLOAT, &[x]);
-                    self.log(editor, SiteKind::Slopes, variable, &[x, y, both]);
+                    self.log(editor, LogPointKind::Slopes, variable, &[x, y, both]);
                 }
             }
         }
@@ -168,13 +170,13 @@ impl Tracer {
         else {
             return editor.code.push(instruction);
         };
-        let kind = SiteKind::Result(operation(editor, &instruction));
+        let kind = LogPointKind::Result(operation(editor, &instruction));
         editor.code.push(instruction);
         let leaves = editor.leaves(result);
         self.log(editor, kind, result, &leaves);
     }
 
-    fn log(&mut self, editor: &mut Editor, kind: SiteKind, id: Word, values: &[Value]) {
+    fn log(&mut self, editor: &mut Editor, kind: LogPointKind, id: Word, values: &[Value]) {
         let words = values.iter().map(|it| it.lanes).sum::<u32>();
         let scalar = match values[0].element {
             Element::Number(scalar) => scalar,
@@ -182,7 +184,7 @@ impl Tracer {
         };
         self.log.add(
             editor,
-            Site { kind, id, scalar, words, source: self.lines.current.clone() },
+            LogPoint { kind, id, scalar, words, source: self.lines.current.clone() },
             values,
         );
     }

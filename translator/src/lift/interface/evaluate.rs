@@ -1,6 +1,6 @@
 //! `eval_*`: a pixel shader's input, interpolated at another place.
 
-use super::Source;
+use super::InputSource;
 use super::inputs::INPUTS;
 use crate::lift::Lifter;
 use crate::lift::error::{Fault, Result};
@@ -57,7 +57,7 @@ impl Lifter<'_> {
             let port = self.interface.inputs.ports[position];
             let wanted = Mask(port.mask.0 & mask.0);
             let is_read = port.register == register && wanted.0 != 0;
-            if !is_read || self.is_flat(port) || matches!(port.source, Source::System(_)) {
+            if !is_read || self.is_flat(port) || matches!(port.source, InputSource::System(_)) {
                 continue;
             }
             let value = match place {

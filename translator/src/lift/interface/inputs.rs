@@ -1,6 +1,6 @@
 //! Reads of `v#`, control points, patch constants and outputs.
 
-use super::{File, Interface, Port, Source};
+use super::{File, InputSource, Interface, Port};
 use crate::lift::Lifter;
 use crate::lift::declarations::is_per_sample;
 use crate::lift::error::{Fault, Result};
@@ -112,10 +112,10 @@ impl Lifter<'_> {
                 continue;
             }
             let loaded = match port.source {
-                Source::System(value) => {
+                InputSource::System(value) => {
                     self.load_system_element(which, value, port, vertex, wanted)
                 }
-                Source::Location(location) => {
+                InputSource::Location(location) => {
                     let variable = self.variable(which, position, location);
                     let class = which(&mut self.interface).class;
                     let pointer = self.w.chain(class, port.ty(), variable, vertex.as_slice());

@@ -31,13 +31,13 @@ struct Port {
     mask: Mask,
     scalar: Scalar,
     stream: u32,
-    source: Source,
+    source: InputSource,
     /// Inputs get theirs when first read.
     variable: Id,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+enum InputSource {
     Location(u32),
     /// It has only a built-in variable.
     System(SignatureValue),
@@ -131,7 +131,9 @@ impl File {
 
     fn declare_all(&mut self, w: &Writer) {
         for position in 0..self.ports.len() {
-            if let port @ Port { source: Source::Location(location), .. } = self.ports[position] {
+            if let port @ Port { source: InputSource::Location(location), .. } =
+                self.ports[position]
+            {
                 self.ports[position].variable = self.declare(w, port, location);
             }
         }
@@ -142,7 +144,7 @@ fn in_registers(elements: &[Element]) -> impl Iterator<Item = &Element> + Clone 
     elements.iter().filter(|element| element.register != Element::NO_REGISTER)
 }
 
-fn port_of(element: &Element, source: Source) -> Port {
+fn port_of(element: &Element, source: InputSource) -> Port {
     let &Element { register, mask, scalar, .. } = element;
     Port { register, mask, scalar, stream: 0, source, variable: Id::NONE }
 }
@@ -202,13 +204,13 @@ fn inputs(dxbc: &Dxbc, globals: &Globals, options: &LiftOptions) -> Result<File>
             _ => false,
         };
         if is_built_in {
-            file.add(port_of(element, Source::System(element.system_value)))?;
+            file.add(port_of(element, InputSource::System(element.system_value)))?;
         } else if upstream.is_none() {
-            file.add(port_of(element, Source::Location(element.register)))?;
+            file.add(port_of(element, InputSource::Location(element.register)))?;
         }
     }
     for link in upstream.into_iter().flatten() {
-        let (register, source) = (link.location, Source::Location(link.location));
+        let (register, source) = (link.location, InputSource::Location(link.location));
         if file.taken(register, 0) & link.mask.0 == 0 {
             let (mask, scalar) = (link.mask, link.scalar);
             file.add(Port { register, mask, scalar, stream: 0, source, variable: Id::NONE })?;
@@ -232,7 +234,7 @@ fn outputs(dxbc: &Dxbc, globals: &Globals, options: &LiftOptions) -> Result<File
         let &Element { register, stream, system_value, .. } = element;
         let mut port = Port {
             stream,
-            ..port_of(element, Source::Location(starts[stream as usize] + register))
+            ..port_of(element, InputSource::Location(starts[stream as usize] + register))
         };
         match stage {
             _ if stream != 0 && !globals.several_streams => return Err(Fault::Signature(register)),
@@ -241,11 +243,11 @@ fn outputs(dxbc: &Dxbc, globals: &Globals, options: &LiftOptions) -> Result<File
                 // A target gets all four components, so that those left unwritten are always 0.
                 port.mask = Mask::ALL;
                 if options.dual_source && register == 1 {
-                    port.source = Source::Location(0);
+                    port.source = InputSource::Location(0);
                 }
             }
             _ if system_value == SignatureValue::Position && stream == 0 => {
-                port.source = Source::System(system_value);
+                port.source = InputSource::System(system_value);
             }
             _ => {}
         }
@@ -262,7 +264,7 @@ fn patch_constants(dxbc: &Dxbc, control_points: &File) -> Result<File> {
         let location = LAST_PATCH_LOCATION.checked_sub(element.register);
         let free = location.filter(|&location| control_points.taken(location, 0) == 0);
         let crowded = Fault::Unsupported("over 30 registers of control points and patch constants");
-        file.add(port_of(element, Source::Location(free.ok_or(crowded)?)))?;
+        file.add(port_of(element, InputSource::Location(free.ok_or(crowded)?)))?;
     }
     Ok(file)
 }

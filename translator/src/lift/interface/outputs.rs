@@ -1,7 +1,7 @@
 //! Output registers, which are kept like temporaries until a vertex, patch or pixel is complete.
 
 use super::inputs::{INPUTS, OUTPUTS, PATCH, Which};
-use super::{Source, in_registers};
+use super::{InputSource, in_registers};
 use crate::lift::Lifter;
 use crate::lift::error::{Fault, Result};
 use crate::lift::operands::{Index, each_lane};
@@ -81,8 +81,10 @@ impl Lifter<'_> {
                 continue;
             }
             let pointer = match port.source {
-                Source::Location(_) => w.chain(Output, port.ty(), port.variable, vertex.as_slice()),
-                Source::System(_) => {
+                InputSource::Location(_) => {
+                    w.chain(Output, port.ty(), port.variable, vertex.as_slice())
+                }
+                InputSource::System(_) => {
                     (port.mask, port.scalar) = (Mask::ALL, d3d11::Scalar::Float);
                     self.position(Output, vertices, vertex)
                 }

@@ -29,7 +29,7 @@ const THREADS: u64 = 1 << 10;
 const LANES: [char; 4] = ['x', 'y', 'z', 'w'];
 
 /// Works out the state of one stage.
-struct Stater<'a> {
+struct StateBuilder<'a> {
     run: &'a Run<'a>,
     wired: &'a Wired,
     state: State,
@@ -45,19 +45,20 @@ impl Run<'_> {
         let unlinked = self.unlinked(bounds, &data, wired).map(Refusal::Unlinked);
         fixed.extend(unlinked.iter().flat_map(|_| unlinked::constants(&data, wired)));
 
-        let mut stater = Stater { run: self, wired, state: State { fixed, ..State::default() } };
-        stater.add_slots(&bounds[0].bindings)?;
+        let mut state_builder =
+            StateBuilder { run: self, wired, state: State { fixed, ..State::default() } };
+        state_builder.add_slots(&bounds[0].bindings)?;
         for (semantic, nth, number) in self.steady_inputs(pass[0], wired.nth) {
-            stater.limit(Limit::vary, format!("{semantic}.{}={number}", LANES[nth]));
+            state_builder.limit(Limit::vary, format!("{semantic}.{}={number}", LANES[nth]));
         }
         match (pass[0], fetches) {
-            (_, Some(draw)) => stater.add_vertices(draw)?,
-            (Pass::Draw { draw, .. }, _) => stater.add_targets(draw),
-            (Pass::Dispatch { groups, .. }, _) => stater.add_groups(*groups),
+            (_, Some(draw)) => state_builder.add_vertices(draw)?,
+            (Pass::Draw { draw, .. }, _) => state_builder.add_targets(draw),
+            (Pass::Dispatch { groups, .. }, _) => state_builder.add_groups(*groups),
             (Pass::Copy { .. }, _) => {}
         }
         // The code may need another format than the view has, which it then gets.
-        let (mut state, original) = (stater.state, &*wired.shaders[0]);
+        let (mut state, original) = (state_builder.state, &*wired.shaders[0]);
         state.limits.retain(|it| Limits::of(std::slice::from_ref(it), [original; 2]).is_ok());
         let names = self.names(pass[0], wired, &data);
         let (shaders, rewire) = (wired.shaders.clone(), Box::new(feed));
@@ -92,7 +93,7 @@ impl Run<'_> {
     }
 }
 
-impl Stater<'_> {
+impl StateBuilder<'_> {
     fn limit(&mut self, read: fn(&str) -> std::result::Result<Limit, String>, text: String) {
         self.state.limits.extend(read(&text));
     }

@@ -12,7 +12,7 @@ use shaders::{
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Rewrites one side of one stage.
-struct Wirer<'a> {
+struct SideWiring<'a> {
     run: &'a Run<'a>,
     pass: [&'a Step; 2],
     bounds: Bounds<'a>,
@@ -63,12 +63,13 @@ impl Run<'_> {
         let bounds = pass.map(|it| &it.stages()[nth]);
         let shaders = bounds.map(|it| &*it.shader);
         let programs = [shaders[0].program()?, shaders[1].program()?];
-        program::check_conduct(shaders)?;
+        program::check_effects(shaders)?;
         let fetches = draw_of(pass[0]).filter(|_| bounds[0].stage == Stage::Vertex);
         let data = Data::new(self, bounds, programs[0], fetches);
         let wire = |side| {
             let (slots, feeds) = (Slots::new(self, bounds, side), feeds(pass, bounds, side)?);
-            Wirer { run: self, pass, bounds, side, data: &data, slots, feeds }.program(programs)
+            SideWiring { run: self, pass, bounds, side, data: &data, slots, feeds }
+                .program(programs)
         };
         let programs = [wire(0)?, wire(1)?];
         Ok(Wired {
@@ -118,7 +119,7 @@ pub fn feeds(
     Ok(ours.iter().map(|(&input, output)| (input, feed(output))).collect())
 }
 
-impl Wirer<'_> {
+impl SideWiring<'_> {
     fn program(&self, programs: [&Program; 2]) -> Result<Program> {
         if self.slots.has_aliases() {
             return Err(ir::Error::Unsupported("a view that is in two slots".into()).into());

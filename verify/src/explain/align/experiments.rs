@@ -6,7 +6,7 @@
 use super::change::{Change, operand_count};
 use super::fit::{Fit, Gain};
 use super::replay::{Replay, reach};
-use super::{half::Half, standing::Known, texels::Texels};
+use super::{aligned_side::AlignedSide, standing::Known, texels::Texels};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaders::dataflow::{Node, Operand, Trace, float, is_common};
 
@@ -31,23 +31,23 @@ pub struct Finding {
 }
 
 /// The best change to each node, the best of those first.
-pub fn experiments(own: &Half, other: &Half) -> Vec<Finding> {
+pub fn experiments(own: &AlignedSide, other: &AlignedSide) -> Vec<Finding> {
     let sources = own.sources();
-    let mut laboratory = Laboratory::new(own.trace, other.trace, &sources);
-    sources.iter().for_each(|&node| laboratory.try_slips(node));
+    let mut experiments = Experiments::new(own.trace, other.trace, &sources);
+    sources.iter().for_each(|&node| experiments.try_slips(node));
     // There are many more of these, so they get what is left of the budget.
     let [operands, results] = offers(other, own.trace);
-    laboratory.tried.clear();
-    sources.iter().for_each(|&node| laboratory.try_values(node, &operands, &results));
+    experiments.tried.clear();
+    sources.iter().for_each(|&node| experiments.try_values(node, &operands, &results));
 
-    let (mut findings, mut seen) = (laboratory.findings, FxHashSet::default());
+    let (mut findings, mut seen) = (experiments.findings, FxHashSet::default());
     findings.sort_by(|a, b| b.score.total_cmp(&a.score));
     findings.retain(|it| seen.insert(it.node));
     findings
 }
 
 /// What the candidates of a side take from outside their own spread, and what they give.
-fn offers(half: &Half, taker: &Trace) -> [Vec<u32>; 2] {
+fn offers(half: &AlignedSide, taker: &Trace) -> [Vec<u32>; 2] {
     let (trace, known) = (half.trace, Known::of(taker));
     let nodes = || half.candidates.iter().map(|it| &trace.nodes[it.0]);
     let operands = nodes().flat_map(|node| &node.operands).filter(|operand| {
@@ -68,7 +68,7 @@ fn offers(half: &Half, taker: &Trace) -> [Vec<u32>; 2] {
     [distinct(&mut operands.map(unmodified)), distinct(&mut results.map(|it| it.bits))]
 }
 
-struct Laboratory<'a> {
+struct Experiments<'a> {
     trace: &'a Trace,
     other: &'a Trace,
     replay: Replay<'a>,
@@ -82,7 +82,7 @@ struct Laboratory<'a> {
     findings: Vec<Finding>,
 }
 
-impl<'a> Laboratory<'a> {
+impl<'a> Experiments<'a> {
     fn new(trace: &'a Trace, other: &'a Trace, sources: &[usize]) -> Self {
         let mut by_code: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         let computed = trace.nodes.iter().enumerate().filter(|it| !it.1.is_input());

@@ -1,14 +1,14 @@
 //! Carries partings over to other traces of the same code.
 
-use super::{Alignment, Nodes, Parting, half::Half};
+use super::{Alignment, Nodes, Parting, aligned_side::AlignedSide};
 use shaders::dataflow::agree;
 
 /// The most lanes and turns of one piece of code that are looked at.
 const TURNS: usize = 16;
 
 /// The partings of a guide among the nodes of `halves`, if the first shows in their values.
-pub fn follow(guide: &Alignment, halves: &[Half; 2]) -> Option<Vec<Parting>> {
-    let sources = halves.each_ref().map(Half::sources);
+pub fn follow(guide: &Alignment, halves: &[AlignedSide; 2]) -> Option<Vec<Parting>> {
+    let sources = halves.each_ref().map(AlignedSide::sources);
     let node = |side: usize, index: usize| &halves[side].trace.nodes[index];
     let like = |side: usize, nodes: Nodes| {
         let Some(own) = nodes[side].map(|it| &guide.traces[side].nodes[it]) else {

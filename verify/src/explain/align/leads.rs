@@ -1,6 +1,6 @@
 //! Weighs each node of a side by what the experiments found, and by what the values suggest.
 
-use super::{change::Change, experiments::Finding, half::Half};
+use super::{aligned_side::AlignedSide, change::Change, experiments::Finding};
 use crate::explain::edits::edits;
 use rustc_hash::FxHashMap;
 use shaders::dataflow::{Site, Trace};
@@ -42,7 +42,7 @@ pub struct Lead {
 }
 
 /// The likeliest nodes of each side. `findings` has the best first.
-pub fn leads(halves: &[Half; 2], findings: &[Vec<Finding>; 2]) -> [Vec<Lead>; 2] {
+pub fn leads(halves: &[AlignedSide; 2], findings: &[Vec<Finding>; 2]) -> [Vec<Lead>; 2] {
     let best = findings.each_ref().map(|all| all.first().map_or(0.0, |it| it.score));
     let trust = [0, 1].map(|side| {
         let share = match findings[side].first() {
@@ -102,7 +102,7 @@ fn keep_telling(leads: &mut Vec<Lead>, trace: &Trace) {
 }
 
 /// About 1 for the best change to a side.
-fn merit(finding: &Finding, best: f32, half: &Half) -> f32 {
+fn merit(finding: &Finding, best: f32, half: &AlignedSide) -> f32 {
     let merit = (1.0 - SHARE) / (1.0 + (best - finding.score) / HALF_WORTH)
         + SHARE * finding.score / best
         + RECONCILES * f32::from(finding.gain.reconciles);

@@ -7,11 +7,11 @@
 //! the other's values marks the fault. Failing that, the fault starts at a node that has little of
 //! the spread behind it, and that has a `likeness` to such a node of the other side.
 
+mod aligned_side;
 mod change;
 mod experiments;
 mod fit;
 mod guidance;
-mod half;
 mod leads;
 mod likeness;
 mod memory;
@@ -24,8 +24,8 @@ mod texels;
 
 pub use likeness::near_literals;
 
+use aligned_side::AlignedSide;
 use d3d11::Semantic;
-use half::Half;
 use shaders::dataflow::{Trace, agree};
 
 /// A node of the original's trace and one of the port's.
@@ -84,7 +84,7 @@ impl Alignment {
         let agree = outputs.is_empty() && traces[0].is_discarded == traces[1].is_discarded;
         let mut partings = Vec::new();
         if !agree {
-            let halves = [0, 1].map(|side| Half::new(&traces, side, &outputs));
+            let halves = [0, 1].map(|side| AlignedSide::new(&traces, side, &outputs));
             let guided = guide.and_then(|guide| guidance::follow(guide, &halves));
             partings = guided.unwrap_or_else(|| ranking::partings(&halves));
         }

@@ -4,7 +4,7 @@ use super::experiments::{Finding, experiments};
 use super::leads::{Lead, leads};
 use super::{
     Parting,
-    half::Half,
+    aligned_side::AlignedSide,
     likeness::{likeness, read_otherwise},
     remedy::remedy,
 };
@@ -30,13 +30,13 @@ const TRAIL_OF_REMEDY: f32 = 10.0;
 type Pair<'a> = [Option<&'a Lead>; 2];
 
 /// The places where the traces part, the likeliest first.
-pub fn partings(halves: &[Half; 2]) -> Vec<Parting> {
+pub fn partings(halves: &[AlignedSide; 2]) -> Vec<Parting> {
     let (own, theirs) =
         rayon::join(|| experiments(&halves[0], &halves[1]), || experiments(&halves[1], &halves[0]));
     ranked(halves, &[own, theirs])
 }
 
-fn ranked(halves: &[Half; 2], findings: &[Vec<Finding>; 2]) -> Vec<Parting> {
+fn ranked(halves: &[AlignedSide; 2], findings: &[Vec<Finding>; 2]) -> Vec<Parting> {
     let (traces, leads) = (halves.each_ref().map(|half| half.trace), leads(halves, findings));
     let mut pairs = pairs(traces, &leads);
     let best = pairs.iter().map(|it| it.0).fold(f32::MIN, f32::max);

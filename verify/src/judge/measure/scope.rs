@@ -1,6 +1,6 @@
 //! Runs no more of a side than its suspects need.
 
-use crate::judge::{Origin, Plane};
+use crate::judge::{Plane, PlaneKind};
 use casefile::Setup;
 use d3d11::{Binding, Contents, Pass, ResourceId, Scene, Texture};
 use rustc_hash::FxHashSet;
@@ -26,9 +26,9 @@ impl Scope {
     /// What one pixel of a plane depends on.
     pub fn of(plane: &Plane, pixel: u32) -> Self {
         match plane.origin {
-            Origin::Vertex { .. } => Self::Vertices,
-            Origin::Field { output } => Self::Buffer(output),
-            Origin::Texture { samples, .. } => {
+            PlaneKind::Vertex { .. } => Self::Vertices,
+            PlaneKind::Field { output } => Self::Buffer(output),
+            PlaneKind::Texture { samples, .. } => {
                 let at = [pixel % plane.width / samples, pixel / plane.width];
                 let [left, top] = at.map(|it| it - it % BLOCK);
                 Self::Window([left, top, left + BLOCK, top + BLOCK])

@@ -3,7 +3,7 @@
 use super::Generator;
 use crate::{
     engine,
-    pair::{Error, plan::Plan, scene::Stager},
+    pair::{Error, plan::Plan, scene::SceneBuilder},
 };
 use shaders::Shader;
 use std::{collections::BTreeSet, sync::Arc};
@@ -20,7 +20,7 @@ impl Constants {
             }),
             None => {
                 let any = Generator::new(plan, &BTreeSet::new(), 0).next();
-                let module = Stager::new(plan)?.module(side, &any)?;
+                let module = SceneBuilder::new(plan)?.module(side, &any)?;
                 Ok(shaders::instrument::constants(&module).map_err(engine::Error::from)?)
             }
         };

@@ -1,7 +1,7 @@
 //! Makes inputs at random, from a seed.
 
-use super::{Inputs, Knob, Mood, mood::IntMood};
-use crate::pair::plan::{Kind, Plan, Role, Source};
+use super::{Distribution, Inputs, Knob, distribution::IntDistribution};
+use crate::pair::plan::{InputBlock, Kind, Plan, Role};
 use d3d11::Stage;
 use half::f16;
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
@@ -24,9 +24,9 @@ pub struct Generator<'a> {
     made: usize,
 }
 
-/// The moods of a trial, or of one of its sources.
+/// The distributions of a trial, or of one of its sources.
 #[derive(Clone, Copy)]
-struct Moods(Mood, IntMood);
+struct Distributions(Distribution, IntDistribution);
 
 impl<'a> Generator<'a> {
     /// `constants` are the words that the shaders hold, which tell of their thresholds.
@@ -45,20 +45,26 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Inputs in the next mood.
+    /// Inputs in the next distribution.
     pub fn next(&mut self) -> Inputs {
-        self.in_mood(Mood::CYCLE[self.made % Mood::CYCLE.len()])
+        self.in_distribution(Distribution::CYCLE[self.made % Distribution::CYCLE.len()])
     }
 
-    pub fn in_mood(&mut self, mood: Mood) -> Inputs {
-        let moods = Moods(mood, IntMood::CYCLE[self.made % IntMood::CYCLE.len()]);
-        let is_blended = self.made / Mood::CYCLE.len() % 2 == 1;
+    pub fn in_distribution(&mut self, distribution: Distribution) -> Inputs {
+        let distributions = Distributions(
+            distribution,
+            IntDistribution::CYCLE[self.made % IntDistribution::CYCLE.len()],
+        );
+        let is_blended = self.made / Distribution::CYCLE.len() % 2 == 1;
         self.made += 1;
         let plan = self.plan;
         let fill = |source| {
-            let moods =
-                if is_blended && self.rng.random_bool(0.3) { self.any_moods() } else { moods };
-            self.fill(source, moods).into()
+            let distributions = if is_blended && self.rng.random_bool(0.3) {
+                self.any_distributions()
+            } else {
+                distributions
+            };
+            self.fill(source, distributions).into()
         };
         let inputs = Inputs { sources: plan.sources.iter().map(fill).collect() }.near_an_edge(plan);
         if self.rng.random() { inputs.levelled(self.plan) } else { inputs }
@@ -73,7 +79,8 @@ impl<'a> Generator<'a> {
             .copied()
             .filter(|&knob| plan.is_free(knob) && plan.kind(knob) == Kind::Float);
         let floats: Vec<_> = floats.collect();
-        let (mut inputs, special) = (self.in_mood(Mood::Unit), SPECIAL[self.made % SPECIAL.len()]);
+        let (mut inputs, special) =
+            (self.in_distribution(Distribution::Unit), SPECIAL[self.made % SPECIAL.len()]);
         // Knobs take turns, so that each of a few meets every special value.
         let turn = (self.made / SPECIAL.len()).checked_rem(floats.len())?;
         inputs = inputs.with(plan, floats[turn], special);
@@ -86,7 +93,7 @@ impl<'a> Generator<'a> {
     /// The inputs with one knob set anew, or moved by any amount.
     pub fn varied(&mut self, inputs: &Inputs, knob: Knob) -> Inputs {
         let kind = self.plan.kind(knob);
-        let (choice, moods) = (self.rng.random_range(0..8), self.any_moods());
+        let (choice, distributions) = (self.rng.random_range(0..8), self.any_distributions());
         if choice < 3 || !kind.is_float() {
             let step = if self.rng.random() { 1 } else { -1 };
             let bits = if choice == 7 {
@@ -95,7 +102,7 @@ impl<'a> Generator<'a> {
                 // A float that is converted to an integer sets its high bits only up here.
                 self.rng.random_range(14f32..32.0).exp2().to_bits()
             } else {
-                self.word(kind, moods)
+                self.word(kind, distributions)
             };
             return if kind.admits(bits) {
                 inputs.with(self.plan, knob, bits)
@@ -118,22 +125,23 @@ impl<'a> Generator<'a> {
         inputs.with_each(self.plan, &[knob], scale)
     }
 
-    /// A word of a kind, in any mood.
+    /// A word of a kind, in any distribution.
     pub fn any_word(&mut self, kind: Kind) -> u32 {
-        let moods = self.any_moods();
-        self.word(kind, moods)
+        let distributions = self.any_distributions();
+        self.word(kind, distributions)
     }
 
-    fn any_moods(&mut self) -> Moods {
+    fn any_distributions(&mut self) -> Distributions {
         let rng = &mut self.rng;
-        Moods(
-            Mood::CYCLE[rng.random_range(..Mood::CYCLE.len())],
-            IntMood::CYCLE[rng.random_range(..IntMood::CYCLE.len())],
+        Distributions(
+            Distribution::CYCLE[rng.random_range(..Distribution::CYCLE.len())],
+            IntDistribution::CYCLE[rng.random_range(..IntDistribution::CYCLE.len())],
         )
     }
 
-    fn fill(&mut self, source: &Source, moods: Moods) -> Vec<u32> {
-        let mut words: Vec<_> = source.kinds.iter().map(|&kind| self.word(kind, moods)).collect();
+    fn fill(&mut self, source: &InputBlock, distributions: Distributions) -> Vec<u32> {
+        let mut words: Vec<_> =
+            source.kinds.iter().map(|&kind| self.word(kind, distributions)).collect();
         let is_triangle =
             matches!((source.role, self.plan.stage), (Role::Attributes, Stage::Pixel));
         // Inputs that vary little magnify a texture, and keep to one side of most thresholds.
@@ -153,7 +161,7 @@ impl<'a> Generator<'a> {
                 Some(reach) if kind == Kind::Float => (f32::from_bits(first)
                     + reach * self.rng.random_range(-32..=32) as f32 / 32.0)
                     .to_bits(),
-                _ => self.word(kind, moods),
+                _ => self.word(kind, distributions),
             });
         }
         // Blending a huge value with ordinary ones leaves nothing of them but rounding.
@@ -170,25 +178,26 @@ impl<'a> Generator<'a> {
         words
     }
 
-    fn word(&mut self, kind: Kind, Moods(mood, ints): Moods) -> u32 {
+    fn word(&mut self, kind: Kind, Distributions(distribution, ints): Distributions) -> u32 {
         let Self { rng, floats, .. } = self;
-        let float = |rng: &mut Rng| mood.float(rng, floats);
-        let is_wild = ints == IntMood::Edgy;
-        let fills_doubles = matches!(mood, Mood::Unit | Mood::Signed | Mood::Wide);
+        let float = |rng: &mut Rng| distribution.float(rng, floats);
+        let is_wild = ints == IntDistribution::Edgy;
+        let fills_doubles =
+            matches!(distribution, Distribution::Unit | Distribution::Signed | Distribution::Wide);
         let bits = match kind {
-            Kind::Mixed if ints == IntMood::Small => ints.int(rng, &self.ints),
+            Kind::Mixed if ints == IntDistribution::Small => ints.int(rng, &self.ints),
             Kind::Unknown | Kind::Float | Kind::Mixed => float(rng).to_bits(),
             Kind::Flag if !is_wild => rng.random_range(0..=1),
             Kind::Size => 0,
-            Kind::Index | Kind::Count if matches!(ints, IntMood::UpTo(_)) => {
+            Kind::Index | Kind::Count if matches!(ints, IntDistribution::UpTo(_)) => {
                 rng.random_range(0..=20)
             }
-            Kind::Index | Kind::Count if !is_wild && ints != IntMood::Tiny => {
-                IntMood::Small.int(rng, &[])
+            Kind::Index | Kind::Count if !is_wild && ints != IntDistribution::Tiny => {
+                IntDistribution::Small.int(rng, &[])
             }
-            Kind::Int if rng.random_bool(0.15) => {
-                IntMood::CYCLE[rng.random_range(..IntMood::CYCLE.len())].int(rng, &self.ints)
-            }
+            Kind::Int if rng.random_bool(0.15) => IntDistribution::CYCLE
+                [rng.random_range(..IntDistribution::CYCLE.len())]
+            .int(rng, &self.ints),
             Kind::Flag | Kind::Index | Kind::Count | Kind::Int => ints.int(rng, &self.ints),
             Kind::Halves => {
                 let [low, high] =

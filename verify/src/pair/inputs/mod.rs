@@ -1,12 +1,12 @@
 //! The inputs of one trial.
 
 mod constants;
+mod distribution;
 mod generator;
-mod mood;
 
 pub use constants::Constants;
+pub use distribution::Distribution;
 pub use generator::{Generator, Rng};
-pub use mood::Mood;
 
 use super::plan::{ATTRIBUTES, CLIP_W, Place, Plan};
 use super::scene::SIDE;

@@ -2,7 +2,7 @@
 
 use super::{Definedness, Invocation};
 use crate::{
-    judge::{Observed, Origin, Plane},
+    judge::{Observed, Plane, PlaneKind},
     pair::{inputs::Inputs, scene},
 };
 use d3d11::{ResourceId, Stage};
@@ -46,11 +46,11 @@ impl Screened {
             let whole = 0..plane.texels().len();
             match plane.origin.clone() {
                 // Not even the length of such a list is known.
-                Origin::Field { output } if self.spoils_list(&setup.outputs[output]) => {
+                PlaneKind::Field { output } if self.spoils_list(&setup.outputs[output]) => {
                     plane.undefined = plane.channels
                 }
                 _ if self.is_ruined => punch(whole, &mut (0..4)),
-                Origin::Vertex { semantic, .. } => {
+                PlaneKind::Vertex { semantic, .. } => {
                     let element =
                         dxbc.signatures.outputs.iter().find(|it| it.semantic() == semantic);
                     for ((Invocation { at: [vertex, instance] }, outputs), element) in
@@ -71,7 +71,7 @@ impl Screened {
                         );
                     }
                 }
-                Origin::Texture { output, samples, .. }
+                PlaneKind::Texture { output, samples, .. }
                     if dxbc.program.stage == Stage::Pixel
                         && !setup.outputs[output].name.starts_with('u') =>
                 {
@@ -105,7 +105,7 @@ impl Screened {
                         );
                     }
                 }
-                Origin::Texture { output, .. } | Origin::Field { output } => {
+                PlaneKind::Texture { output, .. } | PlaneKind::Field { output } => {
                     let output = &setup.outputs[output];
                     for (resource, bytes) in &self.memory {
                         if *resource == output.resource {
@@ -129,7 +129,7 @@ fn holes_in_memory(
 ) {
     let pixels = plane.texels().len();
     match (&setup.scene.resources[output.resource.0].contents, &plane.origin) {
-        (d3d11::Contents::Texture(texture), &Origin::Texture { layer, .. }) => {
+        (d3d11::Contents::Texture(texture), &PlaneKind::Texture { layer, .. }) => {
             let size = texture.desc.format.block_bytes();
             let [first, end] = [bytes.start / size, bytes.end.div_ceil(size)]
                 .map(|texel| texel.saturating_sub(layer as usize * pixels).min(pixels));

@@ -3,7 +3,7 @@
 use super::{Extent, Model};
 use crate::pair::{
     inputs::Inputs,
-    plan::{Kind, Role, Source},
+    plan::{InputBlock, Kind, Role},
     scene::Bindings,
 };
 use d3d11::ResourceId;
@@ -35,7 +35,7 @@ impl Model<'_> {
     }
 
     /// A counter has none.
-    fn source_of(&self, bindings: &Bindings, resource: ResourceId) -> Option<&Source> {
+    fn source_of(&self, bindings: &Bindings, resource: ResourceId) -> Option<&InputBlock> {
         self.plan.sources.iter().find(|it| it.name == bindings.resources[resource.0].name)
     }
 

@@ -1,6 +1,6 @@
 //! Keeps generated inputs to what the game can supply.
 
-use super::{ATTRIBUTES, Kind, Plan, Role, Source};
+use super::{ATTRIBUTES, InputBlock, Kind, Plan, Role};
 use crate::{
     assignment::Cell,
     limits::{Limits, Values},
@@ -83,7 +83,7 @@ impl Plan {
     }
 }
 
-impl Source {
+impl InputBlock {
     /// Brings the words of all records into their domains and format, and sets those that are pinned.
     pub fn confine(&self, words: &mut [u32]) {
         let (Supply { domains, channels, format, is_blended }, stride) =

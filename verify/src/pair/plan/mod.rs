@@ -40,7 +40,7 @@ pub struct Plan {
     /// The original and the port.
     pub sides: [Arc<Shader>; 2],
     /// The first two are [`PLACEMENT`] and [`ATTRIBUTES`], and the last holds the sizes of the others.
-    pub sources: Vec<Source>,
+    pub sources: Vec<InputBlock>,
     pub attributes: Vec<Attribute>,
     /// Each sampler, and whether it compares.
     pub samplers: Vec<(Register, bool)>,
@@ -62,7 +62,7 @@ pub const DEPTH: usize = 0;
 pub const CLIP_W: usize = 1;
 
 /// Records of words that are generated together.
-pub struct Source {
+pub struct InputBlock {
     pub name: String,
     pub role: Role,
     /// The kind of each word of a record.
@@ -118,7 +118,7 @@ impl Role {
     }
 }
 
-impl Source {
+impl InputBlock {
     fn new(name: impl Into<String>, role: Role, kinds: Vec<Kind>, records: usize) -> Self {
         Self {
             name: name.into(),
@@ -284,7 +284,7 @@ impl Plan {
             Stage::Vertex => VERTICES as usize,
             _ => 3,
         };
-        self.sources.push(Source::new("vertices", Role::Attributes, kinds, records));
+        self.sources.push(InputBlock::new("vertices", Role::Attributes, kinds, records));
         self.attributes = attributes;
         self.named.extend(named);
     }

@@ -1,6 +1,6 @@
 //! Where a trial is drawn or dispatched.
 
-use super::{Kind, PLACEMENT, Plan, Role, Source, resources::WRITTEN_LAYERS};
+use super::{InputBlock, Kind, PLACEMENT, Plan, Role, resources::WRITTEN_LAYERS};
 use crate::pair::inputs::Knob;
 use d3d11::{RegisterClass, Shape, Stage};
 use shaders::{ResourceKind, SystemValue, Varying};
@@ -95,7 +95,7 @@ impl Plan {
             Place::MoreGroupsY | Place::MoreGroupsZ => 2 + u32::from(is_small),
         };
         let kinds = Place::VARIANTS.iter().map(bound).map(Kind::Below);
-        self.sources.push(Source::new("placement", Role::Placement, kinds.collect(), 1));
+        self.sources.push(InputBlock::new("placement", Role::Placement, kinds.collect(), 1));
         self.named.extend(self.knobs().collect::<Vec<_>>());
     }
 }

@@ -1,7 +1,7 @@
 //! A source for each buffer and texture that either side uses.
 
 use super::{
-    Counter, Kind, Plan, Role, Source,
+    Counter, InputBlock, Kind, Plan, Role,
     components::components,
     refined,
     uses::{Holder, Usage},
@@ -121,9 +121,9 @@ impl Plan {
         self.named.extend(columns.into_iter().map(|column| Knob { source, column }));
         let members = views.resources().map(|it| &it.members).find(|it| !it.is_empty());
         let name = register.to_string().replace(',', "_");
-        self.sources.push(Source {
+        self.sources.push(InputBlock {
             members: members.cloned().unwrap_or_default(),
-            ..Source::new(name, role, kinds, records)
+            ..InputBlock::new(name, role, kinds, records)
         });
     }
 }

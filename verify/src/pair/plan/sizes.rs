@@ -2,7 +2,7 @@
 //!
 //! A source always has the words of its usual size. A resource of another size repeats them.
 
-use super::{Counter, Kind, Plan, Role, Source};
+use super::{Counter, InputBlock, Kind, Plan, Role};
 use crate::pair::inputs::{Inputs, Knob};
 use d3d11::{Bytes, Shape, TextureDesc};
 use shaders::SystemValue;
@@ -35,7 +35,7 @@ impl Plan {
         let exists =
             of_sources.chain([self.has(SystemValue::InstanceId), !self.samplers.is_empty()]);
         let kinds = exists.map(|it| if it { Kind::Size } else { Kind::Below(1) }).collect();
-        self.sources.push(Source::new("sizes", Role::Sizes, kinds, 1));
+        self.sources.push(InputBlock::new("sizes", Role::Sizes, kinds, 1));
     }
 
     /// The knob for one size of a source.

@@ -18,13 +18,13 @@ use shaders::Shader;
 use std::sync::Arc;
 
 /// Makes the scenes of a plan.
-pub struct Stager<'a> {
+pub struct SceneBuilder<'a> {
     plan: &'a Plan,
     /// The vertex shader that hands a pixel shader its inputs.
     feeder: Option<Bound<Arc<Shader>>>,
 }
 
-impl<'a> Stager<'a> {
+impl<'a> SceneBuilder<'a> {
     pub fn new(plan: &'a Plan) -> Result<Self, Error> {
         let fed = plan.attributes.iter().map(|it| &it.varying);
         let feed = || scene::feeder(&plan.guide().interface().inputs, fed);

@@ -3,7 +3,7 @@
 use super::output;
 use crate::pair::{
     inputs::Inputs,
-    plan::{Kind, Plan, Role, Source},
+    plan::{InputBlock, Kind, Plan, Role},
 };
 use casefile::{Component, Field, Layout, Output, Records, Setup};
 use d3d11::{
@@ -22,7 +22,7 @@ pub struct Bindings {
 impl Bindings {
     pub fn new(plan: &Plan, inputs: &Inputs) -> Self {
         let mut own = Self::default();
-        for (source, Source { name, role, .. }) in plan.sources.iter().enumerate() {
+        for (source, InputBlock { name, role, .. }) in plan.sources.iter().enumerate() {
             let words = &plan.contents(source, inputs);
             let mut buffer =
                 || BufferView::whole(own.add(name, Contents::Buffer(words.clone())), words.len());

@@ -3,7 +3,7 @@
 use super::{Watched, space::Scenes};
 use crate::{
     explain::{Case, Explanation},
-    judge::Origin,
+    judge::PlaneKind,
     pair::{
         inputs::{Generator, Inputs},
         plan::Plan,
@@ -105,7 +105,7 @@ fn foci(plan: &Plan, shown: &Tried, inputs: &Inputs, team: usize) -> Vec<[u32; 3
     // Most threads write the element of their own number.
     let own = shown.ruling.worst().filter(|_| plan.stage != Stage::Pixel).and_then(|worst| {
         let sample = worst.finding.statistics.max_over_tolerance()?;
-        Some(if let Origin::Field { .. } = worst.original.origin {
+        Some(if let PlaneKind::Field { .. } = worst.original.origin {
             [sample.y, 0, 0]
         } else {
             [sample.x, sample.y, 0]

@@ -2,7 +2,7 @@
 
 use super::{Watched, world::Trials};
 use crate::pair::{
-    inputs::{Generator, Inputs, Mood, USUAL_PIXELS},
+    inputs::{Distribution, Generator, Inputs, USUAL_PIXELS},
     plan::{MAX_WORDS, Plan, Role},
     scene::{self, SIDE},
 };
@@ -86,7 +86,9 @@ impl<'a> Scenes<'a> {
         self.drawn += 1;
         if self.stock.len() < 8 || self.stock.len() * self.plan.words() < FRESH_WORDS {
             let fresh = match self.drawn % 16 {
-                0 => self.generator.in_mood(Mood::Minute(6 + 4 * (self.drawn / 16 % 5) as u8)),
+                0 => self
+                    .generator
+                    .in_distribution(Distribution::Minute(6 + 4 * (self.drawn / 16 % 5) as u8)),
                 _ => self.generator.next(),
             };
             self.stock.push(fresh.clone());

@@ -1,7 +1,7 @@
 //! Where the results of the evaluator stand among the judge's planes.
 
 use crate::{
-    judge::{Origin, Plane, Ruling, Spot},
+    judge::{Plane, PlaneKind, Ruling, Spot},
     pair::{
         inputs::Inputs,
         plan::{Plan, Role},
@@ -93,17 +93,17 @@ impl Layout<'_> {
         };
         let [x, y] = watched_pixel(focus, self.is_quad.then_some(nth));
         let pixel = match (&plane.origin, output) {
-            (Origin::Vertex { semantic, .. }, _)
+            (PlaneKind::Vertex { semantic, .. }, _)
                 if varying.is_none_or(|it| it.semantic == *semantic) =>
             {
                 y * plane.width + x
             }
-            (Origin::Texture { .. }, Output::Target(lane))
+            (PlaneKind::Texture { .. }, Output::Target(lane))
                 if plane.name != format!("o{}", lane.location) =>
             {
                 return None;
             }
-            (Origin::Texture { samples, .. }, _) if self.plan.stage == Stage::Pixel => {
+            (PlaneKind::Texture { samples, .. }, _) if self.plan.stage == Stage::Pixel => {
                 let [left, top] = scene::origin(self.inputs);
                 (top + y) * plane.width + (left + x) * samples + focus[2].min(samples - 1)
             }
@@ -114,7 +114,7 @@ impl Layout<'_> {
 
     fn of_cell(&self, plane: &Plane, Cell { memory, address }: Cell, nth: usize) -> Option<Part> {
         let (Memory::View(view) | Memory::Counter(view)) = memory else { return None };
-        let (Origin::Texture { output, .. } | Origin::Field { output }) = plane.origin else {
+        let (PlaneKind::Texture { output, .. } | PlaneKind::Field { output }) = plane.origin else {
             return None;
         };
         let at = self.plan.source_at(view)?;
@@ -123,7 +123,7 @@ impl Layout<'_> {
         match (source.role, &plane.origin) {
             _ if output.name != source.name => None,
             _ if !output.ordered => Some(Part::Anywhere),
-            (Role::Texture { desc, .. }, &Origin::Texture { layer, .. }) => {
+            (Role::Texture { desc, .. }, &PlaneKind::Texture { layer, .. }) => {
                 let height = self.plan.sized(at, desc, self.inputs).size[1] as usize;
                 let (own, pixel) = match desc.shape {
                     Shape::D1Array => (y, x),

@@ -1,6 +1,6 @@
 //! The invocations of one stage of one pass, watched as they run.
 
-use crate::run::{Error, Job, Report, Row, Step, Trace, Word};
+use crate::run::{Error, Invocation, Job, Report, Row, Step, Word};
 use d3d11::{Bound, Resource, Scalar, Stage};
 use interpreter::{FirstNonFinite, Inputs, Interpreter, Observer, Outputs, Quad, Value};
 use shaders::Shader;
@@ -13,8 +13,8 @@ pub struct Invocations<'a> {
     shader: &'a Shader,
     pub dxbc: &'a Dxbc,
     pub interpreter: Interpreter,
-    traces: Vec<Trace>,
-    first_non_finite: Option<Trace>,
+    traces: Vec<Invocation>,
+    first_non_finite: Option<Invocation>,
 }
 
 impl<'a> Invocations<'a> {
@@ -78,7 +78,7 @@ impl<'a> Invocations<'a> {
     ) -> Result<T, Error> {
         let (focus, stage) = (self.job.focus, self.shader.stage());
         let focused = (0..lanes).find(|&lane| Some(place(lane)) == focus.invocation(stage));
-        let mut trace = focused.filter(|_| focus.trace).map(interpreter::Trace::of_lane);
+        let mut trace = focused.filter(|_| focus.trace).map(interpreter::StepRecorder::of_lane);
         // Other pixels have no bearing on the one that is asked about, but any vertex may.
         let is_elsewhere = stage == Stage::Pixel && focus.pixel.is_some() && focused.is_none();
         let mut first =
@@ -89,7 +89,7 @@ impl<'a> Invocations<'a> {
         };
         let result = run(&mut self.interpreter, observer).map_err(|error| self.failed(error))?;
 
-        let listed = |lane, steps: &[interpreter::Step], is_cut| Trace {
+        let listed = |lane, steps: &[interpreter::Step], is_cut| Invocation {
             invocation: self.job.title(self.pass, stage, place(lane)),
             steps: steps.iter().map(|step| describe(self.dxbc, step)).collect(),
             is_cut,

@@ -2,7 +2,7 @@
 
 use super::{
     inputs::SPECIAL,
-    program::{Destination, Operation, Place, Program, Source, Statement, Test},
+    program::{Argument, Destination, Operation, Place, Program, Statement, Test},
 };
 use d3d11::Stage;
 use proptest::{
@@ -55,7 +55,7 @@ pub fn every_modifier(opcode: Opcode) -> Vec<Statement> {
     let variant = |number: usize| {
         let source = |position: usize| {
             let modifier = if number < 2 { 0 } else { number + position };
-            Source {
+            Argument {
                 place: Place::Register(["r4", "r5", "r6", "r2"][position]),
                 swizzle: if number == 1 { [2, 3, 2, 3] } else { [0, 1, 0, 1] },
                 negate: modifier & 1 != 0,
@@ -132,7 +132,7 @@ fn destination() -> impl Strategy<Value = Destination> {
 }
 
 /// Boxed, as unboxed strategies nest into values that overflow the stack.
-fn source() -> BoxedStrategy<Source> {
+fn source() -> BoxedStrategy<Argument> {
     let word = prop_oneof![select(&SPECIAL[..]), (-4.0..4_f32).prop_map(f32::to_bits)].no_shrink();
     let place = prop_oneof![
         3 => select(INPUTS).prop_map(Place::Register),
@@ -142,7 +142,12 @@ fn source() -> BoxedStrategy<Source> {
         1 => word.prop_map(|word| Place::Immediate([word; 4])),
     ];
     (place, uniform4(0..4_usize).no_shrink(), weighted(0.2), weighted(0.15))
-        .prop_map(|(place, swizzle, negate, absolute)| Source { place, swizzle, negate, absolute })
+        .prop_map(|(place, swizzle, negate, absolute)| Argument {
+            place,
+            swizzle,
+            negate,
+            absolute,
+        })
         .boxed()
 }
 

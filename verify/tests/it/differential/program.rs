@@ -29,14 +29,14 @@ pub enum Statement {
     /// Sets a lane of `r7`: x and y to an element of `x0`, z and w to anything.
     Index {
         lane: usize,
-        from: Source,
+        from: Argument,
         shift: u32,
     },
     Log(usize),
     If(Test, Vec<Self>, Vec<Self>),
-    Loop(Source, Vec<Self>),
+    Loop(Argument, Vec<Self>),
     /// The first body has two cases, and the second is the default.
-    Switch(Source, Vec<Vec<Self>>),
+    Switch(Argument, Vec<Vec<Self>>),
     Call(Option<Test>, Vec<Self>),
     /// `break`, `continue` or `ret`, if there is something to leave.
     Leave(Opcode, Test),
@@ -48,7 +48,7 @@ pub struct Operation {
     pub opcode: Opcode,
     pub saturate: bool,
     pub destinations: [Option<Destination>; 2],
-    pub sources: [Source; 4],
+    pub sources: [Argument; 4],
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +58,7 @@ pub struct Destination {
 }
 
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct Argument {
     pub place: Place,
     pub swizzle: [usize; 4],
     pub negate: bool,
@@ -74,7 +74,7 @@ pub enum Place {
 /// A test of one bit of a source, or else of all of them.
 #[derive(Clone, Debug)]
 pub struct Test {
-    pub source: Source,
+    pub source: Argument,
     pub bit: Option<u32>,
     pub nonzero: bool,
 }
@@ -217,7 +217,7 @@ impl Listing {
         }
     }
 
-    fn repeat(&mut self, count: &Source, body: &[Statement], within: Within) {
+    fn repeat(&mut self, count: &Argument, body: &[Statement], within: Within) {
         let counter = format!("r8.{}", LANES[within.loops]);
         self.line(format!("and {counter}, {}, l({TURNS})", count.scalar()));
         self.line("loop");
@@ -315,7 +315,7 @@ impl fmt::Display for Destination {
     }
 }
 
-impl Source {
+impl Argument {
     /// Its first lane, without modifiers.
     fn scalar(&self) -> String {
         match self.place {

@@ -41,7 +41,7 @@ impl Walk<'_, '_> {
             return Some(words);
         }
         self.begin(instruction, id);
-        Some(self.pen.lanes(words.len(), |pen, at| pen.copy(&words[at], &indices)))
+        Some(self.builder.lanes(words.len(), |builder, at| builder.copy(&words[at], &indices)))
     }
 
     pub(super) fn store(
@@ -65,7 +65,7 @@ impl Walk<'_, '_> {
     /// Notes words that go to a resource or to shared memory.
     fn write_out(&mut self, store: &Instruction, id: Word, words: &[Operand], address: &[Operand]) {
         self.begin(store, id);
-        self.pen.lanes(words.len(), |pen, at| pen.effect(&words[at], address));
+        self.builder.lanes(words.len(), |builder, at| builder.effect(&words[at], address));
     }
 
     pub(super) fn declare(&mut self, variable: &Instruction) {

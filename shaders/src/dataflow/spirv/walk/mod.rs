@@ -4,7 +4,7 @@ mod access;
 mod results;
 
 use super::memory::{self, Memory, Pointer};
-use super::{Division, Readings, pen::Pen};
+use super::{Division, Readings, trace_builder::TraceBuilder};
 use crate::dataflow::{MAX_NODES, Operand, Site};
 use crate::instrument::{self, arguments, operation, stated_line};
 use crate::spirv::{Editor, operand_ids};
@@ -40,7 +40,7 @@ pub struct Walk<'a, 'r> {
     taken: usize,
     results: FxHashMap<Word, Held>,
     pub memory: Memory<'a>,
-    pub pen: Pen,
+    pub builder: TraceBuilder,
     /// The last line that was stated, and how many calls each function has.
     line: Option<(String, u32)>,
     calls: FxHashMap<Word, usize>,
@@ -57,7 +57,7 @@ impl<'a, 'r> Walk<'a, 'r> {
             taken: 0,
             results: FxHashMap::default(),
             memory: Memory::new(editor),
-            pen: Pen::new(),
+            builder: TraceBuilder::new(),
             line: None,
             calls: FxHashMap::default(),
             work: 0,
@@ -74,8 +74,8 @@ impl<'a, 'r> Walk<'a, 'r> {
     /// Takes the next event, if its site is a wanted one.
     pub fn next_event(
         &mut self,
-        is_wanted: impl Fn(&instrument::Site) -> bool,
-    ) -> Option<(&'r instrument::Site, &'r [u32])> {
+        is_wanted: impl Fn(&instrument::LogPoint) -> bool,
+    ) -> Option<(&'r instrument::LogPoint, &'r [u32])> {
         let &(site, words) = self.readings.events.get(self.taken)?;
         let site = Some(&self.readings.sites[site]).filter(|site| is_wanted(site))?;
         self.taken += 1;
@@ -125,7 +125,7 @@ impl<'a, 'r> Walk<'a, 'r> {
     fn steer(&mut self, branch: &Instruction, condition: Word) -> u32 {
         let word = self.words(condition).remove(0);
         self.begin(branch, condition);
-        self.pen.effect(&word, &[]);
+        self.builder.effect(&word, &[]);
         word.value.bits
     }
 
@@ -149,13 +149,13 @@ impl<'a, 'r> Walk<'a, 'r> {
             }
             Op::FunctionCall => {
                 let given = ids[1..].iter().map(|&it| self.held(it)).collect();
-                let outer = (self.line.clone(), self.pen.caller.clone());
+                let outer = (self.line.clone(), self.builder.caller.clone());
                 if self.calls.get(&ids[0]).is_some_and(|&count| count > 1) {
-                    self.pen.caller =
+                    self.builder.caller =
                         Some(Site::Operation("call".into(), self.line.clone()).into());
                 }
                 let returned = self.call(ids[0], given)?;
-                (self.line, self.pen.caller) = outer;
+                (self.line, self.builder.caller) = outer;
                 returned.unwrap_or(Held::Words(Vec::new()))
             }
             Op::CopyObject | Op::CopyLogical => self.held(ids[0]),
@@ -183,12 +183,12 @@ impl<'a, 'r> Walk<'a, 'r> {
             _ => operation(self.editor, instruction),
         };
         let code = [id, (instruction.class.opcode as u32) << 8];
-        self.pen.begin(code, Site::Operation(name, self.line.clone()));
+        self.builder.begin(code, Site::Operation(name, self.line.clone()));
     }
 
     fn spend(&mut self, work: usize) -> Result<(), Stop> {
         self.work = self.work.saturating_add(work);
-        let is_left = self.work < MAX_WORK && self.pen.trace.nodes.len() < MAX_NODES;
+        let is_left = self.work < MAX_WORK && self.builder.trace.nodes.len() < MAX_NODES;
         is_left.then_some(()).ok_or(Stop::Lost)
     }
 

@@ -76,20 +76,23 @@ impl Walk<'_, '_> {
         };
         self.begin(instruction, id);
         if let Some(formula) = formula {
-            let mut results = formula.apply(&mut self.pen, &given, words.len());
+            let mut results = formula.apply(&mut self.builder, &given, words.len());
             for (result, typed) in results.iter_mut().zip(&*words) {
-                self.pen.retype(result, typed.value.scalar);
+                self.builder.retype(result, typed.value.scalar);
             }
             for (lane, (result, &value)) in results.iter_mut().zip(&logged).enumerate() {
-                self.pen.overrule(result, value, operands(lane));
+                self.builder.overrule(result, value, operands(lane));
             }
             *words = results;
         } else if !logged.is_empty() {
-            *words = self.pen.lanes(logged.len(), |pen, at| pen.logged(logged[at], operands(at)));
+            *words = self
+                .builder
+                .lanes(logged.len(), |builder, at| builder.logged(logged[at], operands(at)));
         }
         if let (Some(Glsl::Modf), [x, _]) = (self.editor.glsl_function(instruction), &given[..]) {
-            let whole =
-                self.pen.lanes(x.len(), |pen, at| pen.op(translator::Opcode::RoundZ, [&x[at]]));
+            let whole = self
+                .builder
+                .lanes(x.len(), |builder, at| builder.op(translator::Opcode::RoundZ, [&x[at]]));
             self.store(instruction, ids[1], whole)?;
         }
         Operand::put_beside(words);
@@ -107,8 +110,8 @@ impl Walk<'_, '_> {
             return words;
         }
         self.begin(instruction, id);
-        self.pen.lanes(words.len(), |pen, at| match words[at].origin {
-            Origin::Literal => pen.copy(&words[at], &[]),
+        self.builder.lanes(words.len(), |builder, at| match words[at].origin {
+            Origin::Literal => builder.copy(&words[at], &[]),
             _ => words[at].clone(),
         })
     }

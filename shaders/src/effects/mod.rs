@@ -10,7 +10,7 @@ use std::{cmp::Ordering, collections::BTreeSet};
 
 /// How a shader orders its work and takes derivatives, whatever its language.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Conduct {
+pub struct Effects {
     /// How it uses its `u#` and its group's memory. An array counts as its first register.
     pub accesses: BTreeSet<(Memory, Access)>,
     /// Whether threads ever wait for each other in a way that orders the group's memory.
@@ -66,7 +66,7 @@ pub enum Derivative {
     Either,
 }
 
-impl Conduct {
+impl Effects {
     /// Whether it uses some memory in some way.
     pub fn does(&self, access: Access, memory: Memory) -> bool {
         self.accesses.contains(&(memory, access))

@@ -1,14 +1,14 @@
 //! The ways in which the values of a trial hang together.
 //!
 //! Independent values of every size would mostly give NaN or saturate. Each trial therefore draws
-//! most of its values in one mood, and each mood shows another kind of fault.
+//! most of its values in one distribution, and each distribution shows another kind of fault.
 
 use super::Rng;
 use rand::{RngExt, seq::IndexedRandom};
 
 /// A distribution of floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mood {
+pub enum Distribution {
     /// 0 to 1, as colours and weights are.
     Unit,
     /// Either sign, around 1.
@@ -79,10 +79,10 @@ const INT_EDGES: [u32; 16] = [
     u32::MAX,
 ];
 
-impl Mood {
+impl Distribution {
     /// Trials take these in turn.
     pub const CYCLE: [Self; 17] = {
-        use Mood::*;
+        use Distribution::*;
         [
             Unit, Signed, Positive, Dyadic, Edgy, Sparse, Large, Unit, Wide, Signed, Whole, Edgy,
             Faint, Unit, Dyadic, Binary, Sparse,
@@ -120,7 +120,7 @@ impl Mood {
 
 /// A distribution of integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum IntMood {
+pub enum IntDistribution {
     /// Mostly 0, which is inside every array.
     Tiny,
     /// What indices, counts and modes are.
@@ -136,10 +136,10 @@ pub enum IntMood {
     Edgy,
 }
 
-impl IntMood {
-    /// Trials take these in turn. Their number shares no factor with that of [`Mood::CYCLE`].
+impl IntDistribution {
+    /// Trials take these in turn. Their number shares no factor with that of [`Distribution::CYCLE`].
     pub const CYCLE: [Self; 9] = {
-        use IntMood::*;
+        use IntDistribution::*;
         [Small, Any, UpTo(80), Tiny, Edgy, Signed, Any, Small, Sized]
     };
 

@@ -3,14 +3,14 @@
 
 use super::{
     Error,
-    inputs::{Constants, Generator, Inputs, Mood},
+    inputs::{Constants, Distribution, Generator, Inputs},
     model::{Model, Nudger, poison},
     plan::{Plan, Role},
-    scene::{self, Stager},
+    scene::{self, SceneBuilder},
 };
 use crate::{
     engine::Engine,
-    judge::{self, Observed, Origin},
+    judge::{self, Observed, PlaneKind},
 };
 use d3d11::{Scalar, Semantic, Stage};
 use interpreter::{Observer, Reason, Step, Value};
@@ -44,14 +44,18 @@ pub fn cross_check(
     let mut agreement = Agreement::default();
     let Some(dxbc) = shader.dxbc() else { return Ok(agreement) };
     let plan = &Plan::new([shader.clone(), shader.clone()], &[])?;
-    let (stager, mut model) = (Stager::new(plan)?, Model::new(plan, dxbc)?);
+    let (scene_builder, mut model) = (SceneBuilder::new(plan)?, Model::new(plan, dxbc)?);
     let mut generator = Generator::new(plan, &Constants::of(plan)?.all(), seed);
     let texels: Vec<_> = plan
         .knobs()
         .filter(|it| matches!(plan.sources[it.source].role, Role::Texture { .. }))
         .collect();
-    for mood in [Mood::Unit, Mood::Signed, Mood::Positive].into_iter().cycle().take(trials) {
-        let inputs = generator.in_mood(mood);
+    for distribution in [Distribution::Unit, Distribution::Signed, Distribution::Positive]
+        .into_iter()
+        .cycle()
+        .take(trials)
+    {
+        let inputs = generator.in_distribution(distribution);
         let inputs = inputs.with_each(plan, &texels, |knob, _| inputs.get(knob));
         let mut floats = Floats::default();
         let observer = &mut |step: &mut Step| {
@@ -67,7 +71,8 @@ pub fn cross_check(
             continue;
         }
         let observed =
-            judge::observe(engine, [stager.setup(&inputs)], &judge::Options::default())?.remove(0);
+            judge::observe(engine, [scene_builder.setup(&inputs)], &judge::Options::default())?
+                .remove(0);
         let words = expected.words.iter().zip(&expected.is_float).zip(expected.gaps(&nudged));
         for (((&expected, &is_float), moved), got) in words.zip(results(plan, &inputs, &observed)) {
             if let Some(bits) = expected
@@ -136,7 +141,7 @@ fn results(plan: &Plan, inputs: &Inputs, observed: &Observed) -> Vec<Option<u32>
         }
         let target = format!("o{}", output.location?);
         let plane = observed.planes.iter().find(|plane| match &plane.origin {
-            Origin::Vertex { semantic: own, .. } => *own == semantic,
+            PlaneKind::Vertex { semantic: own, .. } => *own == semantic,
             _ => plane.name == target,
         })?;
         let is_held = lane < output.width() && plane.channels.contains(channel as usize);

@@ -6,7 +6,7 @@ use diff::Value;
 use std::sync::Arc;
 use translator::{Opcode, Role, ValueType};
 
-pub struct Pen {
+pub struct TraceBuilder {
     pub trace: Trace,
     /// The [`Node::caller`] of what it writes.
     pub caller: Option<Arc<Site>>,
@@ -14,7 +14,7 @@ pub struct Pen {
     spot: Spot,
 }
 
-impl Pen {
+impl TraceBuilder {
     pub fn new() -> Self {
         let site = Arc::new(Site::Operation(String::new(), None));
         Self { trace: Trace::default(), caller: None, site, spot: Spot::default() }

@@ -14,7 +14,7 @@ const BRANCH_ASTRAY: f32 = 0.3;
 /// What a value that was only read counts against itself: a port may keep its data otherwise.
 const READ: f32 = 0.5;
 
-pub struct Half<'a> {
+pub struct AlignedSide<'a> {
     pub trace: &'a Trace,
     pub standings: Vec<Standing>,
     /// The nodes of the outputs that differ.
@@ -25,7 +25,7 @@ pub struct Half<'a> {
     pub candidates: Vec<(usize, f32)>,
 }
 
-impl<'a> Half<'a> {
+impl<'a> AlignedSide<'a> {
     pub fn new(traces: &'a [Trace; 2], side: usize, outputs: &[Nodes]) -> Self {
         let mut half = Self {
             trace: &traces[side],

@@ -7,15 +7,15 @@ use shaders::{Shader, SystemValue, Varying};
 use std::sync::Arc;
 
 /// Each way in which the sides' code differs that could matter in another scene.
-pub fn objections(sides: &[Arc<Shader>; 2]) -> Vec<Doubt> {
-    let [original, port] = sides.each_ref().map(|it| it.conduct());
+pub fn static_caveats(sides: &[Arc<Shader>; 2]) -> Vec<Doubt> {
+    let [original, port] = sides.each_ref().map(|it| it.effects());
     let count = (original.counts_samples && !port.counts_samples).then_some(Doubt::SampleCount);
     of_declarations(sides).chain(count).collect()
 }
 
 /// Those that rest on what the sides declare, which no proof of their code settles.
 pub fn of_declarations(sides: &[Arc<Shader>; 2]) -> impl Iterator<Item = Doubt> {
-    let [original, port] = sides.each_ref().map(|it| it.conduct().depth_promise);
+    let [original, port] = sides.each_ref().map(|it| it.effects().depth_promise);
     let promise = (port.is_some() && port != original).then_some(Doubt::DepthPromise);
     early_tests(sides).into_iter().chain(promise).chain(steering(sides))
 }
@@ -38,7 +38,7 @@ fn steering(sides: &[Arc<Shader>; 2]) -> impl Iterator<Item = Doubt> {
 
 /// Says so if only one side forces early tests, and that can matter.
 fn early_tests(sides: &[Arc<Shader>; 2]) -> Option<Doubt> {
-    let side = match sides.each_ref().map(|it| it.conduct().tests_early) {
+    let side = match sides.each_ref().map(|it| it.effects().tests_early) {
         [true, false] => Party::Original,
         [false, true] => Party::Port,
         _ => return None,
@@ -59,5 +59,5 @@ fn effect(shader: &Shader) -> Option<&'static str> {
         SystemValue::StencilRef => Some("writes the stencil reference"),
         _ => None,
     });
-    written.or(shader.conduct().discards.then_some("discards"))
+    written.or(shader.effects().discards.then_some("discards"))
 }

@@ -33,7 +33,7 @@ pub fn hidden_difference(
         {
             return Ok(Some(Difference::FineDerivative(sample)));
         }
-        if trial.port.shaders().any(|it| it.conduct().may_stray)
+        if trial.port.shaders().any(|it| it.effects().may_stray)
             && let Some(sample) = rerun.clamped(trial)?
         {
             return Ok(Some(Difference::StrayIndex(sample)));
@@ -45,20 +45,20 @@ pub fn hidden_difference(
 /// Whether [`hidden_difference`] has anything to try.
 pub fn depends_on_driver(sides: [&Setup; 2]) -> bool {
     shader_pairs(sides).any(|shaders| may_race(shaders) || mixes_derivatives(shaders))
-        || sides[1].scene.stages().any(|bound| bound.shader.conduct().may_stray)
+        || sides[1].scene.stages().any(|bound| bound.shader.effects().may_stray)
 }
 
 /// The races of bytecode are the interpreter's to find.
 fn may_race([_, port]: [&Shader; 2]) -> bool {
     port.stage() == Stage::Compute
         && port.dxbc().is_none()
-        && !port.conduct().uses_subgroups
-        && port.conduct().channels().next().is_some()
+        && !port.effects().uses_subgroups
+        && port.effects().channels().next().is_some()
 }
 
 /// An original that leaves its derivatives to the driver allows any.
 fn mixes_derivatives(sides: [&Shader; 2]) -> bool {
-    let [theirs, ours] = sides.map(|side| &side.conduct().derivatives);
+    let [theirs, ours] = sides.map(|side| &side.effects().derivatives);
     let is_fine = |kind: &Derivative| *kind == Derivative::Fine;
     theirs.iter().any(|&it| it != Derivative::Either)
         && theirs.union(ours).any(is_fine)
@@ -98,7 +98,7 @@ impl Rerun<'_> {
     fn clamped(&self, Trial { original, port }: Trial) -> Result<Option<Mismatch>, engine::Error> {
         let run = |side| self.run(side, Perturbation::Clamp, ThreadOrder::default());
         // An original that leaves its own strays to the driver gets the same treatment.
-        let strays = original.shaders().any(|it| it.conduct().may_stray);
+        let strays = original.shaders().any(|it| it.effects().may_stray);
         let clamped = strays.then(|| run(original)).transpose()?;
         let sample = self.difference(original, clamped.as_ref().unwrap_or(original), &run(port)?);
         Ok(sample.filter(|_| self.difference(original, original, port).is_none()))

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 const MAX_PARTS: usize = 64;
 
 #[derive(Default)]
-pub struct Veil {
+pub struct InputMask {
     /// The variable that holds the built-in, once anything is covered.
     seed: Option<Word>,
     blocks: u32,
@@ -20,7 +20,7 @@ pub struct Veil {
     covered: FxHashMap<Word, Word>,
 }
 
-impl Veil {
+impl InputMask {
     /// The same value, under an id that the driver knows nothing about.
     pub fn cover(&mut self, editor: &mut Editor, id: Word) -> Word {
         if let Some(&covered) = self.covered.get(&id) {

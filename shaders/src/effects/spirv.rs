@@ -1,6 +1,6 @@
-//! The conduct of a SPIR-V module.
+//! The effects of a SPIR-V module.
 
-use super::{Access, Conduct, Derivative, Memory};
+use super::{Access, Derivative, Effects, Memory};
 use crate::spirv::{Editor, Origins, Type, loose_indices, operand_ids};
 use d3d11::{DescriptorKind, RegisterClass};
 use rspirv::{
@@ -10,7 +10,7 @@ use rspirv::{
 use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 
-impl Conduct {
+impl Effects {
     /// The editor's descriptors must be set.
     pub(crate) fn of_module(editor: &Editor) -> Self {
         let has = |mode| {
@@ -28,7 +28,7 @@ impl Conduct {
         let is_of_subgroups = |capability: &Instruction| {
             format!("{:?}", capability.operands).to_lowercase().contains("group")
         };
-        let mut conduct = Self {
+        let mut effects = Self {
             tests_early: has(ExecutionMode::EarlyFragmentTests),
             depth_promise: promises.into_iter().find(|it| has(it.0)).map(|it| it.1),
             may_stray: !loose_indices(editor).is_empty(),
@@ -44,7 +44,7 @@ impl Conduct {
             let mut operands = operand_ids(instruction);
             if let Some((access, pointer)) = access(editor, instruction).zip(operands.next()) {
                 for &memory in origins.of(pointer).iter().filter_map(|id| memories.get(id)) {
-                    conduct.accesses.insert((memory, access));
+                    effects.accesses.insert((memory, access));
                 }
                 let stored = operands.next().and_then(|id| editor.global(id));
                 is_clearing |= memories.get(&pointer) == Some(&Memory::Group)
@@ -54,21 +54,21 @@ impl Conduct {
                 Op::ControlBarrier if is_clearing => is_clearing = false,
                 Op::ControlBarrier | Op::MemoryBarrier => {
                     waits |= op == Op::ControlBarrier;
-                    conduct.orders_group_memory |= covers_group_memory(editor, instruction);
+                    effects.orders_group_memory |= covers_group_memory(editor, instruction);
                 }
                 Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation => {
-                    conduct.discards = true
+                    effects.discards = true
                 }
-                Op::ImageQuerySamples => conduct.counts_samples = true,
+                Op::ImageQuerySamples => effects.counts_samples = true,
                 Op::EmitStreamVertex => {
                     let stream = operand_ids(instruction).next().and_then(|id| editor.literal(id));
-                    conduct.has_side_streams |= stream != Some(0);
+                    effects.has_side_streams |= stream != Some(0);
                 }
-                _ => conduct.derivatives.extend(derivative(op)),
+                _ => effects.derivatives.extend(derivative(op)),
             }
         }
-        conduct.orders_group_memory &= waits;
-        conduct
+        effects.orders_group_memory &= waits;
+        effects
     }
 }
 

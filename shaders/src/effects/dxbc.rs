@@ -1,11 +1,11 @@
-//! The conduct of bytecode.
+//! The effects of bytecode.
 
-use super::{Access, Conduct, Derivative, Memory};
+use super::{Access, Derivative, Effects, Memory};
 use d3d11::{Register, RegisterClass};
 use std::cmp::Ordering;
 use translator::{Declaration, Family, Opcode, Operand, OperandKind, Program, Role};
 
-impl Conduct {
+impl Effects {
     pub(crate) fn of_program(program: &Program) -> Self {
         use Opcode::*;
         let tests_early = program
@@ -13,25 +13,25 @@ impl Conduct {
             .any(|it| matches!(it, Declaration::GlobalFlags(flags) if flags.early_depth_stencil()));
         let has_side_streams =
             program.declarations().any(|it| matches!(it, Declaration::Stream(1..)));
-        let mut conduct = Self { tests_early, has_side_streams, ..Self::default() };
+        let mut effects = Self { tests_early, has_side_streams, ..Self::default() };
         for instruction in &program.instructions {
             let opcode = instruction.opcode;
-            conduct.discards |= opcode == Discard;
-            conduct.derivatives.extend(match opcode {
+            effects.discards |= opcode == Discard;
+            effects.derivatives.extend(match opcode {
                 DerivRtx | DerivRty => Some(Derivative::Either),
                 DerivRtxCoarse | DerivRtyCoarse => Some(Derivative::Coarse),
                 DerivRtxFine | DerivRtyFine => Some(Derivative::Fine),
                 _ => None,
             });
-            conduct.orders_group_memory |=
+            effects.orders_group_memory |=
                 instruction.barrier.threads && instruction.barrier.shared;
             for (role, operand) in instruction.roles() {
                 match operand.kind {
                     OperandKind::DepthGreaterEqual => {
-                        conduct.depth_promise = Some(Ordering::Greater)
+                        effects.depth_promise = Some(Ordering::Greater)
                     }
-                    OperandKind::DepthLessEqual => conduct.depth_promise = Some(Ordering::Less),
-                    OperandKind::Resource => conduct.counts_samples |= opcode == SampleInfo,
+                    OperandKind::DepthLessEqual => effects.depth_promise = Some(Ordering::Less),
+                    OperandKind::Resource => effects.counts_samples |= opcode == SampleInfo,
                     _ => {}
                 }
                 let access = match (role, opcode.family()) {
@@ -46,10 +46,10 @@ impl Conduct {
                     }
                     _ => memory,
                 });
-                conduct.accesses.extend(memory.map(|it| (it, access)));
+                effects.accesses.extend(memory.map(|it| (it, access)));
             }
         }
-        conduct
+        effects
     }
 }
 

@@ -12,7 +12,7 @@ use casefile::{Case, Chosen, Expect, Setup, Side, Sides};
 use std::{cell::LazyCell, collections::BTreeSet, sync::Arc};
 
 /// A port, and what is known of it so far.
-pub struct Entrant {
+pub struct PortCheck {
     pub side: Side,
     pub report: PortReport,
     pub inputs: BTreeSet<Input>,
@@ -27,7 +27,7 @@ pub struct Entrant {
     is_thorough: bool,
 }
 
-impl Entrant {
+impl PortCheck {
     pub fn new(case: &Case, Chosen { port: index, expect, skipped }: Chosen) -> Self {
         let (side, port) = (Side::Port(index), &case.ports[index]);
         let expected = match expect {
