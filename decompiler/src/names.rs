@@ -5,7 +5,7 @@ use d3d11::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The functions and variables that the writers use, which a member of a struct cannot hide.
-const USED: &str = "abs acos asin atan atan2 ceil clamp cos cross dot exp exp2 floor fmod from_bits \
+const USED: &str = "abs acos asin atan atan2 ceil clamp cos cross dot double_to_int double_to_uint exp exp2 floor fmod from_bits \
     from_half fxc_atan2 all any length log log2 main max min mul_high mul_high_signed normalize pow \
     quotient reflect remainder round saturate sign signed_quotient signed_remainder sin smoothstep sqrt step tan to_half to_int \
     to_uint to_words trunc";

@@ -8,7 +8,7 @@ use crate::{
     graph::{Id, Intrinsic, Kind, Wide},
     tree::{Expr, Form, Scalar},
 };
-use ir::{Derivative, Double, Grain, Op, Range};
+use ir::{Derivative, Double, Grain, Number, Op, Range};
 
 const INT_END: f32 = 2_147_483_648.0;
 
@@ -290,6 +290,14 @@ impl Lowerer<'_> {
                 ),
                 _ => Expr::text(words, "packDouble2x32($0)", [self.vector(pair, Scalar::Uint)?]),
             });
+        }
+        let helper = match (op, language) {
+            (Double::To(Number::Int), Glsl) => Some(("double_to_int", Scalar::Int.times(1))),
+            (Double::To(Number::Uint), Glsl) => Some(("double_to_uint", Scalar::Uint.times(1))),
+            _ => None,
+        };
+        if let Some((name, ty)) = helper {
+            return Ok(self.helpers.call(language, name, ty, values));
         }
         let (text, other) = match op {
             Double::Add => ("$0 + $1", None),

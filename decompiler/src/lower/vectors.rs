@@ -3,11 +3,11 @@
 use super::Lowerer;
 use crate::{
     Result,
-    graph::{Id, Kind},
+    graph::{Id, Kind, Node},
     tree::{Expr, Form, Scalar, Statement},
     write,
 };
-use ir::Op;
+use ir::{Input, Op};
 
 impl Lowerer<'_> {
     /// One of several parts gets a variable, in case it is needed again.
@@ -120,9 +120,13 @@ impl Lowerer<'_> {
             _ => None,
         });
         let (ports, lanes): (Vec<_>, Vec<_>) = inputs.unzip();
-        let value = write::input(self.module, ports[0], &lanes)?;
-        let Kind::Op(Op::Input(input)) = self.graph[ids[0]].kind else { return Ok(value) };
-        let operands = &self.graph[ids[0]].operands;
-        self.interpolated(input, ports[0], value, operands)
+        let Node { kind: Kind::Op(Op::Input(input @ Input::Varying(..))), operands, .. } =
+            &self.graph[ids[0]]
+        else {
+            return write::input(self.module, ports[0], &lanes);
+        };
+        // FXC takes the wrong lanes where it is asked to interpolate only some.
+        let whole = write::input(self.module, ports[0], &Vec::from_iter(0..ports[0].width))?;
+        Ok(self.interpolated(*input, ports[0], whole, operands)?.swizzle(&lanes))
     }
 }

@@ -8,6 +8,16 @@ int to_int(float x) {
     return abs(x) < 2147483648.0 ? int(x) : x > 0.0 ? 0x7fffffff : x < 0.0 ? int(0x80000000u) : 0;
 }
 
+// Direct3D's conversion saturates, and gives 0 for a NaN.
+uint double_to_uint(double x) {
+    return x > 0.0lf ? uint(min(x, 4294967295.0lf)) : 0u;
+}
+
+// Direct3D's conversion saturates, and gives 0 for a NaN.
+int double_to_int(double x) {
+    return x == x ? int(clamp(x, -2147483648.0lf, 2147483647.0lf)) : 0;
+}
+
 // Direct3D's division by zero gives all ones.
 uint quotient(uint a, uint b) {
     return b == 0u ? 0xffffffffu : a / b;
