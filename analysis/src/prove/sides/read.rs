@@ -285,7 +285,8 @@ impl Sides<'_> {
             .take(16)
             .filter(|it| it.span == own.span);
         factor(own) == Some(0.0)
-            && !(self.options.has_pins || self.options.ignores_nan)
+            && !self.options.has_pins
+            && !self.options.ignores_nan
             && !own.operands.iter().any(|it| self.scaled[reading.side].contains(it))
             && (own.is_precise || !self.options.may_refactor[reading.side])
             && !lanes.any(|it| factor(it).is_some_and(|it| it != 0.0))
