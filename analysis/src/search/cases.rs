@@ -8,7 +8,7 @@ use super::{
     side::Side,
 };
 use d3d11::Scalar;
-use ir::{Node, Op, Range, Value};
+use ir::{Node, Op, Program, Range, Value};
 
 /// Whether the ranges of its terms leave a relation any chance.
 pub fn may_hold(relation: &Relation, ranges: &[Range]) -> bool {
@@ -106,6 +106,21 @@ fn own_entries(sides: &[Side; 2], at: usize, table: &Node) -> impl Iterator<Item
         .filter(|it| it.op == Op::Pick)
         .map(|it| entries(1 - at, it));
     tables.chain([Vec::new()]).map(lacking).min_by_key(Vec::len).into_iter().flatten()
+}
+
+/// The cases in which a node gives a literal bound, if it is a clamp.
+pub fn at_bounds(program: &Program, value: Value) -> Vec<Need> {
+    let node = &program[value];
+    let relations = match (node.op, &node.operands[..]) {
+        (Op::Saturate, &[x]) => {
+            vec![Relation::floats(x, Test::Less, 0.0), Relation::floats(1.0, Test::Less, x)]
+        }
+        (_, &[_, bound]) if program.literal(bound).is_some() => {
+            Vec::from_iter(Relation::arm(node, 1))
+        }
+        _ => Vec::new(),
+    };
+    relations.into_iter().map(Need::Relation).collect()
 }
 
 /// The cases in which an operation parts from those that it is mistaken for.

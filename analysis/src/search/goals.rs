@@ -2,7 +2,7 @@
 
 use super::{
     PORT, Sample, Trial,
-    cases::{cases, may_hold, probes},
+    cases::{at_bounds, cases, may_hold, probes},
     path::{Need, is_stepped},
     relation::{Relation, Test},
     side::{Kind, Side},
@@ -14,6 +14,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// From this [`Goal::idle`] on, a case is taken to make no difference.
 const IDLE: usize = 6;
+/// The most open nodes of a side whose neighbours are worth a try too.
+const NARROW: usize = 16;
 
 /// What no trial showed of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +32,8 @@ pub enum Lack {
     Arm,
     /// The same, of a table that gives this entry.
     Entry(u32),
+    /// That the outputs agree where the sides differ at it. They do not, but are too unstable to be judged.
+    Stability,
 }
 
 /// What a goal is for.
@@ -64,6 +68,8 @@ pub struct Goal {
     /// How often its case was reached in vain: it counts twice if all held that the node needs to decide
     /// an output, and once if each of those conditions held, but never all together.
     pub idle: usize,
+    /// Whether the sides have parted at it, and so have results that rounding makes unstable.
+    pub is_masked: bool,
     /// Whether the other side computes its node alike.
     pub has_twin: bool,
     /// Whether it bounds a loop as the other side does not. A last turn seldom shows, but is never idle.
@@ -88,6 +94,7 @@ impl Goal {
             progress: Progress::Open,
             rejected: Vec::new(),
             idle: 0,
+            is_masked: false,
             has_twin: false,
             is_loop_bound: false,
         }
@@ -218,6 +225,8 @@ struct Facts {
     /// Whether each is an output, ends a loop, or is used by a node that is free.
     meets_inputs: Vec<bool>,
     implied: FxHashSet<Value>,
+    /// Whether few nodes are open.
+    is_narrow: bool,
 }
 
 impl Facts {
@@ -252,7 +261,14 @@ impl Facts {
             program.iter().filter(|it| is_free[it.0.index()] || matches!(it.1.op, Op::Repeat(_)));
         let used = users.flat_map(|it| program.sources(it.0)).chain(side.sinks().map(|it| it.1));
         used.for_each(|it| meets_inputs[it.index()] = true);
-        Self { ranges: program.ranges(), is_live, is_free, meets_inputs, implied }
+        Self {
+            ranges: program.ranges(),
+            is_live,
+            is_free,
+            meets_inputs,
+            implied,
+            is_narrow: open.len() <= NARROW,
+        }
     }
 
     fn allow(&self, needs: &[Need]) -> bool {
@@ -337,6 +353,10 @@ impl Facts {
             }
         }
         aims.retain(|it| it.0 != Aim::Evidence(Lack::Effect) || !self.implied.contains(&value));
+        // A clamp that the other side has elsewhere is in no place, though only this side may have it here.
+        let bounds = node.operands.iter().flat_map(|&it| at_bounds(side.program, it));
+        let bounds = bounds.filter(|&it| is_live && is_free && self.is_narrow && self.allow(&[it]));
+        aims.extend(bounds.map(|need| (Aim::SmallSlip, vec![need])));
         let probes =
             probes(value, node).into_iter().filter(|&it| is_live && is_free && self.allow(&[it]));
         aims.extend(probes.map(|need| (Aim::Probe, vec![need])));

@@ -181,7 +181,8 @@ pub fn search(
     search.run().continue_value()?;
     search.excuse();
     let lacking = |it: &Goal| {
-        Some(Untested { place: it.place, lack: it.lack()?, side: it.side, node: it.node })
+        let lack = it.lack().or(it.is_masked.then_some(Lack::Stability))?;
+        Some(Untested { place: it.place, lack, side: it.side, node: it.node })
     };
     let mut untested = Vec::from_iter(search.goals.iter().filter_map(lacking));
     untested.sort_unstable();

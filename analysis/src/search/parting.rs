@@ -2,16 +2,22 @@
 
 use super::{
     Knob, ORIGINAL, PORT, Search, Trial,
+    goals::Aim,
     relation::Reading,
-    side::{Kind, Side, gap},
+    side::{Kind, Side, gap, is_nan, results},
     solve::{Watch, slice},
 };
-use ir::Value;
+use ir::{Value, eval::Columns};
 use rand::seq::IndexedRandom;
+use rustc_hash::FxHashMap;
 use std::slice::from_ref;
 
 /// Two values that are this many ULP apart have parted.
 const PARTED_ULPS: f64 = 24.0;
+/// Results that are this many ULP apart differ in their third digit.
+const FAR_ULPS: f64 = 16_384.0;
+/// The part of a value, or of 1, that rounding does not reach even after a cancellation.
+const APART: f32 = 1e-3;
 /// The batches of mutants that try to part two values, and to widen the difference of two results.
 const CLIMBS: usize = 4;
 
@@ -26,14 +32,17 @@ impl Search<'_> {
     ) -> Option<Trial> {
         let is_float = self.pair.sides[PORT].kind(heads[PORT]) == Kind::Float;
         let witnesses = if round % 4 == 2 { Vec::new() } else { self.witnesses[place].clone() };
-        let mut trials = Vec::new();
+        let (mut trials, mut nearest) = (Vec::new(), (0.0, None));
         for _ in 0..=CLIMBS {
             // Near a witness the place still decides an output, so a difference may show at once.
             let witness = witnesses.choose(&mut self.random);
             trials = match witness.or(trials.choose(&mut self.random)).cloned() {
-                _ if self.is_spent() => return None,
+                _ if self.is_spent() => break,
                 Some(base) => {
-                    let knobs = self.knobs_behind(heads, &base, watch);
+                    // No input moves a loop's counter, but inputs decide whether its last turn shows.
+                    let knobs =
+                        Some(self.knobs_behind(heads, &base, watch)).filter(|it| !it.is_empty());
+                    let knobs = knobs.unwrap_or_else(|| self.knobs_of_results(&base, watch));
                     self.mutants(&base, &knobs, 32)
                 }
                 None => self.some_of_pool(self.batch_size(48)),
@@ -46,8 +55,11 @@ impl Search<'_> {
             if witness.is_some() {
                 let scores = self.keeping_short(steps, |it| it.compare(&trials));
                 let best = scores.into_iter().zip(&trials).max_by(|a, b| a.0.total_cmp(&b.0));
-                if let Some((_, trial)) = best.filter(|it| it.0 > 1.0) {
-                    return Some(trial.clone());
+                if let Some((score, trial)) = best.filter(|it| it.0 > nearest.0) {
+                    nearest = (score, Some(trial.clone()));
+                }
+                if nearest.0 > 1.0 {
+                    break;
                 }
             }
             let [theirs, ours] = [ORIGINAL, PORT].map(|side| {
@@ -69,7 +81,60 @@ impl Search<'_> {
                 return Some(trial.clone());
             }
         }
-        None
+        nearest.1
+    }
+
+    /// Whether the results of a trial are far apart for no other reason than that the sides part at some
+    /// places, and the values there are apart by more than rounding. A noise function after such a place
+    /// makes the results unstable, so that the judge sees nothing.
+    pub(super) fn is_masked(&mut self, trial: &Trial) -> bool {
+        let heads = self.goals.iter().filter_map(|goal| match goal.aim {
+            Aim::Parting(theirs) => Some((goal.node, theirs)),
+            _ => None,
+        });
+        let heads = FxHashMap::from_iter(heads);
+        let (world, [original, port]) =
+            (self.space.world(from_ref(trial), self.team), &mut self.pair.sides);
+        let mut turns = FxHashMap::from_iter(heads.values().map(|&it| (it, Vec::new())));
+        self.steps += original.run(&*world, 1, None, &mut |value: Value, columns: &mut Columns| {
+            turns.entry(value).and_modify(|it| it.push(columns.words(value).to_vec()));
+        });
+        let furthest = |port: &Side| {
+            let words =
+                original.samples(0).filter_map(|it| results([(&*original, 0), (port, 0)], it));
+            let judged = words.filter(|it| {
+                it[ORIGINAL].undefined.is_none() && !it.iter().any(|it| is_nan(it.bits))
+            });
+            let gaps = judged.map(|it| gap(it[ORIGINAL].bits, it[PORT].bits).abs());
+            (original.has_ended(0) && port.has_ended(0)).then(|| gaps.fold(0.0, f64::max))
+        };
+        self.steps += port.run(&*world, 1, None, &mut ());
+        if furthest(port).is_none_or(|it| it < FAR_ULPS) {
+            return false;
+        }
+        let (kinds, mut seen, mut are_apart) =
+            (port.kinds.clone(), FxHashMap::<_, usize>::default(), false);
+        self.steps += port.run(&*world, 1, None, &mut |value: Value, columns: &mut Columns| {
+            let Some(theirs) = heads.get(&value) else { return };
+            let turn = seen.entry(value).or_default();
+            for (own, &bits) in columns
+                .words_mut(value)
+                .iter_mut()
+                .zip(turns[theirs].get(*turn).into_iter().flatten())
+            {
+                let [a, b] = [*own, bits].map(f32::from_bits);
+                are_apart |= match kinds[value.index()] {
+                    Kind::Float => (a - b).abs() > APART * a.abs().max(b.abs()).max(1.0),
+                    kind => kind == Kind::Integer && own.abs_diff(bits) > 1,
+                };
+                *own = bits;
+            }
+            *turn += 1;
+        });
+        let is_mended = furthest(port) == Some(0.0);
+        drop(world);
+        // Any other difference is the judge's to weigh, which may have a tolerance for it.
+        are_apart && is_mended && self.compare(from_ref(trial))[0] <= 1.0
     }
 
     pub(super) fn knobs_behind(
@@ -90,6 +155,13 @@ impl Search<'_> {
         knobs.into_iter().map(|it| it.1).collect()
     }
 
+    fn knobs_of_results(&mut self, trial: &Trial, watch: Watch) -> Vec<Knob> {
+        let knobs = self.watch(from_ref(trial), watch, |side, reading, _| {
+            slice(side, side.sinks().map(|it| it.1), reading)
+        });
+        knobs.into_iter().flatten().flatten().collect()
+    }
+
     /// Some copies of a trial, each with one or two knobs turned at random.
     fn mutants(&mut self, trial: &Trial, knobs: &[Knob], count: usize) -> Vec<Trial> {
         let each = (0..self.batch_size(count)).filter_map(|nth| {
@@ -107,10 +179,7 @@ impl Search<'_> {
             if (best == 0.0 && !have_parted) || best > super::CLEAR || self.is_spent() {
                 return;
             }
-            let knobs = self.watch(from_ref(&trial), watch, |side, reading, _| {
-                slice(side, side.sinks().map(|it| it.1), reading)
-            });
-            let knobs = Vec::from_iter(knobs.into_iter().flatten().flatten());
+            let knobs = self.knobs_of_results(&trial, watch);
             let mutants = self.mutants(&trial, &knobs, 24);
             let steps = self.pair.sides[watch.side].evaluator.loop_steps(watch.lane);
             let before = best;

@@ -96,7 +96,12 @@ impl Search<'_> {
                 if is_reached { 2 } else { usize::from(reach == Reach::Conflict) };
         }
         match aim {
-            Aim::Parting(_) => self.widen(trial.clone(), watch, is_open),
+            Aim::Parting(_) => {
+                self.widen(trial.clone(), watch, is_open);
+                if !(self.goals[goal].is_masked || self.goals[goal].has_twin) {
+                    self.goals[goal].is_masked = self.is_masked(&trial);
+                }
+            }
             Aim::Hazard if self.hazards.is_confirmed(node) => {
                 self.goals[goal].progress = Progress::Met
             }

@@ -171,7 +171,12 @@ impl Search<'_> {
             let own = goals.iter().copied().filter(|&it| is_own(&self.goals[it]));
             let planned = own.flat_map(|goal| slips.iter().map(move |&slip| (goal, slip)));
             let planned = Vec::from_iter(planned.filter(|&(goal, slip)| {
-                slip != Slip::OtherArm || self.goals[goal].aim == Aim::Evidence(Lack::Arm)
+                let goal = &self.goals[goal];
+                let is_limit =
+                    || Relation::arm(&self.pair.sides[at].program[goal.node], 0).is_some();
+                slip != Slip::OtherArm
+                    || goal.aim == Aim::Evidence(Lack::Arm)
+                    || (goal.aim == Aim::SmallSlip && is_limit())
             }));
             for planned in planned.chunks(self.batch_size(255)) {
                 if self.is_spent() {
@@ -200,8 +205,10 @@ impl Search<'_> {
                 drop(slipper);
                 for (nth, &(goal, slip)) in (1..).zip(planned) {
                     let goal = &mut self.goals[goal];
-                    let is_coarse = matches!(slip, Slip::FarUp | Slip::FarDown)
-                        && side.kind(goal.node) == Kind::Float;
+                    // A few more turns of a loop may change nothing, though very many are cut off.
+                    let is_coarse = !side.has_ended(nth)
+                        || (matches!(slip, Slip::FarUp | Slip::FarDown)
+                            && side.kind(goal.node) == Kind::Float);
                     let counts = goal.is_open() && !(is_coarse && goal.lack().is_none());
                     let Some(samples) = counts.then(|| changed(side, nth)).flatten() else {
                         continue;

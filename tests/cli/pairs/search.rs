@@ -201,3 +201,14 @@ fn a_cosine_that_rounds_past_one_is_found() {
     check_glsl(original, &format!("sqrt(1.0 - min({cosine}, 1.0))"), &[]).exits(0);
     check_glsl(original, &format!("sqrt(1.0 - {cosine})"), &[]).exits(1).says("NaN");
 }
+
+#[test]
+fn a_slip_before_a_noise_function_is_never_equal() {
+    let noise = |shift: &str| {
+        format!(
+            "ushr r0.x, cb0[1].x, l({shift}); utof r0.x, r0.x; mad r0.x, r0.x, l(0.731), v1.x; mul r0.x, r0.x, l(12.9898); \
+            sincos r0.x, null, r0.x; mul r0.x, r0.x, l(43758.547); frc o0.x, r0.x"
+        )
+    };
+    check_assembly(PIXEL, &noise("16"), &noise("17"), &[]).exits(3).says("unstable under rounding");
+}
