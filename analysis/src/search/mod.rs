@@ -14,6 +14,7 @@ mod excuses;
 mod goals;
 mod hazards;
 mod invert;
+mod masked;
 mod parting;
 mod path;
 mod pursue;

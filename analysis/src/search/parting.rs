@@ -2,22 +2,17 @@
 
 use super::{
     Knob, ORIGINAL, PORT, Search, Trial,
-    goals::Aim,
     relation::Reading,
-    side::{Kind, Side, gap, is_nan, results},
+    side::{Kind, Side, gap},
     solve::{Watch, slice},
 };
-use ir::{Value, eval::Columns};
+use ir::Value;
 use rand::seq::IndexedRandom;
-use rustc_hash::FxHashMap;
+
 use std::slice::from_ref;
 
 /// Two values that are this many ULP apart have parted.
 const PARTED_ULPS: f64 = 24.0;
-/// Results that are this many ULP apart differ in their third digit.
-const FAR_ULPS: f64 = 16_384.0;
-/// The part of a value, or of 1, that rounding does not reach even after a cancellation.
-const APART: f32 = 1e-3;
 /// The batches of mutants that try to part two values, and to widen the difference of two results.
 const CLIMBS: usize = 4;
 
@@ -82,59 +77,6 @@ impl Search<'_> {
             }
         }
         nearest.1
-    }
-
-    /// Whether the results of a trial are far apart for no other reason than that the sides part at some
-    /// places, and the values there are apart by more than rounding. A noise function after such a place
-    /// makes the results unstable, so that the judge sees nothing.
-    pub(super) fn is_masked(&mut self, trial: &Trial) -> bool {
-        let heads = self.goals.iter().filter_map(|goal| match goal.aim {
-            Aim::Parting(theirs) => Some((goal.node, theirs)),
-            _ => None,
-        });
-        let heads = FxHashMap::from_iter(heads);
-        let (world, [original, port]) =
-            (self.space.world(from_ref(trial), self.team), &mut self.pair.sides);
-        let mut turns = FxHashMap::from_iter(heads.values().map(|&it| (it, Vec::new())));
-        self.steps += original.run(&*world, 1, None, &mut |value: Value, columns: &mut Columns| {
-            turns.entry(value).and_modify(|it| it.push(columns.words(value).to_vec()));
-        });
-        let furthest = |port: &Side| {
-            let words =
-                original.samples(0).filter_map(|it| results([(&*original, 0), (port, 0)], it));
-            let judged = words.filter(|it| {
-                it[ORIGINAL].undefined.is_none() && !it.iter().any(|it| is_nan(it.bits))
-            });
-            let gaps = judged.map(|it| gap(it[ORIGINAL].bits, it[PORT].bits).abs());
-            (original.has_ended(0) && port.has_ended(0)).then(|| gaps.fold(0.0, f64::max))
-        };
-        self.steps += port.run(&*world, 1, None, &mut ());
-        if furthest(port).is_none_or(|it| it < FAR_ULPS) {
-            return false;
-        }
-        let (kinds, mut seen, mut are_apart) =
-            (port.kinds.clone(), FxHashMap::<_, usize>::default(), false);
-        self.steps += port.run(&*world, 1, None, &mut |value: Value, columns: &mut Columns| {
-            let Some(theirs) = heads.get(&value) else { return };
-            let turn = seen.entry(value).or_default();
-            for (own, &bits) in columns
-                .words_mut(value)
-                .iter_mut()
-                .zip(turns[theirs].get(*turn).into_iter().flatten())
-            {
-                let [a, b] = [*own, bits].map(f32::from_bits);
-                are_apart |= match kinds[value.index()] {
-                    Kind::Float => (a - b).abs() > APART * a.abs().max(b.abs()).max(1.0),
-                    kind => kind == Kind::Integer && own.abs_diff(bits) > 1,
-                };
-                *own = bits;
-            }
-            *turn += 1;
-        });
-        let is_mended = furthest(port) == Some(0.0);
-        drop(world);
-        // Any other difference is the judge's to weigh, which may have a tolerance for it.
-        are_apart && is_mended && self.compare(from_ref(trial))[0] <= 1.0
     }
 
     pub(super) fn knobs_behind(

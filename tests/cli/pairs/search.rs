@@ -207,8 +207,11 @@ fn a_slip_before_a_noise_function_is_never_equal() {
     let noise = |shift: &str| {
         format!(
             "ushr r0.x, cb0[1].x, l({shift}); utof r0.x, r0.x; mad r0.x, r0.x, l(0.731), v1.x; mul r0.x, r0.x, l(12.9898); \
-            sincos r0.x, null, r0.x; mul r0.x, r0.x, l(43758.547); frc o0.x, r0.x"
+            sincos r0.x, null, r0.x; mul r0.x, r0.x, l(43758.547); frc r0.x, r0.x; mad r0.x, r0.x, l(7777.7), v1.y; \
+            sincos r0.x, null, r0.x; mul r0.x, r0.x, l(43758.547); add r0.x, r0.x, l(0.37); frc o0.x, r0.x"
         )
     };
-    check_assembly(PIXEL, &noise("16"), &noise("17"), &[]).exits(3).says("unstable under rounding");
+    check_assembly(PIXEL, &noise("16"), &noise("17"), &[])
+        .exits(3)
+        .says("that rounding leaves stable");
 }

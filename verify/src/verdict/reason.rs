@@ -251,8 +251,10 @@ fn unshown(lack: Lack) -> String {
         Lack::Address => "decides an output with an address in range".into(),
         Lack::Outcome(holds) => format!("decides an output where its comparison is {holds}"),
         Lack::Tie => "decides an output where its comparison ties".into(),
-        Lack::Stability => "agrees: the sides differ there, and so do outputs that are too unstable under rounding to be judged".into(),
-Lack::Arm => "decides an output by each arm of its clamp".into(),
+        Lack::Stability => {
+            "decides an output that rounding leaves stable, where the sides differ at it".into()
+        }
+        Lack::Arm => "decides an output by each arm of its clamp".into(),
         Lack::Entry(nth) => format!("decides an output by entry {nth} of its table"),
     }
 }
