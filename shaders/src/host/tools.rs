@@ -76,7 +76,7 @@ pub enum ToolError {
     #[error("cannot find {}: put it on PATH, or its path in {}. {}", .0.names[0], .0.variable, .0.advice)]
     Missing(&'static Tool),
     /// Its variable names no program.
-    #[error("cannot find {}: {} is {:?}, which is no file and not on PATH", .0.names[0], .0.variable, .1)]
+    #[error("cannot find {}: {} is {:?}, which is no file and not on PATH. {}", .0.names[0], .0.variable, .1, .0.advice)]
     Misnamed(&'static Tool, OsString),
     /// It could not be started, or its files could not be written.
     #[error("cannot run {0}: {1}")]
