@@ -110,7 +110,7 @@ fn a_missing_fxc_says_how_to_get_it() {
     command.current_dir(&root).args(["check", "original.asm", "port.hlsl"]);
     finish(command.env("DXPARITY_FXC", "no-such-fxc"))
         .exits(2)
-        .says("Windows SDK")
+        .says("is no file")
         .says("tools/fxc");
 }
 

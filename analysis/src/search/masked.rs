@@ -35,15 +35,18 @@ impl Search<'_> {
     /// Whether the results of a trial are unstable and far apart, and only because the sides clearly differ
     /// at their open places.
     pub(super) fn is_masked(&mut self, trial: &Trial) -> bool {
-        let heads = Heads::from_iter(self.goals.iter().filter_map(|goal| match goal.aim {
+        let mut heads = Heads::from_iter(self.goals.iter().filter_map(|goal| match goal.aim {
             Aim::Parting(theirs) => Some((goal.node, theirs)),
             _ => None,
         }));
         self.run_both(from_ref(trial), None);
-        widest(&self.pair.sides).is_some_and(|it| it > FAR_ULPS)
-            && self.is_mended_by(&heads, trial)
-            && self.compare(from_ref(trial))[0] <= 1.0
-            && self.are_apart(&heads, trial)
+        if widest(&self.pair.sides).is_none_or(|it| it <= FAR_ULPS)
+            || self.compare(from_ref(trial))[0] > 1.0
+        {
+            return false;
+        }
+        self.keep_apart(&mut heads, trial);
+        self.is_mended_by(&heads, trial)
     }
 
     /// Whether the port gives the original's very results, given its values.
@@ -64,13 +67,13 @@ impl Search<'_> {
         widest(&self.pair.sides) == Some(0.0)
     }
 
-    /// Whether the values at some place differ by more than rounding moves them.
-    fn are_apart(&mut self, heads: &Heads, trial: &Trial) -> bool {
+    /// Keeps the places whose values differ by more than rounding moves them.
+    fn keep_apart(&mut self, heads: &mut Heads, trial: &Trial) {
         let runs = Vec::from_iter([Run::Plain].into_iter().chain((0..NUDGES).map(Run::Nudged)));
         let trials = vec![trial.clone(); runs.len()];
         self.steps += self.pair.run(&*self.space.world(&trials, self.team), &runs);
         let [original, port] = &self.pair.sides;
-        heads.iter().any(|(&ours, &theirs)| {
+        heads.retain(|&ours, &mut theirs| {
             let [a, b] = [(original, theirs), (port, ours)]
                 .map(|(side, it)| side.evaluator.columns().words(it));
             (0..self.team).any(|lane| {

@@ -72,21 +72,27 @@ impl<'a> Series<'a> {
     }
 
     pub fn try_random(&mut self) -> Result<Option<Failure>, Error> {
-        self.try_random_in(RANDOM_BATCHES)
+        self.try_random_in(RANDOM_BATCHES, SCREENING_STEPS)
+    }
+
+    /// The random trials that a long shader went without, for when the search has not made up for them.
+    pub fn try_rest(&mut self) -> Result<Option<Failure>, Error> {
+        let left = RANDOM_BATCHES.saturating_sub(self.generated.trials / BATCH);
+        self.try_random_in(left, self.runner.steps() + 4 * SCREENING_STEPS)
     }
 
     pub fn try_first(&mut self) -> Result<Option<Failure>, Error> {
-        self.try_random_in(1)
+        self.try_random_in(1, SCREENING_STEPS)
     }
 
-    fn try_random_in(&mut self, batches: usize) -> Result<Option<Failure>, Error> {
+    fn try_random_in(&mut self, batches: usize, steps: u64) -> Result<Option<Failure>, Error> {
         for _ in 0..batches {
-            let trials = self.draw(BATCH, false, SCREENING_STEPS);
+            let trials = self.draw(BATCH, false, steps);
             if let found @ Some(_) = self.try_screened(trials, false)? {
                 return Ok(found);
             }
             let words = self.tried.len() * self.runner.plan.words();
-            if self.runner.steps() > SCREENING_STEPS || words > TRIAL_WORDS {
+            if self.runner.steps() > steps || words > TRIAL_WORDS {
                 break;
             }
         }

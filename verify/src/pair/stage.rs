@@ -79,6 +79,11 @@ pub fn follow(
             ControlFlow::Continue(searched) => searched,
             ControlFlow::Break(failure) => return Ok(series.fail(failure, attempt)?.into()),
         };
+    if !doubts.is_empty()
+        && let Some(failure) = series.try_rest()?
+    {
+        return Ok(series.fail(failure, attempt)?.into());
+    }
     if let Some(failure) = series.try_special()? {
         return Ok(series.fail(failure, attempt)?.into());
     }

@@ -38,7 +38,9 @@ impl Case<'_> {
             (Some(edit), Some(step)) if let Some([own, _]) = literals(edit, step) => {
                 let spells = |line: &str| spellings(line, own).next().is_some();
                 // A value may also come from the other arm of a branch, or from a call.
-                let earlier = || (1..line).rev().find(|&it| spells(lines.text(it)));
+                // Small whole numbers stand on too many lines for that.
+                let is_rare = own.number().fract() != 0.0 || own.number().abs() > 4.0;
+                let earlier = || (1..line).rev().find(|&it| is_rare && spells(lines.text(it)));
                 vec![first(&spells).or_else(earlier)?]
             }
             (None | Some(Edit::Borrowed(..) | Edit::Operand(..)), _) => {
