@@ -85,6 +85,11 @@ fn with(program: &Program, guards: &[Guard], new: Guard) -> Rc<[Guard]> {
 }
 
 impl Evaluator<'_> {
+    /// Has every lane make every sample and load, for a caller who looks at values that nothing selects.
+    pub fn skip_nothing(&mut self) {
+        self.guards.values_mut().for_each(Vec::clear);
+    }
+
     /// The lanes in which a sample or a load may bear on a result, by a derivative too.
     pub(super) fn needy_lanes(&self, value: Value) -> SmallVec<[usize; 64]> {
         let size = if self.batch.team.is_multiple_of(4) { 4 } else { 1 };

@@ -92,6 +92,9 @@ endif",
     let (sample, _) = program.iter().find(|it| matches!(it.1.op, Op::Sample(_))).unwrap();
     let is_taken = evaluator.columns().words(sample).iter().map(|&it| it != UNSAMPLED.to_bits());
     assert_eq!(Vec::from_iter(is_taken), [true, false, false, false]);
+    evaluator.skip_nothing();
+    evaluator.run(Batch { trials: 4, teams: 1, team: 1 }, &Counting, &mut ());
+    assert!(!evaluator.columns().words(sample).contains(&UNSAMPLED.to_bits()));
 }
 
 #[test]

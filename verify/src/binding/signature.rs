@@ -73,6 +73,8 @@ impl<'a> Side<'a> {
     /// The signature of each atom whose meaning is not known.
     pub fn signatures(&self) -> FxHashMap<&Atom, Signature> {
         let mut evaluator = Evaluator::new(self.program);
+        // A texture may be read only in a branch that none of these few trials takes.
+        evaluator.skip_nothing();
         evaluator.step_limit = STEP_LIMIT + self.program.nodes.len() as u64;
         let usual = Probe { side: self, changed: None }.values(&mut evaluator);
         let unknown = self.meanings.iter().filter(|it| it.1.is_none()).map(|it| it.0);
