@@ -81,8 +81,9 @@ pub fn find(
                 continue;
             };
             let user = places[at].heads[1].map_or(port.nodes.len() as u32, |it| it.0 + 1);
-            let twin = runs.twin(*operand, Value(user)).filter(|&it| !runs.agree(model, it));
-            candidates.extend(twin.map(|node| (1, at, edit, Some(model), node)));
+            let is_alike = |&own: &Value| port[own].op == original[*operand].op;
+            let twin = runs.twins(*operand, Value(user)).find(is_alike);
+            candidates.extend(twin.map(|node| (0, at, edit, Some(model), node)));
         }
     }
     // A loop that is unrolled for its proof leaves no place at its counter.
@@ -279,7 +280,9 @@ impl Runs<'_> {
                     }
                     _ if theirs.op != ours.op || self.sides[0].kind(other) == Kind::State => {}
                     _ if is_leaf(original, other) => edits.push(Edit::Borrowed(at, other)),
-                    _ => edits.extend(self.twin(other, node).map(|it| Edit::Operand(at, it))),
+                    _ => {
+                        edits.extend(self.twins(other, node).next().map(|it| Edit::Operand(at, it)))
+                    }
                 }
             }
             if ours.operands.len() <= 3
@@ -305,16 +308,16 @@ impl Runs<'_> {
         edits
     }
 
-    /// A node that the port has before `user`, with the words of one of the original's.
-    fn twin(&self, theirs: Value, user: Value) -> Option<Value> {
+    /// The nodes that the port has before `user` with the words of one of the original's, the latest first.
+    fn twins(&self, theirs: Value, user: Value) -> impl Iterator<Item = Value> {
         let port = &self.sides[1];
-        let is_in_reach = |value: Value| {
+        let is_in_reach = move |value: Value| {
             port.homes[value.index()].is_none_or(|it| port.program[it].repeat > user)
         };
         let earlier = (0..user.0).rev().take(32 * MAX_NODES).map(Value);
-        earlier
-            .filter(|&it| is_in_reach(it) && port.kind(it) != Kind::State)
-            .find(|&it| self.agree(theirs, it))
+        earlier.filter(move |&it| {
+            is_in_reach(it) && port.kind(it) != Kind::State && self.agree(theirs, it)
+        })
     }
 }
 
