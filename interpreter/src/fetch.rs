@@ -13,21 +13,7 @@ pub fn fetch_vertex(
     nth: u32,
     instance: u32,
 ) -> Result<Option<Inputs>, Error> {
-    let position = draw.call.first.wrapping_add(nth);
-    // SV_VertexID includes neither the first vertex nor the base vertex.
-    let (id, vertex) = match draw.indices {
-        None => (nth, position),
-        Some(indices) => {
-            let size = indices.format.block_bytes();
-            let at = indices.offset + position as usize * size;
-            let index = element_at(resources, indices.resource, at, indices.format)[0];
-            if index == u32::MAX >> (32 - 8 * size.min(4)) {
-                return Ok(None);
-            }
-            (index, index.wrapping_add_signed(draw.call.base_vertex))
-        }
-    };
-
+    let Some([id, vertex]) = fetch_index(draw, resources, nth) else { return Ok(None) };
     let mut inputs = Inputs::default();
     for input in &shader.signatures.inputs {
         let value = match input.system_value {
@@ -49,6 +35,25 @@ pub fn fetch_vertex(
     Ok(Some(inputs))
 }
 
+/// The `SV_VertexID` of a draw's `nth` vertex or index, which includes neither the first vertex nor
+/// the base vertex, and the number of the vertex that is fetched. `None` for the cut of a strip.
+pub fn fetch_index(draw: &Draw, resources: &[Resource], nth: u32) -> Option<[u32; 2]> {
+    let position = draw.call.first.wrapping_add(nth);
+    let Some(indices) = draw.indices else { return Some([nth, position]) };
+    let size = indices.format.block_bytes();
+    let at = indices.offset + position as usize * size;
+    let index = element_at(resources, indices.resource, at, indices.format)[0];
+    let is_cut = index == u32::MAX >> (32 - 8 * size.min(4));
+    (!is_cut).then(|| [index, index.wrapping_add_signed(draw.call.base_vertex)])
+}
+
+/// The record of a stream that a vertex of an instance reads.
+pub fn fetched_record(draw: &Draw, step_rate: Option<u32>, vertex: u32, instance: u32) -> u32 {
+    step_rate.map_or(vertex, |rate| {
+        draw.call.first_instance.wrapping_add(instance.checked_div(rate).unwrap_or(0))
+    })
+}
+
 fn attribute(
     draw: &Draw,
     resources: &[Resource],
@@ -57,9 +62,7 @@ fn attribute(
     instance: u32,
 ) -> Texel {
     let Some(stream) = draw.streams.get(&element.slot) else { return [0; 4] };
-    let record = stream.step_rate.map_or(vertex, |rate| {
-        draw.call.first_instance.wrapping_add(instance.checked_div(rate).unwrap_or(0))
-    });
+    let record = fetched_record(draw, stream.step_rate, vertex, instance);
     let at = stream.offset + record as usize * stream.stride as usize + element.offset as usize;
     element_at(resources, stream.resource, at, element.format)
 }

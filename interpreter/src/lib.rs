@@ -29,7 +29,7 @@ mod value;
 
 pub use alu::scalar;
 pub use error::Error;
-pub use fetch::fetch_vertex;
+pub use fetch::{fetch_index, fetch_vertex, fetched_record};
 pub use machine::{ClassInstance, Inputs, Interpreter, Outputs, Quad, REGISTERS};
 pub use memory::{Hazard, HazardKind, Written};
 pub use observer::{Branch, FirstNonFinite, Observer, Read, Step, StepRecorder, Value};

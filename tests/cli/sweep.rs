@@ -436,3 +436,43 @@ fn a_threshold_that_the_shader_computes_is_found() {
     sweep(&original.replace("1.7", "1.70002")).exits(1);
     sweep(&original.replace("in.level * in.level * 3.0", "3.0 * in.level * in.level")).exits(0);
 }
+
+/// Within a window of two millionths, the port takes the other side of a threshold on two variables.
+#[test]
+fn a_narrow_window_between_two_variables_is_found_by_the_search() {
+    // Alone, neither variable reaches it: the run has a level of 0.25 and a gain of 1.
+    let original = "in.level + select(0.0, 0.01, in.level * in.level * gain.x > 2.7)";
+    let both = "{ min = 0.1, max = 0.7 }\nvary.gain = { min = 1, max = 4 }\ntogether = true";
+    let doubled = [["[gain, 0", "[2 * gain, 0"]];
+    let sweep = |port: &str, options: &str| {
+        Folder::painted([original, port], both, &doubled).sweep(&format!("--trials 64 {options}"))
+    };
+    let late = original.replace("2.7", "2.70002");
+    let report = sweep(&late, "--json").exits(1).json();
+    let settings = failure(&report, "same", "equal")["settings"].as_array().unwrap().iter();
+    let values = settings.map(|it| it["decimal"].as_str().unwrap().parse::<f64>().unwrap());
+    let [level, gain] = values.collect::<Vec<_>>()[..] else { panic!("{report:#}") };
+    assert!((2.7..2.70002).contains(&(level * level * 2.0 * gain)), "{level} {gain}");
+    // Only the first shard searches.
+    sweep(&late, "--shard 2/2").exits(0);
+}
+
+#[test]
+fn a_threshold_that_rounding_moves_does_not_break_a_stated_tolerance() {
+    let original = "in.level + select(0.0, 0.5, pow(in.level, 3.0) * 3.0 > 0.7)";
+    let port = original.replace("pow(in.level, 3.0)", "exp(3.0 * log(in.level)) * sign(gain.x)");
+    let stated = [["version = 1", "version = 1\ntolerance = 0.001"]];
+    Folder::painted([original, &port], "{ min = 0.1, max = 0.7 }", &stated)
+        .sweep("--trials 8")
+        .exits(0);
+}
+
+#[test]
+fn a_port_that_cannot_be_searched_is_said_to_be() {
+    let quads = Folder::quads(
+        r#"vary."quads.LEVEL" = [0.25]
+        [ports.culled]
+        rasterizer.depth_clip = false"#,
+    );
+    quads.sweep("--port culled").exits(0).says("not searched for thresholds");
+}

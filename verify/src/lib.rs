@@ -20,7 +20,10 @@ pub mod report;
 pub mod run;
 mod scene;
 pub mod selftest;
+mod shrink;
 pub mod sweep;
 pub mod verdict;
+pub mod wiring;
+mod world;
 
 pub use verdict::Verdict;

@@ -60,6 +60,11 @@ impl Term {
         }
     }
 
+    /// Whether it is this component of one of the case's values.
+    pub fn is_value(&self, name: &str, index: usize) -> bool {
+        self.number.is_some_and(|number| self.key == fingerprint((name, index, number)))
+    }
+
     /// What tells it from other terms, if it depends on the case's values and on no record.
     pub fn key(&self) -> Option<u64> {
         (self.number.is_some() && !matches!(self.form, Form::Literal)).then_some(self.key)

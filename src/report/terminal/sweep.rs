@@ -89,6 +89,10 @@ fn sweep(page: &mut Page, sweep: &SweepResult) -> fmt::Result {
         if let Some(found) = claim.failure.as_ref().filter(|_| !claim.wrong) {
             failure(&mut page.indented(), found)?;
         }
+        if let Some(why) = &claim.not_searched {
+            page.indented()
+                .hanging(format_args!("its code was not searched for thresholds: {why}"))?;
+        }
     }
     sweep.maps.iter().filter(|it| !it.stretches.is_empty()).try_for_each(|it| map(page, it))
 }

@@ -1,9 +1,6 @@
 //! Searches what the proofs of a port leave open, on values that its case does not hold.
 
-use super::{
-    Error, Options, proof,
-    wiring::{self, Refusal, Wired},
-};
+use super::{Error, Options, proof};
 use crate::{
     Verdict,
     engine::Engine,
@@ -11,6 +8,7 @@ use crate::{
     pair::{self, Harness},
     report::{ProofReport, RunReport},
     verdict::{Doubt, Policy},
+    wiring::{self, Refusal, Wired},
 };
 use casefile::{Case, Setup, Side};
 use ir::Program;

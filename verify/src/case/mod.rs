@@ -19,7 +19,6 @@ mod port_check;
 mod proof;
 mod quantity;
 mod reference;
-pub mod wiring;
 
 pub use casefile::{Ports, is_case_file};
 pub use find::{FindError, beside, find};

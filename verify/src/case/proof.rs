@@ -1,15 +1,12 @@
 //! Proves a port in each run of a case that it is drawn in.
 
-use super::{
-    Error, Options,
-    generate::Searches,
-    wiring::{Wired, wire},
-};
+use super::{Error, Options, generate::Searches};
 use crate::{
     engine::Engine,
     reach::{self, shaders_of},
     report::{ProofReport, ProofSide, RunReport},
     verdict::Doubt,
+    wiring::{Wired, wire},
 };
 use analysis::prove::{self, Proof};
 use casefile::{Case, Setup, Side};

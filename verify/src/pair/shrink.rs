@@ -1,4 +1,4 @@
-//! Makes a failing trial as simple as it can be while it still fails.
+//! How the trials of a pair get simpler.
 
 use super::{
     Error,
@@ -6,7 +6,10 @@ use super::{
     plan::{Kind, Plan},
     trials::{Runner, Scrutiny, Tried},
 };
-use crate::report::Setting;
+use crate::{
+    report::Setting,
+    shrink::{Shrinker, Simplify},
+};
 use d3d11::Scalar;
 
 /// The simpler trials that are run, at most.
@@ -14,52 +17,49 @@ const ATTEMPTS: usize = 160;
 /// The instructions of the interpreter that they may take.
 const STEPS: u64 = 4_000_000;
 
-/// Zeroes as many knobs as it can, halving the groups that it cannot; then rounds those left.
+/// Zeroes as many knobs as it can, and rounds those left.
 pub fn shrink(runner: &mut Runner, failure: Tried, is_special: bool) -> Result<Tried, Error> {
-    let plan = runner.plan;
-    let (mut simplest, mut attempts) = (failure.inputs.clone(), 0);
-    let start = runner.work();
+    let (mut shrinker, start) = (Shrinker::new(runner.plan, failure.inputs.clone()), runner.work());
     // A simpler trial is not worth a pipeline.
     runner.terms.nudges_on_device = !failure.ruling.is_simulated;
-    let mut adopt = |simplest: &mut Inputs, candidate: Inputs| {
-        if candidate == *simplest {
-            return Ok(true);
-        } else if attempts == ATTEMPTS || runner.work() - start > STEPS {
-            return Ok(false);
-        }
-        attempts += 1;
-        let tried = runner.run([candidate], Scrutiny::Brief, is_special)?.pop();
+    for _ in 0..ATTEMPTS {
+        let Some(candidate) = shrinker.offer().filter(|_| runner.work() - start <= STEPS) else {
+            break;
+        };
+        let tried = runner.run([candidate.clone()], Scrutiny::Brief, is_special)?.pop();
         // Zeros invite divisions by them: a difference between numbers must stay one.
         let still = tried.filter(|it| {
             it.ruling.differs() && (is_between_numbers(it) || !is_between_numbers(&failure))
         });
-        Ok::<_, Error>(still.map(|it| *simplest = it.inputs).is_some())
-    };
-
-    let (named, unnamed): (Vec<_>, Vec<_>) =
-        plan.knobs().partition(|knob| plan.named.contains(knob));
-    let (mut groups, mut needed) =
-        (std::collections::VecDeque::from([&unnamed[..], &named[..]]), Vec::new());
-    while let Some(knobs) = groups.pop_front() {
-        let zeroed = simplest.with_each(plan, knobs, |knob, _| plain(plan.kind(knob)));
-        match (adopt(&mut simplest, zeroed)?, knobs) {
-            (true, _) => {}
-            (false, &[knob]) => needed.push(knob),
-            (false, _) => groups.extend(<[_; 2]>::from(knobs.split_at(knobs.len() / 2))),
-        }
+        shrinker.answer(still.map(|it| it.inputs));
     }
-    for knob in needed {
-        for simplify in simplifications(plan.kind(knob), simplest.get(knob)) {
-            let candidate = simplest.with_each(plan, &[knob], |_, bits| {
-                Some(simplify(bits)).filter(|&it| plan.kind(knob).admits(it)).unwrap_or(bits)
-            });
-            if adopt(&mut simplest, candidate)? {
-                break;
-            }
-        }
-    }
-    let confirmed = runner.run([simplest], Scrutiny::Full, is_special)?.pop();
+    let confirmed = runner.run([shrinker.best], Scrutiny::Full, is_special)?.pop();
     Ok(confirmed.filter(|it| it.ruling.differs()).unwrap_or(failure))
+}
+
+impl Simplify for &Plan {
+    type Trial = Inputs;
+    type Knob = Knob;
+
+    fn groups(&self, _: &Inputs) -> Vec<Vec<Knob>> {
+        let (named, unnamed) = self.knobs().partition(|knob| self.named.contains(knob));
+        vec![unnamed, named]
+    }
+
+    fn reset(&self, inputs: &Inputs, knobs: &[Knob]) -> Inputs {
+        inputs.with_each(self, knobs, |knob, _| plain(self.kind(knob)))
+    }
+
+    fn simpler_values(&self, inputs: &Inputs, knob: Knob) -> u64 {
+        simplifications(self.kind(knob), inputs.get(knob)).len() as u64
+    }
+
+    fn simplified(&self, inputs: &Inputs, knob: Knob, nth: u64) -> Inputs {
+        let simplify = &simplifications(self.kind(knob), inputs.get(knob))[nth as usize];
+        inputs.with_each(self, &[knob], |_, bits| {
+            Some(simplify(bits)).filter(|&it| self.kind(knob).admits(it)).unwrap_or(bits)
+        })
+    }
 }
 
 pub fn is_between_numbers(tried: &Tried) -> bool {

@@ -104,6 +104,20 @@ impl Axis {
         }
     }
 
+    /// The value of the domain that is nearest to some bits, which may be too many for its format.
+    pub fn nearest(&self, bits: u64) -> u64 {
+        let bits = bits.min(mask(self.component));
+        let wanted = rank(self.component, bits);
+        match &self.values {
+            Values::Bits => bits,
+            Values::List(values) => {
+                let distance = |&it: &u64| rank(self.component, it).abs_diff(wanted);
+                values.iter().copied().min_by_key(distance).unwrap_or(bits)
+            }
+            &Values::Ranks { low, high, .. } => unrank(self.component, wanted.clamp(low, high)),
+        }
+    }
+
     pub fn random(&self, rng: &mut impl Rng) -> u64 {
         if rng.random_ratio(1, LANDMARK_ODDS) {
             self.landmarks[rng.random_range(0..self.landmarks.len())]

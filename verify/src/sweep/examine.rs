@@ -1,6 +1,8 @@
 //! The thorough test of a claim on a single trial.
 
-use super::{Effort, Error, Sweeper, look::Look, reduce::drop_pixels, sweeper::Claim};
+use super::{
+    Effort, Error, Sweeper, look::Look, reduce::drop_pixels, screen::tolerances, sweeper::Claim,
+};
 use crate::{
     Verdict,
     explain::explain,
@@ -16,6 +18,8 @@ use std::{borrow::Cow, sync::Arc};
 pub(super) enum Scale {
     /// Those of the sweep's [`Effort`].
     Swept,
+    /// The same, with every tolerance measured.
+    Measured,
     /// Those of `check`, for a verdict alone.
     Own,
     /// The same, with pictures and an explanation.
@@ -35,9 +39,12 @@ impl Sweeper<'_> {
     ) -> Result<Setup, Error> {
         let mut setup = self.case.resolve_with(self.sweep.run, side, trial)?;
         match (scale, self.effort, &self.scaler) {
-            (Scale::Swept, Effort::Vertices, _) => drop_pixels(&mut setup),
-            (Scale::Swept, _, Some(scaler)) => scaler.scale(&mut setup),
+            (Scale::Swept | Scale::Measured, Effort::Vertices, _) => drop_pixels(&mut setup),
+            (Scale::Swept | Scale::Measured, _, Some(scaler)) => scaler.scale(&mut setup),
             _ => {}
+        }
+        if scale == Scale::Measured {
+            tolerances(&mut setup).for_each(|it| *it = None);
         }
         Ok(setup)
     }

@@ -3,21 +3,17 @@
 use super::{
     Effort, Error, Failure, Monitor, SavedCase, Sweeper,
     examine::{Scale, is_broken},
-    shrink::Shrinker,
     sweeper::Claim,
 };
 use crate::{
     Verdict,
     engine::Engine,
     report::RunReport,
+    shrink::Shrinker,
     verdict::{Difference, Reason},
 };
 use casefile::{Case, Expect, Overrides, PropertyKind, Side};
-use proptest::test_runner::{Config, TestCaseError, TestRunner};
-use std::{
-    cell::RefCell,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 const MAX_SHRINK_STEPS: u32 = 400;
 
@@ -30,27 +26,18 @@ impl Sweeper<'_> {
         folder: &Path,
         monitor: &dyn Monitor,
     ) -> Result<Failure, Error> {
-        let tree = Shrinker::new(self.space.clone(), self.space.point(&trial));
-        let failing = RefCell::new(vec![trial]);
-        let config = Config {
-            max_shrink_iters: MAX_SHRINK_STEPS,
-            failure_persistence: None,
-            ..Config::default()
-        };
-        // A trial that cannot run, such as one with too few vertices, is not the failure in hand.
-        let test = |trial| match (!monitor.is_interrupted())
-            .then(|| self.examine(claim, &trial, Scale::Swept))
-        {
-            Some(Ok(report)) if is_broken(&report) => {
-                failing.borrow_mut().push(trial);
-                Err(TestCaseError::fail(report.name))
-            }
-            _ => Ok(()),
-        };
-        TestRunner::new(config).run_one(tree, test).ok();
+        let mut shrinker = Shrinker::new(self.trials(), self.space.point(&trial));
+        let mut failing = vec![trial];
+        for _ in (0..MAX_SHRINK_STEPS).take_while(|_| !monitor.is_interrupted()) {
+            let Some(point) = shrinker.offer().cloned() else { break };
+            let trial = self.space.overrides(&point);
+            // A trial that cannot run, such as one with too few vertices, is not the failure in hand.
+            let fails = self.examine(claim, &trial, Scale::Swept).is_ok_and(|it| is_broken(&it));
+            failing.extend(fails.then_some(trial));
+            shrinker.answer(fails.then_some(point));
+        }
 
         // The simplest failure is often the faintest, and may not show at another size.
-        let failing = failing.into_inner();
         let mut back = 0;
         loop {
             let index = (failing.len() - 1).saturating_sub(back);

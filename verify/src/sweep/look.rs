@@ -4,7 +4,7 @@ use crate::engine::CutOff;
 use crate::judge::{Observed, Plane, PlaneKind};
 use casefile::Channels;
 use d3d11::{Scalar, Texel};
-use diff::{Background, Value};
+use diff::Background;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Look {
@@ -58,17 +58,6 @@ fn compared(observed: &Observed) -> impl Iterator<Item = &Plane> {
             observed.setup.outputs[output].compared
         }
     })
-}
-
-/// The sum of a side's outputs. Each channel has a weight of its own, so that a change of hue shows.
-pub fn sum(observed: &Observed) -> f64 {
-    let of_plane = |plane: &Plane| {
-        let words = plane.texels().iter().flat_map(|it| it.iter().zip([1.0, 1.3, 1.7, 2.3]));
-        let numbers =
-            words.map(|(&bits, weight)| weight * Value { scalar: plane.scalar, bits }.number());
-        numbers.filter(|it| it.is_finite()).sum::<f64>()
-    };
-    compared(observed).map(of_plane).sum()
 }
 
 /// The channels that changed, and those that changed to NaN. It has no branch, and so is vectorised.

@@ -4,12 +4,13 @@
 //!
 //! A batch of trials is first screened, at a small size and with a fixed tolerance; where it can,
 //! the screen lets the vertex stage settle a trial without drawing it. What the screen cannot clear
-//! is judged as `check` would judge it. A failure is then shrunk, and confirmed at full size.
+//! is judged as `check` would judge it. What a proof leaves open is searched last. A failure is shrunk,
+//! and confirmed at full size.
 
 mod axis;
 mod examine;
 mod failure;
-mod jumps;
+mod knobs;
 mod look;
 mod map;
 mod pack;
@@ -20,6 +21,7 @@ mod search;
 mod shard;
 mod shrink;
 mod sift;
+mod solve;
 mod space;
 mod study;
 mod sweeper;

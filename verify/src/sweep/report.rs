@@ -86,6 +86,9 @@ pub struct ClaimReport {
     /// What keeps it from holding whatever the trials show, such as a port that is the original.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caveat: Option<Reason>,
+    /// Why the port's code could not be searched for thresholds, which only chance then finds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_searched: Option<String>,
     /// The simplest failure that was found.
     pub failure: Option<Failure>,
 }
@@ -191,6 +194,7 @@ impl ClaimReport {
             cut_off: 0,
             doubt: None,
             caveat: None,
+            not_searched: None,
             failure: None,
         }
     }

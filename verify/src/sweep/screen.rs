@@ -3,7 +3,7 @@
 use super::{
     Error, Sweeper,
     examine::{Scale, restricted},
-    look::{self, Look},
+    look::Look,
     space::TrialSet,
     sweeper::Claim,
 };
@@ -23,8 +23,6 @@ pub struct Screened {
     pub looks: Vec<Vec<Look>>,
     /// For each claim of equality.
     pub gaps: Vec<Vec<Gap>>,
-    /// Along a sampled line, those of the original's outputs. One that was not drawn has a NaN.
-    pub sums: Vec<f64>,
 }
 
 /// How far apart the screen finds two sides.
@@ -43,11 +41,16 @@ impl Gap {
     }
 }
 
-/// States the screen's tolerance wherever the case states none, so that nothing is measured.
-pub fn loosen(setup: &mut Setup) {
+/// What a setup states for each of its outputs.
+pub fn tolerances(setup: &mut Setup) -> impl Iterator<Item = &mut Option<Tolerance>> {
     let outputs =
         setup.outputs.iter_mut().flat_map(|it| [&mut it.tolerance, &mut it.alpha_tolerance]);
-    for tolerance in outputs.chain(setup.vertex_outputs.iter_mut().map(|it| &mut it.tolerance)) {
+    outputs.chain(setup.vertex_outputs.iter_mut().map(|it| &mut it.tolerance))
+}
+
+/// States the screen's tolerance wherever the case states none, so that nothing is measured.
+pub fn loosen(setup: &mut Setup) {
+    for tolerance in tolerances(setup) {
         tolerance.get_or_insert(Tolerance { ulps: SCREEN_ULPS, ..Tolerance::default() });
     }
 }
@@ -64,8 +67,6 @@ impl Sweeper<'_> {
         let place = |claim: &Claim| sides.iter().position(|&side| side == claim.side).unwrap_or(0);
         let mut looks = vec![vec![Look::default(); count]; sides.len()];
         let mut gaps = vec![vec![Gap::NONE; count]; equalities.len()];
-        let is_sampled = matches!(source, TrialSet::Line { dimension, .. } if self.space.dimensions[*dimension].axis.is_interval());
-        let mut sums = vec![f64::NAN; if is_sampled { count } else { 0 }];
         let packed = if self.packs { self.pack(source, sides)? } else { None };
         if let Some(packed) = &packed {
             for (looks, side) in looks.iter_mut().zip(packed) {
@@ -75,7 +76,7 @@ impl Sweeper<'_> {
                 *gaps = packed[0].gaps(&packed[place(claim)]);
             }
             if self.effort == super::Effort::Vertices {
-                return Ok(Screened { looks, gaps, sums });
+                return Ok(Screened { looks, gaps });
             }
         }
         let setup = |side: usize, trial| match &packed {
@@ -95,9 +96,6 @@ impl Sweeper<'_> {
                 for (looks, side) in looks.iter_mut().zip(sides) {
                     looks[trial] = side.as_ref().map(Look::of).unwrap_or_default();
                 }
-                if let Some((sum, original)) = sums.get_mut(trial).zip(sides[0].as_ref()) {
-                    *sum = look::sum(original);
-                }
                 for (gaps, claim) in gaps.iter_mut().zip(equalities) {
                     let (port, channels) = (place(claim), claim.property.channels);
                     let draws = |side: usize| looks[side][trial].changes(channels);
@@ -108,7 +106,7 @@ impl Sweeper<'_> {
                 }
             }
         }
-        Ok(Screened { looks, gaps, sums })
+        Ok(Screened { looks, gaps })
     }
 
     /// Moves `group` on to the next trials, and runs each side of each that has a setup.

@@ -75,9 +75,36 @@ impl Search<'_> {
             }
             rounds = MAX_WAVE.min(rounds * 2);
         }
+        if self.options.shard.owns(0) {
+            self.solve(&mut studies, &caught, &mut unfinished)?;
+        }
         let is_out_of_time = is_late() && !self.monitor.is_interrupted();
         let results = studies.into_iter().zip(unfinished);
         Ok(results.map(|(study, unfinished)| study.finish(unfinished, is_out_of_time)).collect())
+    }
+
+    /// Searches the ports that all other trials have left standing.
+    fn solve(
+        &self,
+        studies: &mut [Study],
+        caught: &BTreeSet<Side>,
+        unfinished: &mut [bool],
+    ) -> Result<(), Error> {
+        let claims = studies.iter().enumerate().flat_map(|(index, study)| {
+            study.unbroken(caught).into_iter().map(move |claim| (index, claim))
+        });
+        let claims = Vec::from_iter(claims);
+        let solve = |&(index, claim): &(usize, usize)| {
+            (!self.monitor.is_interrupted()).then(|| studies[index].solve(claim, self)).transpose()
+        };
+        let results: Vec<_> = claims.par_iter().with_max_len(1).map(solve).collect();
+        for ((index, claim), result) in claims.into_iter().zip(results) {
+            unfinished[index] |= self.monitor.is_interrupted();
+            if let Some(solved) = result? {
+                studies[index].take_solved(claim, solved, self)?;
+            }
+        }
+        Ok(())
     }
 
     /// Up to `rounds` tasks from each lane, with the index of their study. Random lanes need a seed.

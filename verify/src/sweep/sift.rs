@@ -39,8 +39,6 @@ pub struct Sifted {
     pub tallies: Vec<Tally>,
     /// For each side that is mapped, the mark of each trial.
     pub marks: Vec<Vec<Mark>>,
-    /// The screen's.
-    pub sums: Vec<f64>,
 }
 
 /// What the screen makes of a claim in one trial.
@@ -130,7 +128,7 @@ impl Sweeper<'_> {
             claim_batch.discount(looks(Side::Original), own);
             tallies.push(claim_batch.tally());
         }
-        Ok(Sifted { tallies, marks, sums: screened.sums })
+        Ok(Sifted { tallies, marks })
     }
 
     fn mixes(&self, source: &TrialSet, property: &Property) -> Result<Vec<Mix>, Error> {

@@ -3,7 +3,7 @@
 use super::{Error, Setting, axis::Axis};
 use casefile::{Case, Overrides, Place, Side, Sweep};
 use d3d11::Bytes;
-use rand::{RngExt, SeedableRng, seq::SliceRandom};
+use rand::{Rng, RngExt, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use std::{
     collections::BTreeSet,
@@ -37,7 +37,7 @@ pub struct Space {
     pub dimensions: Vec<Dimension>,
     /// The run's own values.
     pub base: Point,
-    together: bool,
+    pub together: bool,
     pub records: Option<RangeInclusive<usize>>,
     shuffle: bool,
 }
@@ -175,16 +175,20 @@ impl Space {
             let count = self.records.clone().map_or(records.len(), |range| rng.random_range(range));
             point[store] = records.into_iter().cycle().take(count).flatten().copied().collect();
         }
-        let chosen = match self.dimensions.len() {
+        for dimension in &self.dimensions[self.choose(rng)] {
+            for record in self.records_of(point, dimension) {
+                self.set(point, dimension, record, dimension.axis.random(rng));
+            }
+        }
+    }
+
+    /// The variables that one random trial varies.
+    pub fn choose(&self, rng: &mut impl Rng) -> Range<usize> {
+        match self.dimensions.len() {
             all if self.together || all < 2 => 0..all,
             all => {
                 let one = rng.random_range(0..all);
                 one..one + 1
-            }
-        };
-        for dimension in &self.dimensions[chosen] {
-            for record in self.records_of(point, dimension) {
-                self.set(point, dimension, record, dimension.axis.random(rng));
             }
         }
     }

@@ -1,8 +1,8 @@
 //! One sweep under way: the trials that are left, and what the others have shown.
 
 use super::{
-    ClaimReport, DEFAULT_TRIALS, Effort, Error, Options, SweepResult, Sweeper, jumps::Jumps,
-    map::Chart, search::Search, sift::Sifted, space::TrialSet, sweeper::Claim,
+    ClaimReport, DEFAULT_TRIALS, Effort, Error, Options, SweepResult, Sweeper, map::Chart,
+    search::Search, sift::Sifted, solve::Solved, space::TrialSet, sweeper::Claim,
 };
 use casefile::{PropertyKind, Side};
 use std::{collections::BTreeSet, ops::Range, path::Path};
@@ -17,8 +17,6 @@ const PROBES: u32 = 200;
 /// The boundaries of a sampled map that are searched at a time, and for how many steps in all.
 const BOUNDARIES: usize = 32;
 const BISECTIONS: usize = 96;
-/// How near a jump is approached under a stated tolerance, which does not allow for one that rounding moves.
-const STATED_PLACES: u64 = 4096;
 
 /// A sweep under way.
 pub struct Study<'a> {
@@ -35,7 +33,7 @@ pub struct Study<'a> {
 /// Trials that are still to be made.
 enum Lane {
     Every { dimension: usize, places: Range<u64> },
-    Sampled { dimension: usize, steps: Range<usize>, jumps: Jumps },
+    Sampled { dimension: usize, steps: Range<usize> },
     Random(Range<u64>),
 }
 
@@ -51,18 +49,13 @@ impl<'a> Study<'a> {
         let (space, trials) = (&sweeper.space, options.random_trials());
         let (mut lanes, mut charts, mut needs_random) =
             (Vec::new(), Vec::new(), space.has_mixtures());
-        let finest = if sweeper.states_tolerance { STATED_PLACES } else { 1 };
         for (dimension, axis) in space.dimensions.iter().map(|it| &it.axis).enumerate() {
             let exhaustive = !axis.is_interval()
                 || axis.last() < trials.unwrap_or(DEFAULT_TRIALS).min(MAX_LISTED);
             if exhaustive {
                 lanes.push(Lane::Every { dimension, places: options.shard.part(axis.last() + 1) });
             } else if options.shard.owns(dimension) {
-                lanes.push(Lane::Sampled {
-                    dimension,
-                    steps: 0..BISECTIONS,
-                    jumps: Jumps::new(finest),
-                });
+                lanes.push(Lane::Sampled { dimension, steps: 0..BISECTIONS });
             }
             needs_random |= !exhaustive;
             charts.push(vec![Chart::new(exhaustive); mapped.len()]);
@@ -132,20 +125,17 @@ impl<'a> Study<'a> {
         tasks.collect()
     }
 
-    /// One task from each sampled line: its probes at first, and then the middles of its boundaries
-    /// and jumps.
+    /// One task from each sampled line: its probes at first, and then the middles of its boundaries.
     pub fn bisect(&mut self) -> Vec<TrialSet> {
         let mut tasks = Vec::new();
         self.lanes.retain_mut(|lane| {
-            let Lane::Sampled { dimension, steps, jumps } = lane else { return true };
+            let Lane::Sampled { dimension, steps } = lane else { return true };
             let places: Vec<_> = match steps.next() {
                 Some(0) => self.sweeper.space.dimensions[*dimension].axis.probes(PROBES),
                 Some(_) => {
                     let open: BTreeSet<_> =
                         self.charts[*dimension].iter().flat_map(Chart::open_boundaries).collect();
-                    let all =
-                        BTreeSet::from_iter(open.into_iter().take(BOUNDARIES).chain(jumps.next()));
-                    all.into_iter().collect()
+                    open.into_iter().take(BOUNDARIES).collect()
                 }
                 None => Vec::new(),
             };
@@ -185,13 +175,6 @@ impl<'a> Study<'a> {
     ) -> Result<(), Error> {
         self.trials += source.count() as u64;
         if let TrialSet::Line { dimension, places } = source {
-            for lane in &mut self.lanes {
-                if let Lane::Sampled { dimension: own, jumps, .. } = lane
-                    && own == dimension
-                {
-                    jumps.take(&self.sweeper.space.dimensions[*own].axis, places, &sifted.sums);
-                }
-            }
             for (chart, marks) in self.charts[*dimension].iter_mut().zip(sifted.marks) {
                 places.iter().zip(marks).for_each(|(&place, mark)| chart.insert(place, mark));
             }
@@ -209,6 +192,31 @@ impl<'a> Study<'a> {
                 caught.extend(claim.is_wrong.then_some(claim.side));
             }
         }
+        Ok(())
+    }
+
+    /// The claims of equality that no trial has broken.
+    pub fn unbroken(&self, caught: &BTreeSet<Side>) -> Vec<usize> {
+        let mut open = self.open_claims(caught, false);
+        open.retain(|&it| self.sweeper.claims[it].property.kind == PropertyKind::Equal);
+        open
+    }
+
+    pub fn solve(&self, claim: usize, search: &Search) -> Result<Solved, Error> {
+        self.sweeper.solve(&self.sweeper.claims[claim], search.options.seed, search.monitor)
+    }
+
+    pub fn take_solved(
+        &mut self,
+        index: usize,
+        solved: Solved,
+        search: &Search,
+    ) -> Result<(), Error> {
+        let (claim, report) = (&self.sweeper.claims[index], &mut self.reports[index]);
+        let pursue = |trial| self.sweeper.pursue(claim, trial, search.folder, search.monitor);
+        self.trials += solved.trials;
+        report.not_searched = solved.obstacle.map(|it| it.to_string());
+        report.failure = solved.breach.map(pursue).transpose()?;
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use super::{
     pack::{instanced, same_passes},
     reduce::{Scaler, drop_pixels},
     report::ORIGINAL,
+    screen::tolerances,
     space::Space,
 };
 use crate::{
@@ -103,8 +104,7 @@ impl<'a> Sweeper<'a> {
             }
         }
         let packs = space.is_one_record() && setups.iter().all(|it| instanced(it).is_some());
-        let states_tolerance =
-            setups[0].outputs.iter().any(|it| it.tolerance.or(it.alpha_tolerance).is_some());
+        let states_tolerance = tolerances(&mut setups[0].clone()).any(|it| it.is_some());
         let expects_rgb = reach::expects_rgb(&case.runs[sweep.run], &setups[0]);
         let mut sweeper = Self {
             engine,

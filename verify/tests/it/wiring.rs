@@ -2,7 +2,7 @@
 
 use analysis::prove::{Options, prove};
 use casefile::{Case, Side};
-use dxparity_verify::case::wiring::wire;
+use dxparity_verify::wiring::wire;
 use std::{fs, path::Path};
 
 /// `proved`, with what is given; the first line of the port that is open; or the refusal.

@@ -5,12 +5,13 @@ use crate::pair::{
     plan::{ATTRIBUTES, CLIP_W, DEPTH, Place, Role},
     scene,
 };
+use crate::world::{self, kept};
 use analysis::search::{Knob, Trial};
 use d3d11::{Format, Register, ResourceId, Sampler, Stage, Texel, TextureView};
 use interpreter::{Texels, Window};
 use ir::{
-    Input, Interpolation, Level, Memory, Point, Query, Sampling,
-    eval::{Detail, Fetched, Lookup, World},
+    Input, Interpolation, Memory, Point, Query, Sampling,
+    eval::{Fetched, Lookup, World},
 };
 use std::cell::OnceCell;
 
@@ -34,16 +35,6 @@ struct Repeated<'a> {
     texels: &'a [Texel],
     /// The first texel of each mip of the first layer, and then that of the next layer.
     starts: Vec<usize>,
-}
-
-/// What a format keeps of a texel.
-fn kept(format: Format, texel: Texel) -> Texel {
-    if format.block_bytes() == size_of::<Texel>() {
-        return texel;
-    }
-    let mut element = [0; size_of::<Texel>()];
-    format.encode(texel, &mut element);
-    format.decode(&element)
 }
 
 impl Repeated<'_> {
@@ -243,10 +234,7 @@ impl World for Trials<'_> {
             None => (start < self.buffer_len(lane, source))
                 .then(|| format.decode(&bytes[start % bytes.len()..])),
         };
-        Fetched {
-            texel: found.unwrap_or_else(|| interpreter::outside(format)),
-            is_inside: found.is_some(),
-        }
+        world::fetched(found, format)
     }
 
     fn stored(&self, view: Register, texel: Texel) -> Texel {
@@ -266,38 +254,12 @@ impl World for Trials<'_> {
         else {
             return Texel::default();
         };
-        let (Lookup { coordinates, detail, reference, offset }, shape) =
-            (*lookup, texture.window.desc.shape);
-        let place =
-            interpreter::Lookup::new(texture, shape, sampler, coordinates, offset, reference);
-        let level = match detail {
-            Detail::Level(level) => interpreter::Level::Explicit(level),
-            Detail::Gradients(gradients, bias) => interpreter::Level::Gradients(gradients, bias),
-        };
-        match sampling.level {
-            Level::Gather(channel) => place.gather(channel.into()),
-            Level::Query => {
-                let [clamped, unclamped] = place.lod(level);
-                [clamped, unclamped, 0.0, 0.0].map(f32::to_bits)
-            }
-            _ => place.sample(level, f32::MIN),
-        }
+        world::sample(texture, sampler, sampling, lookup)
     }
 
     fn query(&self, lane: usize, view: Register, query: Query, mip: u32) -> u32 {
-        let window = || Some(self.texture(lane, view)?.window());
-        let count = |unit: Option<usize>| {
-            Some((self.buffer_len(lane, self.scenes.source_at(view)?) / unit?) as u32)
-        };
-        let answer = match query {
-            Query::Size(axis) => window().map(|it| it.extent(axis.into(), mip)),
-            Query::Mips => window().map(|it| it.desc.mips),
-            Query::Samples => window().map(|it| it.desc.samples),
-            Query::Elements => count(
-                self.scenes.source_at(view).and_then(|it| self.format(it)).map(Format::block_bytes),
-            ),
-            Query::Words => count(Some(4)),
-        };
-        answer.unwrap_or(0)
+        let Some(source) = self.scenes.source_at(view) else { return 0 };
+        let window = self.texture(lane, view).map(Repeated::window);
+        world::answer(window, self.buffer_len(lane, source), self.format(source), query, mip)
     }
 }

@@ -91,7 +91,7 @@ pub fn draw_of(pass: &Step) -> Option<&Draw> {
     if let Pass::Draw { draw, .. } = pass { Some(draw) } else { None }
 }
 
-fn links(before: &shaders::Shader, after: &shaders::Shader) -> Result<BTreeMap<Lane, Lane>> {
+pub fn links(before: &shaders::Shader, after: &shaders::Shader) -> Result<BTreeMap<Lane, Lane>> {
     program::links(before, after).ok_or_else(|| Refusal::State("how their stages link".into()))
 }
 

@@ -15,9 +15,14 @@ mod slots;
 mod stage;
 mod state;
 mod steady;
+mod swept;
 mod unlinked;
 mod unpacked;
+mod variables;
 mod words;
+
+pub(crate) use swept::{Swept, sweep};
+pub(crate) use variables::VARIABLES;
 
 use crate::pair::Harness;
 use casefile::{Case, Recipe, Setup};
@@ -134,7 +139,7 @@ pub fn wire(
 
 /// What a search of one of the stages that [`wire`] gave needs of its case, and why it
 /// will not be a whole one.
-pub(super) fn harness(
+pub(crate) fn harness(
     case: &Case,
     run: usize,
     port: casefile::Side,

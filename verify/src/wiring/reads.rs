@@ -4,7 +4,6 @@ use super::{
     Refusal, Result,
     cell::{Cell, Place},
     data::Data,
-    decode::word_at,
 };
 use casefile::Recipe;
 use d3d11::{BufferView, Register};
@@ -50,11 +49,8 @@ impl<'a> Read<'a> {
 
     /// The cell at a literal address: `Some(None)` if that is out of view.
     fn cell(self, builder: &Builder, address: [Value; 2]) -> Option<Option<Cell<'a>>> {
-        let [element, word] = address.map(|it| builder.literal(it).map(|it| it as usize));
-        let (start, word) = (element? * self.stride.unwrap_or(4) as usize * 4, word? * 4);
-        let end = start + self.stride.map_or(word + 4, |stride| stride as usize * 4);
-        let is_seen = start + word < end && end <= self.view.bytes.len();
-        Some(is_seen.then(|| Cell::word(self.buffer, self.view.bytes.start + start + word)))
+        let [element, word] = address.map(|it| builder.literal(it));
+        Some(Cell::in_view(self.buffer, self.view, self.stride, [element?, word?]))
     }
 
     /// A load from a buffer that the original has too, if the case says more of it than that it is free:
@@ -69,25 +65,19 @@ impl<'a> Read<'a> {
 
     /// A load from a buffer that only the port has.
     pub fn composed(self, builder: &mut Builder, address: [Value; 2]) -> Result<Value> {
-        let records = &self.buffer.records;
-        let is_by_record = self.stride.is_some_and(|it| it as usize * 4 == records.layout.stride)
-            && self.view.bytes == (0..records.bytes.len());
-        match address.map(|it| builder.literal(it)) {
-            [None, Some(word)] if is_by_record && Some(word) < self.stride => {
-                let (place, component) = (Place::Element(address[0]), word_at(word as usize * 4));
-                let value =
-                    self.data.read(builder, Cell { buffer: self.buffer, place, component })?;
-                // A word that is only copied is zero past the end of both buffers.
-                if let Op::Load(_) = builder[value].op
-                    && builder[value].operands[1] == address[0]
-                {
-                    return Ok(value);
-                }
-                let is_inside = builder.with(Op::ULess, address[0], records.count() as u32);
-                Ok(builder.op(Op::And, &[is_inside, value]))
-            }
-            _ => self.chosen(builder, address, MAX_CHOICES),
+        let cell = Cell::loaded(builder, self.buffer, self.view, self.stride, address);
+        let Some(cell @ Cell { place: Place::Element(index), .. }) = cell else {
+            return self.chosen(builder, address, MAX_CHOICES);
+        };
+        let value = self.data.read(builder, cell)?;
+        // A word that is only copied is zero past the end of both buffers.
+        if let Op::Load(_) = builder[value].op
+            && builder[value].operands[1] == index
+        {
+            return Ok(value);
         }
+        let is_inside = builder.with(Op::ULess, index, self.buffer.records.count() as u32);
+        Ok(builder.op(Op::And, &[is_inside, value]))
     }
 
     /// The word at an address, as a choice for each index that it depends on.

@@ -3,14 +3,14 @@
 //! Formulas work in 64-bit floats, which hold every 32-bit integer. So an integer stays one here for
 //! as long as that is exact, and what is left differs only by rounding.
 
-use super::{Refusal, Result, cell::Cell, data::Data, decode};
+use super::{Refusal, Result, cell::Cell, decode};
 use casefile::{Component, Encoding, Form, Term};
 use ir::{Builder, Op, Value};
 
 /// A number of a formula.
 #[derive(Clone, Copy)]
-enum Number<'a> {
-    /// One that does not depend on the original's data.
+pub enum Number<'a> {
+    /// One that does not depend on anything that is read.
     Known(&'a Term),
     Float(Value),
     Uint(Value),
@@ -19,9 +19,16 @@ enum Number<'a> {
     Truth(Value),
 }
 
-impl Data<'_> {
+/// What the terms of a buffer are put in terms of.
+pub trait Sources {
+    /// The number of a term that is read and not computed.
+    fn held<'t>(&self, builder: &mut Builder, term: &'t Term) -> Result<Option<Number<'t>>>;
+
+    /// A word of the record that a cell's is made from.
+    fn read_parent(&self, builder: &mut Builder, cell: Cell, own: Component) -> Result<Value>;
+
     /// The word that a shader reads from a cell in which a term is stored.
-    pub fn stored(&self, builder: &mut Builder, cell: Cell, term: &Term) -> Result<Value> {
+    fn stored(&self, builder: &mut Builder, cell: Cell, term: &Term) -> Result<Value> {
         let component = cell.component;
         if let Form::Field(source) = term.form
             && (source.bits, source.encoding) == (component.bits, component.encoding)
@@ -41,12 +48,8 @@ impl Data<'_> {
     }
 
     fn number<'t>(&self, builder: &mut Builder, cell: Cell, term: &'t Term) -> Result<Number<'t>> {
-        if let Some(holder) = self.holder(term) {
-            return Ok(Number::of(holder.component, self.read(builder, holder)?));
-        }
-        if let Some(shifted) = self.shifted_holder(term) {
-            let word = self.read(builder, shifted.cell)?;
-            return Ok(Number::Uint(builder.with(Op::UShr, word, shifted.bits)));
+        if let Some(number) = self.held(builder, term)? {
+            return Ok(number);
         }
         let is_constant = matches!(term.form, Form::Literal) || term.key().is_some();
         match &term.form {
@@ -72,7 +75,7 @@ impl Data<'_> {
 }
 
 impl Number<'_> {
-    fn of(component: Component, word: Value) -> Self {
+    pub fn of(component: Component, word: Value) -> Self {
         match component.encoding {
             Encoding::Uint => Self::Uint(word),
             Encoding::Sint => Self::Int(word),

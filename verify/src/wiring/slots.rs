@@ -34,39 +34,12 @@ impl<'a> Slots<'a> {
     }
 
     pub fn memory(&self, memory: Memory) -> Result<Memory, Register> {
-        let register = |own| self.register(own).ok_or(own);
-        Ok(match memory {
-            Memory::View(own) => Memory::View(register(own)?),
-            Memory::Counter(own) => Memory::Counter(register(own)?),
-            Memory::Shared(_) => memory,
-        })
+        moved_memory(memory, |own| self.register(own).ok_or(own))
     }
 
     /// An operation in the original's registers, or else the register that has no place there.
     pub fn op(&self, op: Op) -> Result<Op, Register> {
-        let register = |own| self.register(own).ok_or(own);
-        let access = |own: Access| self.memory(own.memory).map(|memory| Access { memory, ..own });
-        Ok(match op {
-            Op::Constant(own) => Op::Constant(register(own)?),
-            Op::Sample(mut it) => {
-                (it.texture, it.sampler) = (register(it.texture)?, register(it.sampler)?);
-                Op::Sample(it)
-            }
-            Op::Query(own, query) => Op::Query(register(own)?, query),
-            // What loads from it has the last word.
-            Op::Initial(own) => Op::Initial(self.memory(own).unwrap_or(own)),
-            Op::Load(own) => Op::Load(access(own)?),
-            Op::Store(own) => Op::Store(access(own)?),
-            Op::Atomic(own, atomic) => Op::Atomic(access(own)?, atomic),
-            Op::Fence(own, fence) => Op::Fence(self.memory(own)?, fence),
-            Op::Index(bounds) => {
-                let moved = |own: ir::Extent| {
-                    Some(ir::Extent { memory: self.memory(own.memory).ok()?, ..own })
-                };
-                Op::Index(ir::Bounds { extent: bounds.extent.and_then(moved), ..bounds })
-            }
-            op => op,
-        })
+        moved(op, |own| self.register(own).ok_or(own))
     }
 
     /// Whether two of its `u#` hold one resource, which its program takes to be two.
@@ -87,4 +60,44 @@ impl<'a> Slots<'a> {
             self.bounds[0].bindings.iter().filter(|it| it.0.class == RegisterClass::Unordered);
         written.filter_map(format).collect()
     }
+}
+
+fn moved_memory(
+    memory: Memory,
+    register: impl Fn(Register) -> Result<Register, Register>,
+) -> Result<Memory, Register> {
+    Ok(match memory {
+        Memory::View(own) => Memory::View(register(own)?),
+        Memory::Counter(own) => Memory::Counter(register(own)?),
+        Memory::Shared(_) => memory,
+    })
+}
+
+/// An operation with other registers in the place of its own.
+pub fn moved(
+    op: Op,
+    register: impl Fn(Register) -> Result<Register, Register>,
+) -> Result<Op, Register> {
+    let memory = |own| moved_memory(own, &register);
+    let access = |own: Access| memory(own.memory).map(|memory| Access { memory, ..own });
+    Ok(match op {
+        Op::Constant(own) => Op::Constant(register(own)?),
+        Op::Sample(mut it) => {
+            (it.texture, it.sampler) = (register(it.texture)?, register(it.sampler)?);
+            Op::Sample(it)
+        }
+        Op::Query(own, query) => Op::Query(register(own)?, query),
+        // What loads from it has the last word.
+        Op::Initial(own) => Op::Initial(memory(own).unwrap_or(own)),
+        Op::Load(own) => Op::Load(access(own)?),
+        Op::Store(own) => Op::Store(access(own)?),
+        Op::Atomic(own, atomic) => Op::Atomic(access(own)?, atomic),
+        Op::Fence(own, fence) => Op::Fence(memory(own)?, fence),
+        Op::Index(bounds) => {
+            let moved =
+                |own: ir::Extent| Some(ir::Extent { memory: memory(own.memory).ok()?, ..own });
+            Op::Index(ir::Bounds { extent: bounds.extent.and_then(moved), ..bounds })
+        }
+        op => op,
+    })
 }

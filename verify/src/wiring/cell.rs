@@ -5,8 +5,8 @@ use super::{
     decode::{self, are_alike, overlap, word_at},
 };
 use casefile::{Component, Recipe, Term};
-use d3d11::{Draw, Stream};
-use ir::{Lane, Value};
+use d3d11::{BufferView, Draw, Stream};
+use ir::{Builder, Lane, Value};
 use shaders::Shader;
 
 /// Which record of a buffer an invocation reads.
@@ -46,6 +46,48 @@ impl<'a> Cell<'a> {
     pub fn word(buffer: &'a Recipe, offset: usize) -> Self {
         let stride = buffer.records.layout.stride;
         Self { buffer, place: Place::Record(offset / stride), component: word_at(offset % stride) }
+    }
+
+    /// A word of an element of a view, unless it is out of view. Constants have no `stride`.
+    pub fn in_view(
+        buffer: &'a Recipe,
+        view: &BufferView,
+        stride: Option<u32>,
+        address: [u32; 2],
+    ) -> Option<Self> {
+        let [element, word] = address.map(|it| it as usize);
+        let (start, word) = (element * stride.unwrap_or(4) as usize * 4, word * 4);
+        let end = start + stride.map_or(word + 4, |stride| stride as usize * 4);
+        let is_seen = start + word < end && end <= view.bytes.len();
+        is_seen.then(|| Self::word(buffer, view.bytes.start + start + word))
+    }
+
+    /// The same for an address that is literal, or whose element is a whole record.
+    pub fn loaded(
+        builder: &Builder,
+        buffer: &'a Recipe,
+        view: &BufferView,
+        stride: Option<u32>,
+        [element, word]: [Value; 2],
+    ) -> Option<Self> {
+        let (records, word) = (&buffer.records, builder.literal(word)?);
+        if let Some(element) = builder.literal(element) {
+            return Self::in_view(buffer, view, stride, [element, word]);
+        }
+        let is_by_record = stride.is_some_and(|it| it as usize * 4 == records.layout.stride)
+            && view.bytes == (0..records.bytes.len());
+        let (place, component) = (Place::Element(element), word_at(word as usize * 4));
+        (is_by_record && Some(word) < stride).then_some(Self { buffer, place, component })
+    }
+
+    /// An attribute as one vertex of one instance fetches it.
+    pub fn of_vertex(self, draw: &Draw, vertex: u32, instance: u32) -> Self {
+        let Place::Stream { offset, stride, step_rate } = self.place else { return self };
+        let record = interpreter::fetched_record(draw, step_rate, vertex, instance);
+        let bit = 8 * (offset + record as usize * stride) + self.component.first_bit;
+        let size = 8 * self.buffer.records.layout.stride;
+        let component = Component { first_bit: bit % size, ..self.component };
+        Self { place: Place::Record(bit / size), component, ..self }
     }
 
     /// What a lane of a vertex shader's input is fetched from; `None` for a channel that its format lacks.

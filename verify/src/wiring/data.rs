@@ -4,6 +4,7 @@ use super::{
     Bounds, Refusal, Result, Run,
     cell::{Cell, Place},
     decode::{self, are_alike, holds, overlap, word_at},
+    formulas::{Number, Sources},
     reads::{Read, load},
     unpacked::{self, Shifted},
 };
@@ -122,17 +123,6 @@ impl<'a> Data<'a> {
         }
     }
 
-    pub fn read_parent(
-        &self,
-        builder: &mut Builder,
-        cell: Cell,
-        component: Component,
-    ) -> Result<Value> {
-        // A buffer is made from what its source holds before the first pass.
-        let parent = cell.in_parent(component).filter(|it| !self.run.is_written(it.buffer));
-        self.read(builder, parent.ok_or_else(|| Refusal::Data(cell.describe()))?)
-    }
-
     /// The first of the original's constants that a term of the case's values is stored in.
     pub fn holder(&self, term: &Term) -> Option<Cell<'a>> {
         let key = term.key()?;
@@ -242,6 +232,25 @@ impl<'a> Data<'a> {
             Some(fixed) => fixed,
             None => decode::decode(builder, word, held, cell.component),
         }))
+    }
+}
+
+impl Sources for Data<'_> {
+    fn held<'t>(&self, builder: &mut Builder, term: &'t Term) -> Result<Option<Number<'t>>> {
+        if let Some(holder) = self.holder(term) {
+            return Ok(Some(Number::of(holder.component, self.read(builder, holder)?)));
+        }
+        let Some(shifted) = self.shifted_holder(term) else {
+            return Ok(None);
+        };
+        let word = self.read(builder, shifted.cell)?;
+        Ok(Some(Number::Uint(builder.with(Op::UShr, word, shifted.bits))))
+    }
+
+    fn read_parent(&self, builder: &mut Builder, cell: Cell, own: Component) -> Result<Value> {
+        // A buffer is made from what its source holds before the first pass.
+        let parent = cell.in_parent(own).filter(|it| !self.run.is_written(it.buffer));
+        self.read(builder, parent.ok_or_else(|| Refusal::Data(cell.describe()))?)
     }
 }
 
