@@ -4,10 +4,8 @@
 
 mod shaders;
 
-use analysis::prove;
 use clap::Parser;
 use decompiler::{Language, decompile};
-use ir::{Input, Op};
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::Value;
@@ -19,6 +17,8 @@ use std::{
 };
 use translator::Dxbc;
 
+const ZERO_BASES: [&str; 2] = ["base_vertex=0", "base_instance=0"];
+
 #[derive(Parser)]
 struct Options {
     /// The binary that checks
@@ -29,15 +29,17 @@ struct Options {
     sample: Option<usize>,
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Take only the half of `field` that the decompiler was not tuned on
-    #[arg(long)]
-    held_out: bool,
+    /// Take only this half of `field`
+    #[arg(long, value_parser = ["tuning", "held-out"])]
+    half: Option<String>,
     /// The languages to write
     #[arg(long, value_delimiter = ',', default_value = "hlsl,wgsl,glsl")]
     languages: Vec<Language>,
     /// Only compile and prove each port, which takes a fraction of the time
     #[arg(long)]
     no_device: bool,
+    /// Take only the shaders whose paths have one of these in them
+    filters: Vec<String>,
 }
 
 /// Whether a port compiles, and is proved.
@@ -46,21 +48,18 @@ fn proof(original: &Path, port: &Path, has_zero_bases: bool) -> (&'static str, S
         Ok(sides) => sides,
         Err(error) => return ("error", error.to_string()),
     };
-    let sides = sides.each_ref().map(|it| &**it);
-    let without_bases = |program: ir::Program| {
-        program.rewrite(|builder, op, _| {
-            let is_base = matches!(op, Op::Input(Input::BaseVertex | Input::BaseInstance));
-            (is_base && has_zero_bases).then(|| builder.word(0))
-        })
-    };
-    let programs = match ::shaders::programs(sides) {
-        _ if sides[0].is_same_program(sides[1]) => return ("proved", String::new()),
-        Ok(programs) => programs.map(without_bases),
-        Err(error) => return ("open", error.to_string()),
-    };
-    let programs = programs.each_ref();
-    let options = prove::Options { skips_places: true, ..prove::Options::of(sides, programs) };
-    (if prove::prove(programs, &options).is_complete() { "proved" } else { "open" }, String::new())
+    let pins = ZERO_BASES.iter().filter(|_| has_zero_bases).map(|it| it.parse().unwrap()).collect();
+    let proof = verify::pair::prove(&sides, &verify::pair::Options { pins, ..Default::default() });
+    let places = proof.open.iter().map(|place| {
+        let sides = [&place.original, &place.port].into_iter().flatten();
+        format!(
+            "{}: {}",
+            place.role,
+            Vec::from_iter(sides.map(|it| &*it.expression)).join(" against ")
+        )
+    });
+    let why = proof.obstacle.iter().cloned().chain(places).next().unwrap_or_default();
+    (if proof.complete { "proved" } else { "open" }, why)
 }
 
 /// What became of a shader, and why if it was not proved.
@@ -86,9 +85,7 @@ fn outcome(options: &Options, shader: &Dxbc, language: Language) -> (&'static st
     let mut check = Command::new(&options.binary);
     // A proof shares the IR with the decompiler. Pictures make the device run even an exact match.
     check.current_dir(&folder).args(["check", "original.dxbc", &name, "--json", "--out", "report"]);
-    check.args(
-        ["--set=base_vertex=0", "--set=base_instance=0"].iter().filter(|_| port.needs_zero_bases),
-    );
+    check.args(ZERO_BASES.iter().filter(|_| port.needs_zero_bases).map(|it| format!("--set={it}")));
     let report: Value = serde_json::from_slice(&check.output().unwrap().stdout).unwrap_or_default();
     let why = [
         "/error",
@@ -111,9 +108,16 @@ fn main() {
     let mut counts = BTreeMap::<_, BTreeMap<_, usize>>::new();
     for folder in ["field", "dxbc"] {
         let mut shaders = shaders::of(folder);
-        let is_held_out =
-            |path: &PathBuf| crc32fast::hash(path.file_name().unwrap().as_encoded_bytes()) % 2 == 1;
-        shaders.retain(|(path, _)| folder != "field" || !options.held_out || is_held_out(path));
+        let half = |path: &PathBuf| {
+            ["tuning", "held-out"]
+                [crc32fast::hash(path.file_name().unwrap().as_encoded_bytes()) as usize % 2]
+        };
+        let wanted = options.half.as_ref().filter(|_| folder == "field");
+        shaders.retain(|(path, _)| wanted.is_none_or(|it| it == half(path)));
+        let filters = &options.filters;
+        shaders.retain(|(path, _)| {
+            filters.is_empty() || filters.iter().any(|it| path.to_string_lossy().contains(it))
+        });
         shaders.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(options.seed));
         for (nth, (path, shader)) in
             shaders.iter().take(options.sample.unwrap_or(usize::MAX)).enumerate()

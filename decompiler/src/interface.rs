@@ -51,12 +51,13 @@ pub struct Interface {
 }
 
 /// The inputs that no signature lists.
-const UNLISTED: [(Role, &str, &str, u8); 7] = [
+const UNLISTED: [(Role, &str, &str, u8); 8] = [
     (Role::ThreadId, "thread_id", "SV_DispatchThreadID", 3),
     (Role::GroupId, "group_id", "SV_GroupID", 3),
     (Role::LocalId, "local_id", "SV_GroupThreadID", 3),
     (Role::LocalIndex, "local_index", "SV_GroupIndex", 1),
     (Role::System(System::Coverage), "coverage", "SV_Coverage", 1),
+    (Role::System(System::InnerCoverage), "inner_coverage", "SV_InnerCoverage", 1),
     (Role::System(System::PrimitiveId), "primitive_id", "SV_PrimitiveID", 1),
     (Role::SampleCount, "sample_count", "", 1),
 ];
@@ -85,6 +86,7 @@ impl Port {
             Input::PrimitiveId => (Role::System(System::PrimitiveId), self.first),
             Input::SampleIndex => (Role::System(System::SampleIndex), self.first),
             Input::Coverage => (Role::System(System::Coverage), self.first),
+            Input::InnerCoverage => (Role::System(System::InnerCoverage), self.first),
             Input::Layer => (Role::System(System::RenderTargetArrayIndex), self.first),
             Input::Viewport => (Role::System(System::ViewportArrayIndex), self.first),
             Input::VertexId => (Role::System(System::VertexId), self.first),

@@ -112,15 +112,18 @@ pub enum Error {
 type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Language {
-    /// Names what the language lacks, among the things that the IR would refuse first.
+    /// Names what the language lacks, where an opcode alone shows that.
     fn check_features(self, shader: &Dxbc) -> Result<()> {
         for opcode in shader.program.instructions.iter().map(|it| it.opcode) {
             match self {
                 Self::Wgsl | Self::Glsl if opcode == Opcode::Fcall => {
                     return self.lacks("class linkage");
                 }
-                Self::Wgsl if opcode != opcode.without_feedback() => {
+                Self::Wgsl | Self::Glsl if opcode != opcode.without_feedback() => {
                     return self.lacks("tiled resources, nor samples that clamp their level");
+                }
+                Self::Glsl if opcode == Opcode::Dfma => {
+                    return self.lacks("multiply-add of doubles that is sure to be fused");
                 }
                 _ => {}
             }

@@ -17,6 +17,8 @@ pub enum Input {
     SampleIndex,
     /// `SV_Coverage`.
     Coverage,
+    /// `SV_InnerCoverage`.
+    InnerCoverage,
     /// The number of samples of the targets.
     SampleCount,
     /// A clip distance, counted over all of them.
@@ -148,8 +150,9 @@ pub enum Layout {
 
 /// A read of a texture through a sampler.
 ///
-/// Its operands are the coordinates and any layer; then what `level` asks for; then the reference,
-/// if it `compares`; then an offset in texels along each axis, unless it reads a cube.
+/// Its operands are the coordinates and any layer; then what `level` asks for; then the lowest
+/// level of detail, if it `clamps`; then the reference, if it `compares`; then an offset in texels
+/// along each axis, unless it reads a cube.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Sampling {
     /// A `t#`.
@@ -162,6 +165,8 @@ pub struct Sampling {
     pub level: Level,
     /// Whether texels are compared with a reference. Unless it gathers, the result is in channel 0.
     pub compares: bool,
+    /// Whether it has a lowest level of detail of its own.
+    pub clamps: bool,
 }
 
 /// How a [`Sampling`] picks its texels.

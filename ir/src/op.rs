@@ -110,6 +110,9 @@ pub enum Op {
     Sample(Sampling),
     /// One of four words.
     Channel(u8),
+    /// Whether the tiles that a read needs are mapped, as they always are in a run. \[the first
+    /// channel of the texel, or the first word of the element or of the raw read\]
+    IsMapped,
     Query(Register, Query),
 
     /// The state of a memory before the invocation writes it.
@@ -280,6 +283,7 @@ impl Op {
                 | ILess
                 | ULess
                 | Converged
+                | IsMapped
                 | Running(_)
                 | Input(crate::Input::IsFrontFace)
                 | Double(self::Double::Less | self::Double::LessEqual | self::Double::Equal, _)
@@ -315,7 +319,7 @@ impl Op {
             Select | Pick | Defined(_) => only_if(operand == 0),
             Load(_) | Atomic(..) | Fence(..) => only_if(operand > 0),
             Store(access) => only_if((1..count - access.layout.words()).contains(&operand)),
-            Channel(_) | Previous | Variable(..) | Exit(_) => None,
+            Channel(_) | IsMapped | Previous | Variable(..) | Exit(_) => None,
             _ => Some(Scalar::Uint),
         }
     }

@@ -34,7 +34,9 @@ pub use interface::*;
 pub use known::Known;
 pub use link::{lower, lower_with};
 pub use members::{Block, Formula, Given, Operation, Term, Typed, constants, constants_read};
-pub use program::{Names, Pin, input_lanes, pinned, programs, programs_to_test};
+pub use program::{
+    Arrays, Names, Pin, input_lanes, pinned, programs, programs_to_test, programs_with_arrays,
+};
 pub use shader::Shader;
 pub use source::{Binds, Clip, Language, Preset, Source};
 pub use spirv::{ValidateError, validate};

@@ -1,6 +1,6 @@
 //! `dxparity decompile`, and `disasm --names`.
 
-use crate::support::{dxparity, folder_of};
+use crate::support::{check, dxparity, folder_of};
 use dxparity::{
     decompiler::{self, Language, Options},
     translator::{self, Dxbc},
@@ -144,4 +144,84 @@ fn a_listing_names_members_beside_registers() {
     let ran = ran.says("cb1[4] = CameraPosition").says("t33 = Instances[i].centre");
     let listed = Dxbc::parse(&translator::assemble(&ran.stdout).unwrap()).unwrap();
     assert_eq!(listed.program, read("corpus/plane/original/plane.vs.dxbc").program);
+}
+
+const TILED: &str = "ps_5_0
+    dcl_globalFlags refactoringAllowed
+    dcl_sampler s0, mode_default
+    dcl_resource_texture2d (float,float,float,float) t0
+    dcl_resource_structured t1, 32
+    dcl_input_ps linear v0.xyz
+    dcl_output o0.xyzw
+    dcl_temps 2
+    sample_cl_s r0.xyzw, r1.x, v0.xyxx, t0.xyzw, s0, v0.z
+    ld_structured_s null, r1.y, l(3), l(16), t1.xxxx
+    check_access_fully_mapped r1.x, r1.x
+    check_access_fully_mapped r1.y, r1.y
+    and r1.x, r1.x, r1.y
+    movc o0.xyzw, r1.xxxx, r0.xyzw, l(1.0, 0, 0, 1.0)
+    ret";
+
+/// A folder that holds a listing as `original.dxbc`.
+fn assembled(listing: &str) -> tempfile::TempDir {
+    let root = folder_of(&[]);
+    fs::write(root.path().join("original.dxbc"), translator::assemble(listing).unwrap()).unwrap();
+    root
+}
+
+fn is_proved(listing: &str, port: &str) -> tempfile::TempDir {
+    let root = assembled(listing);
+    decompile(root.path().join("original.dxbc"), &root.path().join(port), &["--proof"]).exits(0);
+    root
+}
+
+#[test]
+#[ignore = "needs DXPARITY_FXC"]
+fn hlsl_keeps_the_status_and_the_clamp_of_a_tiled_read() {
+    is_proved(TILED, "port.hlsl");
+}
+
+#[test]
+fn a_port_without_the_status_or_the_clamp_of_a_tiled_read_does_not_pass() {
+    let root = assembled(TILED);
+    for (from, to, code) in
+        [("r1.x, r1.x, r1.y", "r1.x, r1.x, r1.x", 3), ("s0, v0.z", "s0, l(0)", 1)]
+    {
+        fs::write(root.path().join("port.asm"), TILED.replace(from, to)).unwrap();
+        check(&root, "original.dxbc port.asm --no-explain").exits(code);
+    }
+}
+
+#[test]
+fn an_array_is_proved_to_stand_for_a_typed_buffer_only_of_its_format() {
+    let root = is_proved(include_str!("../decompile/arrays.asm"), "port.wgsl");
+    check(&root, "original.dxbc port.wgsl").exits(0).says("u0 holds R32_UINT");
+    check(&root, "original.dxbc port.wgsl --proof --format t0=R16G16B16A16_UINT").exits(3);
+}
+
+#[test]
+fn glsl_with_doubles_is_proved() {
+    let listing = "ps_5_0\ndcl_globalFlags enableDoublePrecisionFloatOps\ndcl_input_ps linear v0.xy\n\
+        dcl_output o0.x\ndcl_temps 1\nftod r0.xyzw, v0.xyxx\ndmul r0.xy, r0.xyxy, -r0.zwzw\n\
+        dadd r0.xy, r0.xyxy, r0.zwzw\ndtof o0.x, r0.xyxy\nret";
+    let root = is_proved(listing, "port.frag");
+    let port = root.path().join("port.frag");
+    fs::write(&port, fs::read_to_string(&port).unwrap().replace(" + ", " - ")).unwrap();
+    check(&root, "original.dxbc port.frag --no-explain").exits(1);
+}
+
+#[test]
+fn a_sample_that_does_not_exist_crashes_no_driver() {
+    let listing = "ps_5_0\ndcl_input_ps linear v0.xy\ndcl_input_ps constant v1.x\ndcl_output o0.xy\n\
+        dcl_temps 1\nishl r0.x, v1.x, l(24)\neval_sample_index o0.xy, v0.xyxx, r0.x\nret";
+    let root = is_proved(listing, "port.frag");
+    check(&root, "original.dxbc port.frag --out report").exits(0);
+}
+
+#[test]
+#[ignore = "needs DXPARITY_FXC"]
+fn hlsl_keeps_the_nan_of_a_product_with_zero() {
+    let listing = "ps_5_0\ndcl_globalFlags refactoringAllowed\ndcl_input_ps linear v0.xy\n\
+        dcl_output o0.x\ndcl_temps 1\nrsq r0.x, v0.x\nmad o0.x, r0.x, l(0), v0.y\nret";
+    is_proved(listing, "port.hlsl");
 }

@@ -103,7 +103,7 @@ pub fn sample(
     texture: &dyn Texels,
     sampler: &Sampler,
     sampling: Sampling,
-    &Lookup { coordinates, detail, reference, offset }: &Lookup,
+    &Lookup { coordinates, detail, lowest, reference, offset }: &Lookup,
 ) -> Texel {
     let shape = texture.window().desc.shape;
     let place = interpreter::Lookup::new(texture, shape, sampler, coordinates, offset, reference);
@@ -117,7 +117,7 @@ pub fn sample(
             let [clamped, unclamped] = place.lod(level);
             [clamped, unclamped, 0.0, 0.0].map(f32::to_bits)
         }
-        _ => place.sample(level, f32::MIN),
+        _ => place.sample(level, lowest),
     }
 }
 

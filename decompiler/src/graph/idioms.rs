@@ -78,6 +78,7 @@ impl Raiser<'_> {
     fn binary(&mut self, op: Op, a: Id, b: Id) -> Option<Id> {
         match (op, self.literal(b)) {
             (Op::And, Some(TRUE)) | (Op::Or, Some(0)) => Some(a),
+            (Op::And | Op::Or, _) if a == b => Some(a),
             (Op::And, Some(0)) | (Op::Or, Some(TRUE)) => Some(b),
             (Op::And, Some(mask)) if self[a].range.integers.bits & !mask == 0 => Some(a),
             (Op::And, Some(mask)) if self.fields.contains(&(self.origin(a), mask)) => {
@@ -183,7 +184,8 @@ impl Raiser<'_> {
                 let product = self.op(Op::Mul, &[a, b]);
                 self.op(Op::Add, &[product, product])
             }
-            (Op::Mul, &[a, b]) => {
+            // A product with zero may hide a NaN, so a proof takes it only as it stands.
+            (Op::Mul, &[a, b]) if !self.is_float(a, 0.0) && !self.is_float(b, 0.0) => {
                 let factors = match [a, b].map(|it| self.operands(it, Op::Neg)) {
                     [Some([a]), _] => [a, b],
                     [_, Some([b])] => [a, b],

@@ -312,6 +312,10 @@ impl Packer<'_> {
                 (&x.operands, x.state, x.instruction) == (&y.operands, y.state, y.instruction)
                     && self.resources.are_one_vector(p, q)
             }
+            (Kind::Op(Op::Input(p)), Kind::Op(Op::Input(q))) => {
+                (x.kind.point(), &x.operands) == (y.kind.point(), &y.operands)
+                    && std::ptr::eq(self.interface.input(p).0, self.interface.input(q).0)
+            }
             (Kind::Op(Op::Variable(p, _)), Kind::Op(Op::Variable(q, _))) => {
                 p == q && x.scalar != Some(Scalar::Bool)
             }
@@ -326,7 +330,7 @@ impl Packer<'_> {
             _ if x.scalar == Some(Scalar::Bool) => false,
             (Kind::Op(Op::Select), _) if !x.is_flow && !y.is_flow => true,
             (Kind::Op(Op::Select | Op::Pick), _) => x.operands[0] == y.operands[0],
-            (Kind::Op(Op::Input(_) | Op::Previous | Op::Query(..)) | Kind::Lane(..), _) => false,
+            (Kind::Op(Op::Previous | Op::Query(..)) | Kind::Lane(..), _) => false,
             _ => true,
         };
         is_same

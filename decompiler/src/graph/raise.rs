@@ -166,8 +166,20 @@ impl<'a> Raiser<'a> {
             (op, &[state, guard, ref rest @ ..]) if op.writes().is_some() => {
                 self.ordered(Kind::Op(op), rest, Some(state), Some(guard))
             }
+            (Op::Mul, &[a, b]) if self.would_lose_nan([a, b]) => {
+                let product = self.op(Op::Mul, &operands);
+                self.graph[product].is_precise = true;
+                product
+            }
             (op, _) => self.op(op, &operands),
         }
+    }
+
+    /// Whether FXC would take a product for 0, though its other factor can be infinite or NaN.
+    fn would_lose_nan(&self, [a, b]: [Id; 2]) -> bool {
+        let hides =
+            |zero, other: Id| self.is_float(zero, 0.0) && self[other].range.floats.is_singular;
+        self.language == Language::Hlsl && (hides(a, b) || hides(b, a))
     }
 
     fn all(&self, values: &[Value]) -> Ids {
@@ -188,8 +200,33 @@ impl<'a> Raiser<'a> {
             Op::Atomic(_, atomic) => Kind::Atomic(place, atomic),
             _ => Kind::Write(place),
         };
+        let guard = self.within_array(place.buffer, operands[2], operands[1]);
         indices.extend_from_slice(&operands[4..]);
-        self.ordered(kind, &indices, Some(operands[0]), Some(operands[1]))
+        self.ordered(kind, &indices, Some(operands[0]), Some(guard))
+    }
+
+    /// The guard of a store. One outside a local array changes nothing, where WGSL would change the
+    /// last element and GLSL anything.
+    fn within_array(&mut self, buffer: Buffer, element: Id, guard: Id) -> Id {
+        let own = self.resources.words(buffer);
+        let length = own.size / 16;
+        let is_inside = self[element].range.integers.unsigned[1] < length || self.is_counted();
+        if self.language == Language::Hlsl || !own.is_local || is_inside {
+            return guard;
+        }
+        let operands = [element, self.word(length)];
+        let fits = self.op(Op::ULess, &operands);
+        self.op(Op::And, &[guard, fits])
+    }
+
+    /// Whether the present store's element counts the turns of a loop, whose bound no range shows.
+    fn is_counted(&self) -> bool {
+        let (program, element) = (self.program, self.program[self.value].operands[2]);
+        let Op::Variable(of, nth) = program[element].op else { return false };
+        let next = &program[program[of].variables[nth as usize].next];
+        next.op == Op::IAdd
+            && next.operands[0] == element
+            && program.literal(next.operands[1]).is_some()
     }
 
     fn load(&mut self, kind: Kind, operands: &[Id], memory: Memory, state: Id) -> Id {

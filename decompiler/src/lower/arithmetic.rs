@@ -116,6 +116,9 @@ impl Lowerer<'_> {
                 )
             }
             Kind::Op(Op::Input(_)) => (self.input(lanes)?, None),
+            Kind::Op(Op::IsMapped) if self.excerpt.is_none() => {
+                (self.is_mapped(operands[0])?, Some("is_mapped"))
+            }
             Kind::Op(Op::Previous) => (self.vector(operands, Scalar::Uint)?, None),
             Kind::Op(Op::Query(view, query)) => (self.query(view, query)?, Some("count")),
             _ => (self.lanewise(lanes)?, None),

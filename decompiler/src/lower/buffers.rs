@@ -106,6 +106,17 @@ impl<'a> Lowerer<'a> {
         ))
     }
 
+    /// Whether the element that starts at a place is mapped, or in a raw buffer the word.
+    pub(super) fn is_element_mapped(&mut self, place: Place, indices: &[Id]) -> Result<Expr> {
+        let own = self.module.resources.words(place.buffer);
+        let unit = if own.is_raw { 1 } else { own.stride };
+        let (constant, factors) =
+            (place.offset / i64::from(unit), place.strides.map(|it| it / unit));
+        let index = self.subscript(Subscript { constant, factors }, indices)?;
+        let function = self.helpers.hlsl_is_mapped(own);
+        Ok(Expr::text(Scalar::Bool.times(1), format!("{function}($0)"), [index]))
+    }
+
     fn subscript(&mut self, subscript: Subscript, indices: &[Id]) -> Result<Expr> {
         let terms =
             Vec::from_iter(indices.iter().copied().zip(subscript.factors).filter(|it| it.1 != 0));

@@ -7,6 +7,7 @@ mod excerpt;
 mod loops;
 mod samples;
 mod textures;
+mod tiled;
 mod vectors;
 
 pub use excerpt::{excerpt, operation};
@@ -37,6 +38,10 @@ struct Lowerer<'a> {
     homes: Vec<Option<(LocalId, u8)>>,
     /// The atomics whose results are used.
     consulted: FxHashSet<Id>,
+    /// The reads whose status is used, each with its variable once it has one.
+    statuses: FxHashMap<Id, Option<Expr>>,
+    /// Where the read that is being spelt puts its status.
+    status: Option<Expr>,
     /// How many statements so far must not follow a `discard`.
     before_discards: usize,
     /// Those that are open, the innermost last.
@@ -85,6 +90,7 @@ impl<'a> Lowerer<'a> {
         helpers: &'a mut Helpers,
     ) -> Self {
         let consulted = graph.ids().filter_map(|id| graph.operands(id, Op::Previous));
+        let tiled = graph.ids().filter_map(|id| graph.operands(id, Op::IsMapped));
         Self {
             module,
             language: module.language,
@@ -97,6 +103,8 @@ impl<'a> Lowerer<'a> {
             built: vec![FxHashMap::default()],
             homes: vec![None; graph.nodes.len()],
             consulted: consulted.map(|[atomic]| atomic).collect(),
+            statuses: tiled.map(|[read]| (read, None)).collect(),
+            status: None,
             before_discards: 0,
             loops: Vec::new(),
             excerpt: None,
@@ -134,6 +142,7 @@ impl<'a> Lowerer<'a> {
         let lanes = self.packs.lanes(pack);
         let node = &self.graph[lanes[0]];
         let Some(scalar) = node.scalar else { return Ok(()) };
+        let has_status = self.declare_status(lanes);
         let (value, hint) = self.operation(lanes)?;
         let mut value = Expr { instruction: node.instruction, ..value.cast(scalar) };
         let samples = matches!(node.kind, Kind::Lane(Wide::Sample(_), _));
@@ -147,7 +156,14 @@ impl<'a> Lowerer<'a> {
         local.is_pinned = node.state.is_some() || node.reads_neighbours() || samples;
         self.before_discards +=
             usize::from(node.reads_neighbours() && self.language != Language::Hlsl);
-        self.block.push(Statement::Declare(id, Some(value)));
+        if has_status {
+            // The read must stay where it is, even if nothing uses its texel.
+            let target = Expr::local(id, value.ty);
+            let read = Expr::effect("$0 = $1", [target, value]);
+            self.block.extend([Statement::Declare(id, None), Statement::Do(read)]);
+        } else {
+            self.block.push(Statement::Declare(id, Some(value)));
+        }
         Ok(())
     }
 

@@ -18,6 +18,7 @@ struct Parts<'a> {
     layer: &'a [Id],
     /// A bias or a level, or else both gradients.
     steering: &'a [Id],
+    lowest: &'a [Id],
     reference: &'a [Id],
     offset: &'a [Id],
 }
@@ -56,7 +57,8 @@ impl Lowerer<'_> {
         let (place, rest) = operands.split_at(sampling.axes());
         let (layer, rest) = rest.split_at(has_layers(sampling.shape).into());
         let (rest, offset) = rest.split_at(rest.len() - sampling.offsets());
-        let (steering, reference) = rest.split_at(rest.len() - usize::from(sampling.compares));
+        let (rest, reference) = rest.split_at(rest.len() - usize::from(sampling.compares));
+        let (steering, lowest) = rest.split_at(rest.len() - usize::from(sampling.clamps));
         let unless_zero = |ids| {
             Some(ids)
                 .filter(|it: &&[Id]| it.iter().any(|&it| self.graph.literal(it) != Some(0)))
@@ -65,7 +67,8 @@ impl Lowerer<'_> {
         let is_implied = sampling.level == Level::Implicit || sampling.compares;
         let steering = if is_implied { unless_zero(steering) } else { steering };
         let layer = if sampling.level == Level::Query { &[] } else { layer };
-        let parts = Parts { place, layer, steering, reference, offset: unless_zero(offset) };
+        let parts =
+            Parts { place, layer, steering, lowest, reference, offset: unless_zero(offset) };
         let ty = match sampling.level {
             Level::Query => Scalar::Float.times(2),
             Level::Gather(_) if sampling.compares => Scalar::Float.times(4),
@@ -95,7 +98,7 @@ impl Lowerer<'_> {
     ) -> Result<Expr> {
         let texture = &self.view(sampling.texture).name;
         let (first, second) = parts.steering.split_at(parts.steering.len() / 2);
-        let arguments = self.arguments(
+        let mut arguments = self.arguments(
             &[&[parts.place, parts.layer].concat(), first, second, parts.reference],
             parts.offset,
         )?;
@@ -114,6 +117,19 @@ impl Lowerer<'_> {
             Level::Implicit if !parts.steering.is_empty() => "Bias",
             _ => "",
         };
+        // A clamp and a status come last, so all arguments before them must be given.
+        let status = self.status.take();
+        if sampling.clamps || status.is_some() {
+            if parts.offset.is_empty() && sampling.offsets() > 0 {
+                arguments.push(Expr::literal(Scalar::Int.times(sampling.offsets()), 0));
+            }
+            if sampling.clamps {
+                arguments.push(self.floats(parts.lowest)?);
+            } else if matches!(sampling.level, Level::Implicit | Level::Gradients) {
+                arguments.push(Expr::literal(Scalar::Float.times(1), 0));
+            }
+            arguments.extend(status);
+        }
         Ok(call(ty, format!("{texture}.{method}{variant}({sampler}"), arguments))
     }
 

@@ -63,9 +63,12 @@ impl<'a> Lowerer<'a> {
         let (name, last, is_writable) =
             (&view.name, &address[view.sizes()[1]..], register.class == RegisterClass::Unordered);
         let (mut arguments, ty) = (self.coordinates(view, address)?, view.scalar.times(4));
+        let status = self.status.take();
         let is_element = match self.language {
             Hlsl => {
-                !view.is_multisampled() && last.iter().all(|&it| self.graph.literal(it) == Some(0))
+                !view.is_multisampled()
+                    && status.is_none()
+                    && last.iter().all(|&it| self.graph.literal(it) == Some(0))
             }
             Wgsl => view.shape.is_none(),
             Glsl => false,
@@ -87,8 +90,16 @@ impl<'a> Lowerer<'a> {
                 Expr::text(element, format!("atomicLoad(&{name}[$0])"), arguments)
             }
             _ if is_element => Expr::text(element, format!("{name}[$0]"), arguments),
-            Hlsl if view.is_multisampled() => call(ty, format!("{name}.Load("), arguments),
-            Hlsl => call(ty, format!("{name}.Load("), vec![self.integers(address)?]),
+            Hlsl => {
+                if !view.is_multisampled() {
+                    arguments = vec![self.integers(address)?];
+                }
+                if status.is_some() && !is_writable && view.shape.is_some() {
+                    arguments.push(Expr::literal(Scalar::Int.times(view.sizes()[0]), 0));
+                }
+                arguments.extend(status);
+                call(element, format!("{name}.Load("), arguments)
+            }
             Wgsl => call(ty, format!("textureLoad({name}"), arguments),
             Glsl => call(
                 ty,

@@ -113,7 +113,9 @@ impl Resources {
                 view.components = view.components.max(last + 1);
             }
             (_, Op::Atomic(..)) => view.has_atomics = true,
-            (_, Op::Query(..)) => {
+            (_, Op::Query(_, query)) => {
+                // FXC would answer with the number that is declared, and not with that of the texture.
+                view.samples = if query == Query::Samples { 0 } else { view.samples };
                 view.size_function
                     .get_or_insert_with(|| names.declared(&format!("{}_size", view.name)));
             }

@@ -4,14 +4,17 @@ use super::{INDENT, expression::Printer, wrap::wrapped};
 use crate::{
     Language::{self, Hlsl, Wgsl},
     names::{Names, snake_case},
-    tree::{Body, Expr, Form, Local, Loop, Scalar, Statement, Switch},
+    tree::{Body, Expr, Form, Local, LocalId, Loop, Scalar, Statement, Switch},
 };
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 struct Writer<'a> {
     body: &'a Body,
     printer: Printer<'a>,
     is_assigned: Vec<bool>,
+    /// How often each variable is read that starts as a derivative or as a sample that takes one.
+    neighbourly: FxHashMap<LocalId, usize>,
     numbers: bool,
     text: String,
 }
@@ -21,11 +24,17 @@ pub fn write(body: &Body, language: Language, mut names: Names, numbers: bool) -
     let mut is_assigned = vec![false; body.locals.len()];
     let mut orderings = vec![false; body.locals.len()];
     let mut locals = vec![String::new(); body.locals.len()];
+    let mut neighbourly = FxHashMap::default();
     let mut visit = |statement: &Statement| {
+        for id in statement.value().into_iter().flat_map(Expr::locals) {
+            neighbourly.entry(id).and_modify(|reads| *reads += 1);
+        }
         let head = if let Statement::Loop(it) = statement { it.start.as_ref() } else { None };
         match head.unwrap_or(statement) {
             Statement::Declare(id, value) => {
                 locals[*id] = name(&body.locals[*id], value.as_ref(), &mut names);
+                neighbourly
+                    .extend(value.as_ref().is_some_and(reads_neighbours).then_some((*id, 0)));
                 orderings[*id] = value.as_ref().is_some_and(Expr::orders_floats);
             }
             Statement::Assign(id, _) => is_assigned[*id] = true,
@@ -35,9 +44,14 @@ pub fn write(body: &Body, language: Language, mut names: Names, numbers: bool) -
     };
     body.block.iter().for_each(|it| _ = it.any(&mut visit));
     let printer = Printer { language, names: &locals, orderings: &orderings };
-    let mut writer = Writer { body, printer, is_assigned, numbers, text: String::new() };
+    let mut writer =
+        Writer { body, printer, is_assigned, neighbourly, numbers, text: String::new() };
     writer.block(&body.block, 1);
     writer.text
+}
+
+fn reads_neighbours(value: &Expr) -> bool {
+    value.reads_neighbours || value.operands.iter().any(reads_neighbours)
 }
 
 /// The name of the member that a value only converts.
@@ -175,17 +189,7 @@ impl Writer<'_> {
             };
             return self.line(depth, &text, [test]);
         }
-        // FXC would otherwise run both arms. It cannot if they store, and must if they take derivatives.
-        let decides = |it: &Statement| {
-            it.any(&mut |it| {
-                let mut found = matches!(it, Statement::Do(_));
-                it.value()
-                    .into_iter()
-                    .for_each(|it| it.each(&mut |it| found |= it.reads_neighbours));
-                found
-            })
-        };
-        let is_forced = self.printer.language == Hlsl && !yes.iter().chain(no).any(decides);
+        let is_forced = self.printer.language == Hlsl && self.may_branch(yes, no);
         let mut lead = if is_forced { "[branch] if" } else { "if" };
         loop {
             self.line(depth, &format!("{lead} {} {{", self.condition(test)), [test]);
@@ -199,6 +203,27 @@ impl Writer<'_> {
             self.block(no, depth + 1);
         }
         self.line(depth, "}", []);
+    }
+
+    /// Whether two arms need `[branch]`, without which FXC runs both. It cannot do so if they store.
+    /// It must if they take derivatives, or alone use one, which FXC 10 would move into them.
+    fn may_branch(&self, yes: &[Statement], no: &[Statement]) -> bool {
+        let mut reads = FxHashMap::<LocalId, usize>::default();
+        let mut decides = |statement: &Statement| {
+            let mut is_last_read = |id| {
+                let count = reads.entry(id).or_default();
+                *count += 1;
+                self.neighbourly.get(&id) == Some(count)
+            };
+            let is_assigned =
+                matches!(statement, Statement::Assign(id, _) if self.neighbourly.contains_key(id));
+            matches!(statement, Statement::Do(_))
+                || is_assigned
+                || statement.value().is_some_and(|it| {
+                    reads_neighbours(it) || it.locals().into_iter().any(&mut is_last_read)
+                })
+        };
+        !yes.iter().chain(no).any(|it| it.any(&mut decides))
     }
 
     fn switch(&mut self, Switch { selector, cases, default }: &Switch, depth: usize) {

@@ -31,7 +31,9 @@ impl Program {
         let mut builder = Builder::new(self.header.clone());
         let mut outputs = builder.replay(self, replace);
         adjust(&mut builder, &mut outputs);
+        let discarded = outputs.get(&Output::Discarded).and_then(|it| builder.literal(it.0));
         outputs.retain(|output, (value, _)| match (output, builder[*value].op) {
+            (Output::Target(_), _) if discarded.is_some_and(|it| it != 0) => false,
             (Output::Discarded, Op::Literal(0)) => false,
             (_, op) => !matches!(op, Op::Undefined | Op::Initial(_)),
         });

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use translator::{Declaration, Dimension, Opcode, Operand, OperandKind, Program, Role, Slots};
 
 /// The most slots of a range that is indexed at run time.
-const MAX_CHOICES: u32 = 16;
+const MAX_CHOICES: u32 = 32;
 const MAX_SHARED_WORDS: u32 = 8 << 10;
 const MAX_THREADS: u32 = 1024;
 /// The most memories that a shader writes. Direct3D has 64 `u#`, each with a counter.

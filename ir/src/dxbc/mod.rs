@@ -11,6 +11,7 @@ mod interface;
 mod memory;
 mod registers;
 mod texture;
+mod tiled;
 
 use crate::{Error, Flow, Header, Program, Span, Value};
 use bindings::Bindings;
@@ -125,14 +126,16 @@ impl Reader<'_> {
     /// An instruction that is not one of control flow.
     fn execute(&mut self, instruction: &Instruction) -> Result {
         let opcode = instruction.opcode;
-        if opcode != opcode.without_feedback() || opcode == Opcode::CheckAccessFullyMapped {
-            return Err(unsupported("a read of a tiled resource, or one that clamps its level"));
-        }
         let result = match opcode.family() {
+            _ if opcode != opcode.without_feedback() => return self.tiled(instruction),
+            _ if opcode == Opcode::CheckAccessFullyMapped => {
+                let status = self.source(instruction, 1, 0)?;
+                [self.flow.nonzero(status); 4]
+            }
             Family::Double => self.double(instruction)?,
             Family::Derivative => self.derivative(instruction)?,
             Family::Interpolate => self.interpolate(instruction)?,
-            Family::Sample => self.sample(instruction)?,
+            Family::Sample => self.sample(instruction, None)?,
             Family::Query => self.query(instruction)?,
             Family::Load => self.load(instruction)?,
             Family::Atomic => [self.atomic(instruction)?; 4],

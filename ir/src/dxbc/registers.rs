@@ -258,10 +258,9 @@ impl Reader<'_> {
             OperandKind::ThreadIdInGroupFlattened => Input::LocalIndex,
             OperandKind::PrimitiveId => Input::PrimitiveId,
             OperandKind::InputCoverage => Input::Coverage,
+            OperandKind::InnerCoverage => Input::InnerCoverage,
             OperandKind::This => return Err(unsupported("class linkage")),
-            OperandKind::CycleCounter | OperandKind::InnerCoverage => {
-                return Err(Error::Unsupported(format!("`{}`", operand.kind)));
-            }
+            OperandKind::CycleCounter => return Err(unsupported("`vCycleCounter`")),
             _ => return Err(malformed("reads a register that this stage lacks")),
         };
         Ok(self.flow.op(Op::Input(input), &[]))

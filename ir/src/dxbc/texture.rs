@@ -70,8 +70,12 @@ impl Reader<'_> {
         }
     }
 
-    /// `sample*`, `gather4*` and `lod`.
-    pub(super) fn sample(&mut self, instruction: &Instruction) -> Result<Lanes> {
+    /// `sample*`, `gather4*` and `lod`, with any `lowest` level of detail.
+    pub(super) fn sample(
+        &mut self,
+        instruction: &Instruction,
+        lowest: Option<Value>,
+    ) -> Result<Lanes> {
         use Opcode::*;
         let (position, view) = view_of(instruction);
         let sampler = &instruction.operands[position + 1];
@@ -91,18 +95,25 @@ impl Reader<'_> {
                 return Err(malformed("samples a view that can only be loaded from"));
             }
             reader.with_slot(sampler, |reader, sampler, _| {
-                let sampler = sampler.register()?;
-                reader.sampled(instruction, Sampling { texture, sampler, shape, level, compares })
+                let (sampler, clamps) = (sampler.register()?, lowest.is_some());
+                let sampling = Sampling { texture, sampler, shape, level, compares, clamps };
+                let operands = reader.sample_operands(instruction, sampling, lowest)?;
+                reader.sampled(instruction, sampling, &operands)
             })
         })
     }
 
-    fn sampled(&mut self, instruction: &Instruction, sampling: Sampling) -> Result<Lanes> {
-        let (op, operands) = (Op::Sample(sampling), self.sample_operands(instruction, sampling)?);
+    fn sampled(
+        &mut self,
+        instruction: &Instruction,
+        sampling: Sampling,
+        operands: &[Value],
+    ) -> Result<Lanes> {
+        let op = Op::Sample(sampling);
         if op.reads_neighbours() {
             self.expect_pixel_stage()?;
         }
-        let (texel, swizzle) = (self.flow.op(op, &operands), view_of(instruction).1.swizzle());
+        let (texel, swizzle) = (self.flow.op(op, operands), view_of(instruction).1.swizzle());
         self.each_lane(instruction, |reader, lane| {
             let channel = match (sampling.level, swizzle.get(lane)) {
                 (Level::Query, 2..) => return Ok(reader.flow.word(0)),
@@ -123,6 +134,7 @@ impl Reader<'_> {
         &mut self,
         instruction: &Instruction,
         sampling: Sampling,
+        lowest: Option<Value>,
     ) -> Result<Vec<Value>> {
         use Opcode::*;
         let (axes, last, zero) =
@@ -138,6 +150,7 @@ impl Reader<'_> {
             }
             _ => {}
         }
+        operands.extend(lowest);
         if sampling.compares {
             operands.push(self.source(instruction, last, 0)?);
         }

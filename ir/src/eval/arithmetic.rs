@@ -57,6 +57,7 @@ impl Evaluator<'_> {
                     *result = derivative(operand(0), it, team, lane).to_bits()
                 });
             }
+            Op::IsMapped => results.fill(TRUE),
             Op::Converged if !team.is_multiple_of(4) => results.fill(TRUE),
             Op::Converged => {
                 for (results, quad) in results.chunks_mut(4).zip(operand(0).chunks(4)) {

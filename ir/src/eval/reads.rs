@@ -33,6 +33,7 @@ impl Evaluator<'_> {
         let columns = SmallVec::<[_; 16]>::from_iter(operands.iter().map(|&it| earlier.words(it)));
         let (rest, offsets) = columns.split_at(columns.len() - sampling.offsets());
         let (rest, reference) = rest.split_at(rest.len() - usize::from(sampling.compares));
+        let (rest, lowest) = rest.split_at(rest.len() - usize::from(sampling.clamps));
         let axes = sampling.axes();
         let (coordinates, level) = rest.split_at(
             rest.len()
@@ -63,6 +64,7 @@ impl Evaluator<'_> {
                     }
                     Level::Explicit | Level::Gather(_) => Detail::Level(floats(level)[0]),
                 },
+                lowest: if sampling.clamps { floats(lowest)[0] } else { f32::MIN },
                 reference: sampling.compares.then(|| floats(reference)[0]),
                 offset: array::from_fn(|at| offsets.get(at).map_or(0, |it| it[lane].cast_signed())),
             };

@@ -41,6 +41,8 @@ pub struct Lookup {
     pub coordinates: [f32; 4],
     /// A gather's is level 0.
     pub detail: Detail,
+    /// The lowest level of detail that it may read.
+    pub lowest: f32,
     /// What texels are compared with, if they are.
     pub reference: Option<f32>,
     /// In texels.

@@ -25,7 +25,9 @@ impl Reader<'_> {
             }
             (Spv::ConstantTrue | Spv::SpecConstantTrue, []) => vec![self.truth(true)],
             // Nothing specialises a module, so such a constant has its default.
-            (Spv::Constant | Spv::SpecConstant, &[bits]) => vec![self.word(bits)],
+            (Spv::Constant | Spv::SpecConstant, words) => {
+                words.iter().map(|&bits| self.word(bits)).collect()
+            }
             (Spv::SpecConstantOp, [op, words @ ..]) => {
                 let op = Spv::from_u32(*op).filter(|&op| op != Spv::SpecConstantOp);
                 let op = op.ok_or_else(|| malformed("a constant has no operation"))?;
@@ -74,6 +76,9 @@ impl Reader<'_> {
                     self.op(Op::Select, &[is_it, value, lane])
                 };
                 (0..).zip(lanes).map(written).collect()
+            }
+            (op, ids) if op != Spv::Select && self.has_double(ty, ids) => {
+                self.double_arithmetic(op, ty, ids).ok_or_else(|| unknown(op))?
             }
             (op, ids) => {
                 let words = self.linear_algebra(op, ids).or_else(|| self.arithmetic(op, ids));

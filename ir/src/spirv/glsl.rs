@@ -1,18 +1,23 @@
 //! The functions of `GLSL.std.450` that work lane by lane.
 
-use super::{Reader, composite::two_vectors, parse::Instruction, unsupported};
+use super::{Reader, composite::two_vectors, parse::Instruction, types::Type, unsupported};
 use crate::{Error, Hazard, Op, Value};
 use rspirv::spirv::GlslStd450Op as Glsl;
 use std::f64::consts::{LN_2, LOG2_E, PI};
 
 impl Reader<'_> {
-    pub(super) fn extended(&mut self, instruction: Instruction) -> Result<Vec<Value>, Error> {
+    pub(super) fn extended(
+        &mut self,
+        instruction: Instruction,
+        ty: &Type,
+    ) -> Result<Vec<Value>, Error> {
         use Glsl::*;
         let ([set, number], ids) = instruction.split()?;
         let function = Glsl::from_u32(number).filter(|_| self.parsed.glsl.contains(&set));
         let function = function.ok_or_else(|| unsupported("an extended instruction"))?;
         let unknown = || unsupported(format_args!("the function {function:?}"));
         let words = match (function, ids) {
+            _ if self.has_double(ty, ids) => self.double_function(function, ids),
             (InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset, _) => {
                 return self.interpolate(function, ids);
             }

@@ -175,7 +175,8 @@ impl Reader<'_> {
         else {
             return Err(unsupported("a sample that has no t# and s# of its own"));
         };
-        let sampling = Sampling { texture: handle.register, sampler, shape, level, compares };
+        let sampling =
+            Sampling { texture: handle.register, sampler, shape, level, compares, clamps: false };
 
         let (mut place, count) = (self.vector(coordinates)?, sampling.axes() + layers(shape));
         if is_projected {

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod composite;
 mod control;
+mod double;
 mod effects;
 mod geometry;
 mod globals;
@@ -220,7 +221,7 @@ impl<'a> Reader<'a> {
                 self.call(function, arguments.collect::<Result<_, _>>()?)?
             }
             Spv::ArrayLength => vec![self.array_length(instruction)?],
-            Spv::ExtInst => self.extended(instruction)?,
+            Spv::ExtInst => self.extended(instruction, &ty)?,
             op if is_among(op, Spv::ImageSampleImplicitLod, Spv::ImageQuerySamples) => {
                 self.read_image(instruction, ty.size()?)?
             }

@@ -20,6 +20,8 @@ pub struct Type {
 pub enum Kind {
     Bool,
     Number,
+    /// Two words, the low one first.
+    Double,
     Vector(Rc<Type>, u32),
     /// Its column, and how many it has.
     Matrix(Rc<Type>, u32),
@@ -98,6 +100,7 @@ impl Reader<'_> {
         let kind = match (instruction.op, operands) {
             (Spv::TypeBool, _) => Kind::Bool,
             (Spv::TypeInt, [32, _]) | (Spv::TypeFloat, [32]) => Kind::Number,
+            (Spv::TypeFloat, [64]) => Kind::Double,
             (Spv::TypeInt | Spv::TypeFloat, [bits, ..]) => {
                 return Err(unsupported(format_args!("a type of {bits} bits")));
             }
@@ -129,6 +132,7 @@ impl Reader<'_> {
         };
         let (words, inner) = match &kind {
             Kind::Bool | Kind::Number => (1, 0),
+            Kind::Double => (2, 0),
             Kind::Opaque => (0, 0),
             Kind::Pointer(pointee) => (0, pointee.depth),
             Kind::Array(element, None) => (u32::MAX, element.depth),
@@ -189,8 +193,9 @@ impl Reader<'_> {
         if whole.ty.size()? == 0 {
             return Ok(Vec::new());
         }
-        if let Kind::Bool | Kind::Number = whole.ty.kind {
-            return Ok(vec![(0, matches!(whole.ty.kind, Kind::Bool))]);
+        if let Kind::Bool | Kind::Number | Kind::Double = whole.ty.kind {
+            let is_bool = matches!(whole.ty.kind, Kind::Bool);
+            return Ok((0..whole.ty.words).map(|word| (word, is_bool)).collect());
         }
         self.spend(whole.ty.parts() as usize)?;
         let mut leaves = Vec::new();

@@ -193,6 +193,7 @@ impl World for Scene<'_> {
             Input::VertexId => system(SignatureValue::VertexId, 0),
             Input::InstanceId => system(SignatureValue::InstanceId, 0),
             Input::Coverage | Input::SampleCount => 1,
+            Input::InnerCoverage => 0,
             Input::ThreadId(axis) => {
                 group[axis as usize] * self.threads[axis as usize] + local[axis as usize]
             }
@@ -231,7 +232,7 @@ impl World for Scene<'_> {
 
     fn sample(&self, _: usize, sampling: Sampling, lookup: &Lookup) -> Texel {
         let Binding::Sampler(sampler) = &self.bindings[&sampling.sampler] else { unreachable!() };
-        let Lookup { coordinates, detail, reference, offset } = *lookup;
+        let Lookup { coordinates, detail, lowest, reference, offset } = *lookup;
         let image = &self.images[&sampling.texture];
         let place = interpreter::Lookup::new(
             image,
@@ -248,7 +249,7 @@ impl World for Scene<'_> {
         match sampling.level {
             Level::Gather(channel) => place.gather(channel.into()),
             Level::Query => array::from_fn(|at| place.lod(level)[at % 2].to_bits()),
-            _ => place.sample(level, f32::MIN),
+            _ => place.sample(level, lowest),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::spirv::{Editor, LooseIndex, Value, loose_indices, operand_ids};
 use d3d11::Stage;
 use rspirv::{
     dr::Operand,
-    spirv::{BuiltIn, Op, StorageClass, Word},
+    spirv::{BuiltIn, Capability, GlslStd450Op as Glsl, Op, StorageClass, Word},
 };
 use rustc_hash::FxHashSet;
 
@@ -20,6 +20,24 @@ pub fn clamp_indices(editor: &mut Editor) {
 /// Makes each stray index outside a buffer pick the first element. Says whether any could stray.
 pub fn confine_indices(editor: &mut Editor) -> bool {
     redirect(editor, |index| !index.is_in_buffer, |editor, _| editor.uint(0))
+        | confine_samples(editor)
+}
+
+/// lavapipe looks up the sample that an input is interpolated at, and crashes far past its table.
+fn confine_samples(editor: &mut Editor) -> bool {
+    const MOST_SAMPLES: u32 = 32;
+    if !editor.declares(Capability::InterpolationFunction) {
+        return false;
+    }
+    editor.rewrite(|editor, _, mut instruction| {
+        if editor.glsl_function(&instruction) == Some(Glsl::InterpolateAtSample) {
+            let own = editor.unsigned(instruction.operands[3].unwrap_id_ref());
+            let inside = editor.binary_with(Op::BitwiseAnd, own, MOST_SAMPLES - 1);
+            instruction.operands[3] = Operand::IdRef(inside.id);
+        }
+        editor.code.push(instruction);
+    });
+    true
 }
 
 fn redirect(

@@ -1,6 +1,6 @@
 //! The differences between two shaders that their programs do not show.
 
-use super::lanes::counterpart;
+use super::{Arrays, lanes::counterpart};
 use crate::{Interface, Language, ResourceKind, Shader, SystemValue, Varying};
 use d3d11::{Scalar, Stage};
 use ir::Error;
@@ -29,14 +29,14 @@ pub fn check_effects(sides: [&Shader; 2]) -> Result<(), Error> {
     Err(Error::Unsupported(format!("a port {difference}")))
 }
 
-/// An error if one input layout and one set of views cannot feed both.
-pub fn check_interfaces([original, port]: [&Shader; 2]) -> Result<(), Error> {
+/// An error if one input layout and one set of views cannot feed both. The views among `arrays` can.
+pub fn check_interfaces([original, port]: [&Shader; 2], arrays: &Arrays) -> Result<(), Error> {
     let (theirs, ours) = (original.interface(), port.interface());
     let difference = if !port.moved_from(original).is_empty() {
         "that moves an input or output to another register"
     } else if !agree(&ours.inputs, &theirs.inputs) {
         "that gives an input another type"
-    } else if !has_views_of(ours, theirs) || !has_views_of(theirs, ours) {
+    } else if !has_views_of(ours, theirs, arrays) || !has_views_of(theirs, ours, arrays) {
         "that gives a view another type"
     } else {
         return Ok(());
@@ -70,12 +70,12 @@ fn agree(ours: &[Varying], theirs: &[Varying]) -> bool {
     })
 }
 
-fn has_views_of(own: &Interface, other: &Interface) -> bool {
+fn has_views_of(own: &Interface, other: &Interface, arrays: &Arrays) -> bool {
     let texel = |kind| match kind {
         ResourceKind::Texture { shape, scalar, .. } => Some((Some(shape), scalar)),
         ResourceKind::Typed(scalar) => Some((None, scalar)),
         _ => None,
     };
-    let mut views = own.resources.iter();
+    let mut views = own.resources.iter().filter(|it| !arrays.contains_key(&it.register));
     views.all(|it| other.resource(it.register).is_none_or(|to| texel(it.kind) == texel(to.kind)))
 }

@@ -10,7 +10,7 @@ pub use fit::check_effects;
 pub use lanes::{absent_channel, input_lanes, links, output_places};
 pub use names::Names;
 pub use pins::{Pin, pinned};
-pub use views::within_format;
+pub use views::{Arrays, within_format};
 
 use crate::{Clip, Language, Shader, compile::Code};
 use d3d11::Module;
@@ -61,10 +61,21 @@ fn convert_clip(builder: &mut Builder, outputs: &mut Outputs, clip: Clip) {
 /// original leaves it undefined. It is an error if the shaders differ in a way that programs do not
 /// show, such as when depth is tested.
 pub fn programs(sides: [&Shader; 2]) -> Result<[Program; 2], Error> {
+    programs_with_arrays(sides, &Arrays::new())
+}
+
+/// As [`programs`], where some typed buffers are known to hold plain words.
+pub fn programs_with_arrays(sides: [&Shader; 2], arrays: &Arrays) -> Result<[Program; 2], Error> {
     let programs = programs_to_test(sides)?;
     check_effects(sides)?;
-    fit::check_interfaces(sides)?;
-    Ok(programs)
+    fit::check_interfaces(sides, arrays)?;
+    let by_words = |program: Program| match arrays.is_empty() {
+        true => program,
+        false => {
+            program.rewrite(|builder, op, operands| views::by_words(builder, arrays, op, operands))
+        }
+    };
+    Ok(programs.map(by_words))
 }
 
 /// As [`programs`], even if the shaders differ in a way that those do not show. They can then guide a

@@ -68,6 +68,7 @@ impl<'a> Names<'a> {
             Input::Coverage => (Some(SystemValue::Coverage), "SV_Coverage", None),
             Input::ClipDistance(nth) => return format!("SV_ClipDistance[{nth}]"),
             Input::CullDistance(nth) => return format!("SV_CullDistance[{nth}]"),
+            Input::InnerCoverage => (None, "SV_InnerCoverage", None),
             Input::SampleCount => (None, "sample_count", None),
             Input::Layer => (None, "SV_RenderTargetArrayIndex", None),
             Input::Viewport => (None, "SV_ViewportArrayIndex", None),

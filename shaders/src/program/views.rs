@@ -3,8 +3,11 @@
 use super::lanes::absent_channel;
 use crate::Shader;
 use d3d11::{Format, Register};
-use ir::{Access, Builder, Error, Layout, Memory, Op, Value};
+use ir::{Access, Builder, Error, Layout, Memory, Op, Query, Value};
 use std::collections::BTreeMap;
+
+/// Typed buffers that a side reads as arrays, each with its format of 32-bit components.
+pub type Arrays = BTreeMap<Register, Format>;
 
 /// The formats that either side asks for.
 pub fn formats(sides: [&Shader; 2]) -> Result<BTreeMap<Register, Format>, Error> {
@@ -45,4 +48,50 @@ pub fn within_format(
         }
         _ => None,
     }
+}
+
+/// A use of a typed buffer among `arrays`, as a use of its words.
+pub fn by_words(
+    builder: &mut Builder,
+    arrays: &Arrays,
+    op: Op,
+    operands: &[Value],
+) -> Option<Value> {
+    let plain = |Access { memory, layout }| {
+        let (Memory::View(register), Layout::Typed) = (memory, layout) else { return None };
+        let format = *arrays.get(&register)?;
+        let stride = format.channel_count() as u32;
+        Some((Access { memory, layout: Layout::Words { stride } }, stride, format.scalar()))
+    };
+    Some(match (op, operands) {
+        (Op::Channel(channel), &[texel]) => {
+            let (Op::Load(access), &[state, element]) =
+                (builder[texel].op, &builder[texel].operands[..])
+            else {
+                return None;
+            };
+            let ((access, count, scalar), word) = (plain(access)?, builder.word(channel.into()));
+            match u32::from(channel) < count {
+                true => builder.op(Op::Load(access), &[state, element, word]),
+                false => builder.word(absent_channel(scalar, channel.into())),
+            }
+        }
+        (Op::Store(access), &[state, guard, element, ref words @ ..]) => {
+            let (access, count, _) = plain(access)?;
+            (0..count).zip(words).fold(state, |state, (nth, &word)| {
+                let nth = builder.word(nth);
+                builder.op(Op::Store(access), &[state, guard, element, nth, word])
+            })
+        }
+        (Op::Atomic(access, atomic), _) => {
+            let (op, first) = (Op::Atomic(plain(access)?.0, atomic), builder.word(0));
+            builder.op(op, &[&operands[..3], &[first], &operands[3..]].concat())
+        }
+        (Op::Query(register, Query::Elements), _) => {
+            let count = arrays.get(&register)?.channel_count() as u32;
+            let words = builder.op(Op::Query(register, Query::Words), &[]);
+            builder.with(Op::UDiv, words, count)
+        }
+        _ => return None,
+    })
 }

@@ -45,7 +45,7 @@ use crate::{
     assignment::{self, Assignment},
     engine::{self, Engine},
     limits::{self, Limit, Limits},
-    report::{CaseReport, Input, Mutants, PortReport, ShaderReport},
+    report::{CaseReport, Input, Mutants, PortReport, ProofReport, ShaderReport},
     verdict::Policy,
 };
 use d3d11::Stage;
@@ -130,6 +130,11 @@ pub enum Error {
 /// Loads an original and its port, and binds them to each other.
 pub fn load(sources: &[Source; 2]) -> Result<[Arc<Shader>; 2], Error> {
     Ok(crate::binding::load(sources)?.map(Arc::new))
+}
+
+/// Only matches the code of an original and its port. That is no verdict, since a device may overrule it.
+pub fn prove(sides: &[Arc<Shader>; 2], options: &Options) -> ProofReport {
+    proof::Attempt::new(sides, options).report(sides, options)
 }
 
 /// Whether an assignment names an input of either side, or a term of their draw or dispatch.

@@ -30,7 +30,10 @@ impl Attempt {
     pub fn new(sides: &[Arc<Shader>; 2], options: &Options) -> Self {
         match sides[0].is_same_program(&sides[1]) {
             true => Self::Identical,
-            false => Self::of_programs(shaders::programs, sides, options),
+            false => {
+                let arrays = arrays(sides, options);
+                Self::of_programs(|it| shaders::programs_with_arrays(it, &arrays), sides, options)
+            }
         }
     }
 
@@ -40,7 +43,7 @@ impl Attempt {
     }
 
     fn of_programs(
-        read: fn([&Shader; 2]) -> Result<[Program; 2], ir::Error>,
+        read: impl Fn([&Shader; 2]) -> Result<[Program; 2], ir::Error>,
         sides: &[Arc<Shader>; 2],
         options: &Options,
     ) -> Self {
@@ -119,8 +122,14 @@ impl Attempt {
             let pins = Vec::from_iter(options.pins.iter().map(|pin| pin.target.as_str()));
             report.assumptions.push(format!("These keep their set values: {}.", pins.join(", ")));
         }
+        let formats = arrays(sides, options).into_iter();
+        report.assumptions.extend(formats.map(|(view, format)| format!("{view} holds {format}.")));
         report
     }
+}
+
+fn arrays(sides: &[Arc<Shader>; 2], options: &Options) -> shaders::Arrays {
+    plan::arrays(sides, &options.limits_of(sides).unwrap_or_default().views)
 }
 
 /// A pin that this leaves out only asks more of the proof. The plan refuses those that are wrong.

@@ -292,6 +292,7 @@ impl Doubt {
                 | Self::UndefinedOutput { .. }
                 | Self::UndefinedWrite { .. }
                 | Self::SampleCount
+                | Self::InnerCoverage
         )
     }
 }

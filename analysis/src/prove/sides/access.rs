@@ -266,6 +266,14 @@ impl Sides<'_> {
                 {
                     return Some(operands[0]);
                 }
+                // So is a first one that reaches less far, as WGSL's barrier for another memory does.
+                if let (Op::Fence(_, first), &[before, guard]) =
+                    (self.terms[operands[0]].op, &self.terms[operands[0]].operands[..])
+                    && (fence.waits && first.reach < reach && guard == operands[1])
+                    && !self.memories.loaded.contains(&operands[0])
+                {
+                    operands[0] = before;
+                }
                 Op::Fence(memory, Fence { reach, ..fence })
             }
             _ => return None,

@@ -15,7 +15,7 @@ uint double_to_uint(double x) {
 
 // Direct3D's conversion saturates, and gives 0 for a NaN.
 int double_to_int(double x) {
-    return x == x ? int(clamp(x, -2147483648.0lf, 2147483647.0lf)) : 0;
+    return x == x ? int(min(max(x, -2147483648.0lf), 2147483647.0lf)) : 0;
 }
 
 // Direct3D's division by zero gives all ones.

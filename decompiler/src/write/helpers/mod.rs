@@ -124,6 +124,18 @@ impl Helpers {
         format!("length_of_{name}")
     }
 
+    /// The function that tells whether an element of a structured buffer is mapped, or a word of a raw one.
+    pub fn hlsl_is_mapped(&mut self, buffer: &Words) -> String {
+        let (name, ty) = (&buffer.name, buffer.ty.as_ref().filter(|_| !buffer.is_raw));
+        let ty = ty.map_or_else(|| "uint".to_owned(), |it| Hlsl.data_type_name(it));
+        // FXC crashes if no variable takes a struct, or if `&&` takes the bare result.
+        self.add(format!(
+            "bool is_{name}_mapped(uint index) {{\n    uint status;\n    {ty} element = {name}.Load(index, status);\n    \
+            return CheckAccessFullyMapped(status) == true;\n}}"
+        ));
+        format!("is_{name}_mapped")
+    }
+
     /// The function that gives the first columns and rows of a matrix.
     pub fn wgsl_corner(&mut self, whole: Matrix, columns: u32, rows: u32) -> String {
         let (from, to) =

@@ -19,6 +19,8 @@ pub struct Screen<'a> {
     /// The vectors of each array of constants; `None` if both sides are bytecode, and so agree on
     /// what lies outside one.
     arrays: Option<Vec<(Register, Range<u32>)>>,
+    /// The buffers whose elements a port finds by their bytes, though the original counts them.
+    strided: Vec<Register>,
     pub reached: Reached,
 }
 
@@ -43,6 +45,7 @@ impl<'a> Screen<'a> {
                 own.retain(|(register, _)| theirs.iter().all(|it| it.0 != *register));
                 [theirs, own].concat()
             }),
+            strided: plan.strided(),
             reached: Reached {
                 ran: vec![false; dxbc.program.instructions.len()],
                 branches: BTreeSet::new(),
@@ -97,7 +100,7 @@ impl<'a> Screen<'a> {
         is_special: bool,
         more: &mut dyn Observer,
     ) -> Option<Screened> {
-        let Self { model, dxbc, arrays, reached: Reached { ran, branches, .. } } = self;
+        let Self { model, dxbc, arrays, strided, reached: Reached { ran, branches, .. } } = self;
         let (mut screened, before) = (Screened::default(), model.steps);
         let mut results = Definedness::default();
         let (mut has_overflowed, mut wraps) = (is_special, false);
@@ -127,7 +130,7 @@ impl<'a> Screen<'a> {
                     || matches!(step.opcode.family(), Family::Double | Family::Query)
                     || step.opcode == Opcode::Lod;
                 if let Some(arrays) = arrays {
-                    wraps |= is_vast(step);
+                    wraps |= is_vast(dxbc, strided, step);
                     if strays(dxbc, arrays, step, &temps) {
                         poison(step, Reason::ConstantIndex);
                     }
@@ -177,9 +180,20 @@ impl<'a> Screen<'a> {
 }
 
 /// Whether an index times a stride, which is at most 2,048, could come back into a buffer.
-fn is_vast(step: &Step) -> bool {
-    matches!(step.opcode, Opcode::LdStructured | Opcode::StoreStructured)
-        && step.sources()[0].vector.bits[0].cast_signed().unsigned_abs() >= 1 << 21
+fn is_vast(dxbc: &Dxbc, strided: &[Register], step: &Step) -> bool {
+    let is_strided = |it: &translator::Operand| {
+        let kind = |own: &Register| match own.class {
+            RegisterClass::Unordered => OperandKind::Uav,
+            _ => OperandKind::Resource,
+        };
+        strided.iter().any(|own| it.kind == kind(own) && dxbc.program.slot_of(it) == own.index)
+    };
+    let operands = &dxbc.program.instructions[step.instruction as usize].operands;
+    let index = step.sources().first().map_or(0, |it| it.vector.bits[0].cast_signed());
+    matches!(step.opcode.family(), Family::Load | Family::Store | Family::Atomic)
+        && index.unsigned_abs() >= 1 << 21
+        && (matches!(step.opcode, Opcode::LdStructured | Opcode::StoreStructured)
+            || operands.iter().any(is_strided))
 }
 
 /// Makes the results of a step undefined.

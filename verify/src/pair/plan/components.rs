@@ -3,10 +3,26 @@
 //! Four show the most. But a port that reads a typed buffer as a plain array sees its bytes, and a
 //! port in another language fills the lanes that its type lacks in another way than FXC does.
 
-use d3d11::{Register, RegisterClass};
-use shaders::{ResourceKind, Shader};
-use std::sync::Arc;
+use d3d11::{Format, Register, RegisterClass};
+use shaders::{Arrays, Resource, ResourceKind, Shader};
+use std::{collections::BTreeMap, sync::Arc};
 use translator::{Opcode, Operand, OperandKind, Program, Role};
+
+/// The original's typed buffers that the port reads as arrays, with the formats that they get.
+/// One is left out if the user has stated another format, whose bytes mean something else.
+pub fn arrays(sides: &[Arc<Shader>; 2], stated: &BTreeMap<Register, Format>) -> Arrays {
+    let array = |own: &Resource| {
+        let (ResourceKind::Typed(scalar), register) = (own.kind, own.register) else { return None };
+        let format = Format::of_words(scalar, components(sides, register));
+        let is_array = matches!(
+            sides[1].interface().resource(register)?.kind,
+            ResourceKind::Structured { .. } | ResourceKind::Raw
+        );
+        let is_plain = own.format.iter().chain(stated.get(&register)).all(|&it| it == format);
+        (is_array && is_plain && sides[1].dxbc().is_none()).then_some((register, format))
+    };
+    sides[0].interface().resources.iter().filter_map(array).collect()
+}
 
 /// From 1 to 4.
 pub fn components(sides: &[Arc<Shader>; 2], register: Register) -> usize {

@@ -12,6 +12,7 @@ mod sizes;
 mod uses;
 mod value_kinds;
 
+pub use components::arrays;
 pub use kind::Kind;
 pub use misfits::misfits;
 pub use placement::Place;

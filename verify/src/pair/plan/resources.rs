@@ -22,6 +22,18 @@ pub const WRITTEN_LAYERS: u32 = 7;
 pub const MAX_WORDS: usize = 1 << 22;
 
 impl Plan {
+    /// The original's buffers of elements that the port reads as arrays.
+    pub fn strided(&self) -> Vec<Register> {
+        let [original, port] = self.sides.each_ref().map(|it| it.interface());
+        let is_strided = |own: &&Resource| {
+            matches!(own.kind, ResourceKind::Structured { .. } | ResourceKind::Typed(_))
+                && port.resource(own.register).is_some_and(|it| {
+                    matches!(it.kind, ResourceKind::Structured { .. } | ResourceKind::Raw)
+                })
+        };
+        original.resources.iter().filter(is_strided).map(|it| it.register).collect()
+    }
+
     pub(super) fn add_resources(&mut self, usages: &[Usage; 2]) -> Result<(), Error> {
         let sides = self.sides.clone();
         for first in sides.iter().flat_map(|side| &side.interface().resources) {
