@@ -5,6 +5,9 @@
 //! `DXPARITY_FIXTURES` is set, the shaders under its `dxbc` and `field` folders are measured too. If
 //! `DXPARITY` names the program as well, so is its `lift` of each folder, as a whole process.
 
+#[path = "../clock.rs"]
+mod clock;
+
 use dxparity_translator::{Dxbc, LiftOptions, lift};
 use std::path::{Path, PathBuf};
 use std::{env, error::Error, fs, hint::black_box, process::Command, time::Instant};
@@ -120,25 +123,26 @@ fn race(peer: &Peer, name: &str, files: &[PathBuf]) -> Result {
     Ok(())
 }
 
-/// Each side starts, reads a folder of the files and writes their modules, on one thread.
+/// The processor time in which each side starts, reads the files and writes their modules into a new
+/// folder, on one thread.
 fn race_processes(peer: &Peer, program: &Path, files: &[PathBuf]) -> Result {
     let folder = tempfile::tempdir()?;
     let copies =
         Vec::from_iter((0..files.len()).map(|it| folder.path().join(format!("{it}.dxbc"))));
     files.iter().zip(&copies).try_for_each(|(file, copy)| fs::copy(file, copy).map(drop))?;
+    let now = || clock::of_children().ok_or("there is no /proc/self/stat");
     let mut least = [u128::MAX; 2];
-    for _ in 0..ROUNDS {
-        let outs = [tempfile::tempdir()?, tempfile::tempdir()?];
-        let [mut theirs, mut ours] = [&peer.0, program].map(Command::new);
-        theirs.arg("-o").arg(outs[0].path()).args(&copies).env("VKD3D_SHADER_DEBUG", "none");
-        ours.args(["lift", "-o"])
-            .args([outs[1].path(), folder.path()])
-            .env("RAYON_NUM_THREADS", "1");
-        for (least, mut command) in least.iter_mut().zip([theirs, ours]) {
-            let start = Instant::now();
-            output(&mut command)?;
-            *least = start.elapsed().as_micros().min(*least);
+    for side in (0..2 * ROUNDS).map(|it| it % 2) {
+        let (outs, start) = (tempfile::tempdir()?, now()?);
+        for out in (0..ROUNDS).map(|it| outs.path().join(it.to_string())) {
+            let mut command = Command::new([&peer.0, program][side]);
+            match side {
+                0 => command.arg("-o").arg(out).args(&copies).env("VKD3D_SHADER_DEBUG", "none"),
+                _ => command.args(["lift", "-o"]).arg(out).arg(folder.path()),
+            };
+            output(command.env("RAYON_NUM_THREADS", "1"))?;
         }
+        least[side] = least[side].min((now()? - start).as_micros() / ROUNDS as u128);
     }
     let [theirs, ours] = least;
     println!("{:<35}{theirs:>11}{ours:>13}{:>7.1}×", "  as processes", theirs as f64 / ours as f64);

@@ -2,13 +2,14 @@
  * Prints the least time, in nanoseconds, that vkd3d-shader takes to translate each file in memory.
  *
  * Usage: vkd3d -o FOLDER FILE...
- * Reads and translates each file, and writes its module into the folder.
+ * Reads and translates each file, and writes its module into a new folder.
  *
  * Both fail if it refuses one. */
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <vkd3d_shader.h>
 
@@ -43,6 +44,7 @@ static struct vkd3d_shader_code translate(struct vkd3d_shader_code source) {
 }
 
 static int write_modules(const char *folder, char **paths) {
+    if (mkdir(folder, 0777)) return 2;
     for (int i = 0; paths[i]; i++) {
         struct vkd3d_shader_code source = read_file(paths[i]), spirv = translate(source);
         char name[4096];

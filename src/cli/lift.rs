@@ -4,7 +4,7 @@ use super::batch::{self, Job, has_extension};
 use super::containers::{self, ContainerArgs, Found};
 use super::{
     Outcome,
-    output::{Console, OwnFiles, WriteError, Writer},
+    output::{Console, NewFolder, OwnFiles, WriteError, Writer},
 };
 use d3d11::{Descriptor, Module};
 use indicatif::ProgressBar;
@@ -63,15 +63,17 @@ impl Args {
         let jobs = batch::jobs(&self.inputs, &mut summary.failed);
         let writer =
             Writer::protecting(jobs.iter().filter(|job| !is_module(job)).map(|job| &job.input));
-        let own = OwnFiles::of(&self.out);
-        let save = |name: Option<PathBuf>, bytes: &[u8]| match name {
-            Some(name) => own.write(&writer, &name, bytes).map(|()| own.path(name)),
-            None => writer.write(&self.out, bytes).map(|()| self.out.clone()),
+        let (own, new) = (OwnFiles::of(&self.out), NewFolder::at(&self.out));
+        let save = |name: Option<PathBuf>, bytes: &[u8]| match (name, &new) {
+            (Some(name), Some(new)) => new.write(&name, bytes).map(|()| own.path(name)),
+            (Some(name), None) => own.write(&writer, &name, bytes).map(|()| own.path(name)),
+            (None, _) => writer.write(&self.out, bytes).map(|()| self.out.clone()),
         };
         let progress = ProgressBar::new(jobs.len() as u64);
         let lift = |job| self.lift_file(job, &save);
         let parts: Vec<_> = jobs.par_iter().map(lift).inspect(|_| progress.inc(1)).collect();
         progress.finish_and_clear();
+        new.map_or(Ok(()), |it| it.commit(&writer))?;
         for part in parts {
             summary.lifted.extend(part.lifted);
             summary.failed.extend(part.failed);

@@ -1,8 +1,11 @@
 //! One run of the binary that is measured.
 
+#[path = "../../clock.rs"]
+mod clock;
+
 use dxparity::verify::report::command_line;
 use std::{
-    fmt, fs,
+    fmt,
     io::{Read, Seek},
     path::Path,
     process::{Command, Stdio},
@@ -13,9 +16,6 @@ use wait_timeout::ChildExt;
 const POLL: Duration = Duration::from_millis(200);
 /// A check that takes this many times its limit by the clock is taken to hang.
 const MOST_LOAD: u32 = 10;
-/// The numbers of the fields `utime` and `cutime` in proc_pid_stat(5).
-const OWN: usize = 14;
-const OF_CHILDREN: usize = 16;
 
 /// How a check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,7 @@ pub struct Ran {
 /// Runs the binary with the driver's cache off.
 pub fn run(binary: &Path, arguments: &[String], limit: Duration) -> Ran {
     let mut output = tempfile::tempfile().expect("a temporary file");
-    let (start, spent) = (Instant::now(), time_of_children());
+    let (start, spent) = (Instant::now(), clock::of_children());
     let mut child = Command::new(binary)
         .args(arguments)
         .arg("--json")
@@ -66,7 +66,7 @@ pub fn run(binary: &Path, arguments: &[String], limit: Duration) -> Ran {
         .expect("the binary starts");
     let status = loop {
         let status = child.wait_timeout(POLL).expect("the check can be awaited");
-        let time = processor_time(&child.id().to_string(), OWN).unwrap_or(start.elapsed());
+        let time = clock::of_process(child.id()).unwrap_or(start.elapsed());
         if status.is_some() || time > limit || start.elapsed() > limit * MOST_LOAD {
             break status;
         }
@@ -74,7 +74,7 @@ pub fn run(binary: &Path, arguments: &[String], limit: Duration) -> Ran {
     if status.is_none() {
         child.kill().and_then(|()| child.wait()).expect("the check can be stopped");
     }
-    let time = time_of_children().zip(spent).map_or(start.elapsed(), |(now, then)| now - then);
+    let time = clock::of_children().zip(spent).map_or(start.elapsed(), |(now, then)| now - then);
     let mut text = String::new();
     output.rewind().and_then(|()| output.read_to_string(&mut text)).expect("the report is text");
     let report: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
@@ -93,17 +93,4 @@ pub fn run(binary: &Path, arguments: &[String], limit: Duration) -> Ran {
         Some(code["source"][1].as_u64().or(code["instruction"].as_u64())? as usize)
     });
     Ran { outcome, time, command, suspects: suspects.collect() }
-}
-
-fn time_of_children() -> Option<Duration> {
-    processor_time("self", OF_CHILDREN)
-}
-
-/// The sum of a user time and the system time after it, which count hundredths of a second.
-fn processor_time(process: &str, field: usize) -> Option<Duration> {
-    let stat = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
-    // The second field is a name, which may hold spaces.
-    let fields = stat.rsplit_once(") ")?.1.split(' ').skip(field - 3).take(2);
-    let ticks = fields.map(|field| field.parse::<u64>().ok()).sum::<Option<u64>>()?;
-    Some(Duration::from_millis(10 * ticks))
 }

@@ -89,7 +89,11 @@ impl Recipe {
             stages.clone().rfind(|other| other.stage < bound.stage).map(|own| &*own.shader);
         let after = stages.clone().find(|other| other.stage > bound.stage).map(|own| &*own.shader);
 
-        let mut lift = shader.dxbc().map(|dxbc| LiftOptions::for_stage(dxbc, scene, pass, bound));
+        // Instruments follow a value through a flush, but not through a call.
+        let mut lift = shader.dxbc().map(|dxbc| LiftOptions {
+            inline_flushes: true,
+            ..LiftOptions::for_stage(dxbc, scene, pass, bound)
+        });
         let mut edits = Edits {
             clip: shader.source().map(|source| source.clip).unwrap_or_default(),
             ..Edits::default()

@@ -85,7 +85,7 @@ impl OwnFiles {
         Some(line(name, &fingerprint(&fs::read(self.path(name)).ok()?)))
     }
 
-    fn list(&self, lines: impl Iterator<Item = String>) -> Result<(), WriteError> {
+    pub(super) fn list(&self, lines: impl Iterator<Item = String>) -> Result<(), WriteError> {
         // The line end comes first, in case a full disk has cut the last line short.
         let new = lines.filter(|line| !self.listed.contains(line));
         let text: String = new.map(|line| format!("\n{line}")).collect();
@@ -104,7 +104,7 @@ pub fn fingerprint(bytes: &[u8]) -> String {
     format!("{:032x}", twox_hash::XxHash3_128::oneshot(bytes))
 }
 
-fn line(name: &Path, hash: &str) -> String {
+pub fn line(name: &Path, hash: &str) -> String {
     let parts: Vec<_> = name.iter().map(|part| part.to_string_lossy()).collect();
     format!("{hash}  {}", parts.join("/").replace(['\r', '\n'], " "))
 }

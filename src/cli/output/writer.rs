@@ -5,6 +5,7 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     path::{Component, Path, PathBuf},
+    sync::OnceLock,
 };
 
 /// Why a file was not written.
@@ -26,18 +27,23 @@ pub enum WriteError {
 /// Writes output files, never over an input. A file whose name the user did not give goes through
 /// [`OwnFiles`](super::OwnFiles).
 pub struct Writer {
-    inputs: HashSet<PathBuf>,
+    inputs: Vec<PathBuf>,
+    /// Where they really are, which matters only once an output exists.
+    real_inputs: OnceLock<HashSet<PathBuf>>,
 }
 
 impl Writer {
     pub fn protecting(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        Self { inputs: inputs.into_iter().filter_map(|path| fs::canonicalize(path).ok()).collect() }
+        let inputs = inputs.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        Self { inputs, real_inputs: OnceLock::new() }
     }
 
     /// The file that `path` leads to, unless that is an input.
     pub fn check(&self, path: &Path) -> Result<PathBuf, WriteError> {
         let real = destination(path);
-        if self.inputs.contains(&real) { Err(WriteError::Input(path.to_owned())) } else { Ok(real) }
+        let follow = || self.inputs.iter().filter_map(|it| fs::canonicalize(it).ok()).collect();
+        let is_input = real.exists() && self.real_inputs.get_or_init(follow).contains(&real);
+        if is_input { Err(WriteError::Input(path.to_owned())) } else { Ok(real) }
     }
 
     /// Replaces `path` in one step, so that a full disk or Ctrl-C leaves the old file whole.

@@ -112,7 +112,7 @@ impl<'a> Lifter<'a> {
             options,
             phase: PhaseKind::Main,
             locals: Default::default(),
-            values: values::Values::new(w, options.flush, forms),
+            values: values::Values::new(w, options, forms),
             registers,
             interface,
             bindings: bindings::Bindings::new(program)?,

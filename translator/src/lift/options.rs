@@ -36,6 +36,9 @@ pub struct Link {
 pub struct LiftOptions {
     /// How denormals are flushed.
     pub flush: Flush,
+    /// Spells out each flush where it stands, instead of calling one function. The module is then
+    /// over twice as large, but a driver has nothing to inline.
+    pub inline_flushes: bool,
     /// Precedes each instruction's code with an `OpLine` whose line is its number.
     pub lines: bool,
     /// What the stage before writes for each vertex. Inputs are then declared to match it, and read

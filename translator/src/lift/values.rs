@@ -4,8 +4,8 @@
 //! flush at all. A [`Value`] remembers each form that it has been converted to, and whether it can
 //! be a denormal, so that no cast or flush is emitted twice or for nothing.
 
-use super::Flush;
 use super::writer::{Arg, FLOAT, INT, Id, UINT, Writer};
+use super::{Flush, LiftOptions};
 use d3d11::Scalar;
 use spirv::Op;
 
@@ -61,14 +61,18 @@ pub struct Values<'a> {
     pub w: &'a Writer,
     flush: Flush,
     forms: &'a mut Vec<Forms>,
-    /// Constants that are declared at the first flush.
+    inlines_flushes: bool,
+    /// What the first flush declares: constants if it is inline, and else a function.
     flush_masks: [Id; 3],
+    flush_function: Id,
 }
 
 /// Making values.
 impl<'a> Values<'a> {
-    pub fn new(w: &'a Writer, flush: Flush, forms: &'a mut Vec<Forms>) -> Self {
-        let mut values = Self { w, flush, forms, flush_masks: [Id::NONE; 3] };
+    pub fn new(w: &'a Writer, options: &LiftOptions, forms: &'a mut Vec<Forms>) -> Self {
+        let (flush, inlines_flushes) = (options.flush, options.inline_flushes);
+        let (flush_masks, flush_function) = Default::default();
+        let mut values = Self { w, flush, forms, inlines_flushes, flush_masks, flush_function };
         values.forget();
         values
     }
@@ -203,8 +207,8 @@ impl Values<'_> {
             Kind::Mask => w.select(UINT, forms.truth, u32::MAX, 0),
             Kind::Unknown | Kind::Normal => w.bitcast(UINT, forms.float),
             Kind::Owed => {
-                self[value] = Forms::new(Kind::Normal);
-                self.flush_bits(w.bitcast(UINT, forms.float))
+                self[value] = self.flushed(value);
+                return self.bits(value);
             }
         };
         self[value].bits = bits;
@@ -214,7 +218,9 @@ impl Values<'_> {
     /// Its bits, as a float.
     pub fn float(&mut self, value: Value) -> Id {
         let forms = self[value];
-        if forms.float != Id::NONE && forms.kind != Kind::Owed {
+        if forms.kind == Kind::Owed {
+            return self.operand(value);
+        } else if forms.float != Id::NONE {
             return forms.float;
         }
         let float = match forms.kind {
@@ -245,18 +251,14 @@ impl Values<'_> {
 
     #[inline(never)]
     fn make_operand(&mut self, value: Value) -> Id {
-        let (w, Forms { kind, float, .. }) = (self.w, self[value]);
-        if kind == Kind::Owed {
-            let bits = self.flush_bits(w.bitcast(UINT, float));
-            let float = w.bitcast(FLOAT, bits);
-            self[value] = Forms { bits, float, flushed: float, ..Forms::new(Kind::Normal) };
-            return float;
+        if self[value].kind == Kind::Owed {
+            self[value] = self.flushed(value);
         }
         let flushed = if self.is_normal(value) || self.flush == Flush::Nothing {
             self.float(value)
         } else {
-            let bits = self.bits(value);
-            w.bitcast(FLOAT, self.flush_bits(bits))
+            let forms = self.flushed(value);
+            if forms.float == Id::NONE { self.w.bitcast(FLOAT, forms.bits) } else { forms.float }
         };
         self[value].flushed = flushed;
         flushed
@@ -276,15 +278,23 @@ impl Values<'_> {
         self[value].truth
     }
 
-    /// Clears the mantissa where the exponent is zero. It takes no comparison, which would look
-    /// like one of the shader's own to whatever probes the module.
+    /// Emits a flush. Inline code gives bits, and the function a float.
     #[inline(always)]
-    fn flush_bits(&mut self, bits: Id) -> Id {
-        let w = self.w;
-        if self.flush_masks[0] == Id::NONE {
-            self.flush_masks = [EXPONENT.id(w), MANTISSA.id(w), (!MANTISSA).id(w)];
+    fn flushed(&mut self, value: Value) -> Forms {
+        let (w, normal) = (self.w, Forms::new(Kind::Normal));
+        if self.inlines_flushes {
+            let Forms { kind, float, .. } = self[value];
+            let bits = if kind == Kind::Owed { w.bitcast(UINT, float) } else { self.bits(value) };
+            if self.flush_masks[0] == Id::NONE {
+                self.flush_masks = w.flush_masks();
+            }
+            return Forms { bits: w.flush_bits(bits, self.flush_masks), ..normal };
         }
-        w.and_min_or_and(bits, self.flush_masks)
+        if self.flush_function == Id::NONE {
+            self.flush_function = w.flush_function();
+        }
+        let float = w.binary(Op::FunctionCall, FLOAT, self.flush_function, self.unflushed(value));
+        Forms { float, flushed: float, ..normal }
     }
 }
 

@@ -131,20 +131,6 @@ impl Writer {
         self.glsl2(Glsl::UMin, UINT, a, b)
     }
 
-    /// `bits & (umin(bits & a, b) | c)`. Flushes are most of a module, so this writes in one step.
-    #[inline(always)]
-    #[rustfmt::skip]
-    pub fn and_min_or_and(&self, bits: Id, [a, b, c]: [Id; 3]) -> Id {
-        let [and, min, or, result] = std::array::from_fn(|_| self.id().0);
-        self.words(&[
-            head(Op::BitwiseAnd, 5), UINT.0, and, bits.0, a.0,
-            head(Op::ExtInst, 7), UINT.0, min, GLSL.0, Glsl::UMin as u32, and, b.0,
-            head(Op::BitwiseOr, 5), UINT.0, or, min, c.0,
-            head(Op::BitwiseAnd, 5), UINT.0, result, bits.0, or,
-        ]);
-        Id(result)
-    }
-
     /// Replaces the top `unused` bits with copies of the bit below them.
     pub fn extend_sign(&self, bits: Id, unused: impl Arg) -> Id {
         self.uint(Op::ShiftRightArithmetic, self.uint(Op::ShiftLeftLogical, bits, unused), unused)

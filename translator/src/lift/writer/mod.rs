@@ -3,6 +3,7 @@
 //! Every method takes `&self`, so that a lowering can be written as one nested expression.
 
 mod code;
+mod flush;
 mod globals;
 
 use rustc_hash::FxHashMap;
@@ -165,7 +166,7 @@ impl Writer {
             section.0.get_mut().clear();
         }
         self.decorations.0.get_mut().reserve(10 * instructions);
-        self.code.0.get_mut().reserve(128 * instructions);
+        self.code.0.get_mut().reserve(64 * instructions);
     }
 
     #[inline]

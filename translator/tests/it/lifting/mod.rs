@@ -88,8 +88,13 @@ fn arithmetic_is_written_step_by_step_and_may_not_be_fused() {
 #[test]
 fn a_value_is_flushed_once_and_only_if_it_may_be_a_denormal() {
     let flushes = |body, flush| {
-        let module = module(&pixel(body), &LiftOptions { flush, ..LiftOptions::default() });
-        find(&module, Op::BitwiseOr).len()
+        let [inline, calls] =
+            [(true, Op::BitwiseOr), (false, Op::FunctionCall)].map(|(inline_flushes, op)| {
+                let options = LiftOptions { flush, inline_flushes, ..LiftOptions::default() };
+                find(&module(&pixel(body), &options), op).len()
+            });
+        assert_eq!(inline, calls);
+        calls
     };
     let twice = "mul r0.x, v0.x, v0.x\n mul o0.x, r0.x, v0.x";
     let counts = [Flush::Everything, Flush::Operands, Flush::Nothing].map(|it| flushes(twice, it));

@@ -76,6 +76,7 @@ fn options(rng: &mut Rng) -> LiftOptions {
     };
     LiftOptions {
         flush: any(rng, &[Flush::Everything, Flush::Operands, Flush::Nothing]),
+        inline_flushes: rng.random(),
         lines: rng.random(),
         upstream: rng.random_bool(0.3).then(|| (0..3).map(|at| link(rng, at)).collect()),
         dual_source: rng.random(),

@@ -8,7 +8,7 @@ mod tessellation;
 
 use d3d11::*;
 use runtime::Job;
-use shaders::{Shader, lower};
+use shaders::{Shader, lower_with};
 use std::sync::Arc;
 
 const SIDE: u32 = 4;
@@ -36,6 +36,8 @@ struct Rig {
     scene: Scene<Arc<Shader>>,
     stages: Vec<Bound<Arc<Shader>>>,
     draw: Draw,
+    /// Whether denormals are flushed as in a check, and not as in a module that `lift` writes.
+    inline_flushes: bool,
 }
 
 impl Rig {
@@ -59,7 +61,7 @@ impl Rig {
             targets: [(0, Target { view, blend: None, write_mask: 15 })].into(),
             ..Draw::default()
         };
-        Self { scene, stages: listings.iter().map(bound).collect(), draw }
+        Self { scene, stages: listings.iter().map(bound).collect(), draw, inline_flushes: false }
     }
 
     /// Binds a slot of every stage.
@@ -88,7 +90,8 @@ impl Rig {
         scene
             .passes
             .push(Pass::Draw { stages: self.stages.clone(), draw: Box::new(self.draw.clone()) });
-        let scene = lower(&scene).unwrap_or_else(|error| panic!("{error}"));
+        let scene = lower_with(&scene, |it| it.inline_flushes = self.inline_flushes)
+            .unwrap_or_else(|error| panic!("{error}"));
         let results = crate::ENGINE.device().run(&[Job { scene: &scene, read: &[id] }]);
         bytemuck::pod_collect_to_vec(&results.unwrap_or_else(|error| panic!("{error}"))[0][0])
     }

@@ -133,3 +133,22 @@ fn a_bad_sample_index_does_no_harm() {
 fn inner_coverage_is_zero_without_conservative_rasterisation() {
     assert_eq!(shade("dcl_input vInnerCoverage\n utof o0.x, vInnerCoverage.x").row(0), [0.0; 4]);
 }
+
+#[test]
+fn denormals_are_flushed_by_a_call_as_they_are_inline() {
+    let flush = "ps_5_0
+        dcl_constantbuffer cb0[1], immediateIndexed
+        dcl_output o0.xyzw
+        mul r0.xy, cb0[0].xyxx, cb0[0].zwzz
+        max r0.z, cb0[0].x, l(-1.0)
+        mov r0.w, cb0[0].x
+        mov o0.xyzw, r0.xyzw
+        ret";
+    let mut rig = Rig::new(&[COVER, flush]);
+    rig.buffer("cb0", &[-1e-40_f32, 1e-20, 1e30, -1e-20]);
+    for inline_flushes in [false, true] {
+        rig.inline_flushes = inline_flushes;
+        let words = rig.read::<[u32; 4]>(ResourceId(0))[0];
+        assert_eq!(words, [-0.0, -0.0, -0.0, -1e-40].map(f32::to_bits));
+    }
+}
