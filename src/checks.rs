@@ -1,6 +1,9 @@
 //! Checks in one line, for a Rust project's own tests.
 
-use crate::report::terminal::{Errors, Summary};
+use crate::report::{
+    sweep::as_check,
+    terminal::{Errors, Summary},
+};
 use shaders::Source;
 use std::{
     env, fmt,
@@ -136,7 +139,7 @@ impl Sweep {
 
     /// Runs it.
     pub fn run(self) -> Result<Checked, Error> {
-        Ok(Checked(sweep::run(ENGINE.get()?, &self.path, &self.options, &())?.to_report()))
+        Ok(Checked(as_check(&sweep::run(ENGINE.get()?, &self.path, &self.options, &())?)))
     }
 }
 

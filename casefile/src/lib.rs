@@ -15,6 +15,7 @@ mod holdings;
 mod init;
 mod limits;
 mod model;
+mod number;
 mod plan;
 mod project;
 mod record;

@@ -19,7 +19,6 @@
 
 #![forbid(unsafe_code)]
 
-mod block;
 mod comparison;
 mod statistics;
 mod tolerance;

@@ -28,9 +28,10 @@ mod texture;
 mod value;
 
 pub use alu::scalar;
+pub use code::REGISTERS;
 pub use error::Error;
 pub use fetch::{fetch_index, fetch_vertex, fetched_record};
-pub use machine::{ClassInstance, Inputs, Interpreter, Outputs, Quad, REGISTERS};
+pub use machine::{ClassInstance, Inputs, Interpreter, Outputs, Quad};
 pub use memory::{Hazard, HazardKind, Written};
 pub use observer::{Branch, FirstNonFinite, Observer, Read, Step, StepRecorder, Value};
 pub use texture::{Image, Level, Lookup, Texels, Window, outside, sample_position};

@@ -16,7 +16,6 @@ const NOTES: [(Doubt, &str); 2] = [
     (Doubt::Round, "round six-decimal literals were taken at face value"),
 ];
 
-/// Assemble a listing from `disasm`, FXC or 3Dmigoto into a container
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity asm shader.asm -o shader.cso

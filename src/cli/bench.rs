@@ -16,10 +16,6 @@ use verify::{
     engine::Engine,
 };
 
-/// Time the ports of cases, and hold their times and pictures against a saved baseline
-///
-/// Exits 1 if `check` would, or if a picture changed, an error grew or a port got slower. A port's time is judged
-/// relative to its original's in the same run, so the speed of the machine cancels out.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity bench corpus/dust corpus/plane --save baseline.json

@@ -4,7 +4,6 @@ use super::{Cli, Outcome, output::Console};
 use clap::CommandFactory;
 use verify::Verdict;
 
-/// Print a completion script for a shell
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  dxparity completions bash > ~/.local/share/bash-completion/completions/dxparity"

@@ -24,7 +24,6 @@ impl DeviceArgs {
     }
 }
 
-/// List the Vulkan devices, and what each one lacks
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity devices

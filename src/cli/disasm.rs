@@ -10,7 +10,6 @@ use std::path::PathBuf;
 use translator::Dxbc;
 use verify::Verdict;
 
-/// List a shader as FXC does, but with every literal exact
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity disasm shader.cso

@@ -6,7 +6,6 @@ use dxparity::report::terminal::Tables;
 use std::path::PathBuf;
 use verify::{Verdict, inspect::Inspection};
 
-/// Describe a shader: hashes, signatures, bindings, and every constant with its bits
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity inspect shader.cso

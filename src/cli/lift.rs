@@ -15,7 +15,6 @@ use std::path::PathBuf;
 use translator::{LiftOptions, ParseError};
 use verify::Verdict;
 
-/// Translate bytecode to SPIR-V, with every constant's bits intact
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity lift shader.cso -o shader.spv

@@ -48,21 +48,45 @@ struct Cli {
     json: bool,
 }
 
+// Only the command that runs has its options built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Check ports against their originals
     Check(Box<check::Args>),
+    /// Property-test a case over the ranges of its inputs
     Sweep(Box<sweep::Args>),
+    /// Run one shader, or one side of a case, and show what it computes
     Run(Box<run::Args>),
+    /// Write a case file from shaders or a frame dump, or a project file for two folders
     Init(Box<init::Args>),
+    /// Write bytecode as HLSL, WGSL or GLSL, and check the result against it
     Decompile(decompile::Args),
+    /// Translate bytecode to SPIR-V, with every constant's bits intact
     Lift(lift::Args),
+    /// List a shader as FXC does, but with every literal exact
     Disasm(disasm::Args),
+    /// Assemble a listing from `disasm`, FXC or 3Dmigoto into a container
     Asm(asm::Args),
+    /// Describe a shader: hashes, signatures, bindings, and every constant with its bits
     Inspect(inspect::Args),
+    /// Compare two images, such as readbacks from real Direct3D
+    ///
+    /// Each may be a DDS, KTX2, PNG or EXR file. All mips and layers are compared, as a shader would
+    /// read them. A sample passes if it meets any one of the limits; with none, it must be equal. NaN
+    /// against a number never passes. An integer is held to the absolute limit alone, and so is stencil,
+    /// which is compared as alpha.
     Diff(diff::Args),
+    /// Time the ports of cases, and hold their times and pictures against a saved baseline
+    ///
+    /// Exits 1 if `check` would, or if a picture changed, an error grew or a port got slower. A port's time is judged
+    /// relative to its original's in the same run, so the speed of the machine cancels out.
     Bench(Box<bench::Args>),
+    /// List the Vulkan devices, and what each one lacks
     Devices(devices::Args),
+    /// Print the JSON Schema of case files, project files or reports
     Schema(schema::Args),
+    /// Print a completion script for a shell
     Completions(completions::Args),
 }
 

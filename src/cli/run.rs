@@ -13,7 +13,6 @@ use verify::{
     run::{Error, Focus, Job},
 };
 
-/// Run one shader, or one side of a case, and show what it computes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity run shader.cso --set \"cb0[2]=1.5,0x3f800000,7u,-3i\" --pixel 0,0

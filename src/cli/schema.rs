@@ -3,7 +3,6 @@
 use super::{Outcome, check, output::Console};
 use verify::Verdict;
 
-/// Print the JSON Schema of case files, project files or reports
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   dxparity schema case > case.schema.json

@@ -20,7 +20,6 @@ use verify::{
     sweep::{self, Effort, Monitor, Options, Shard, SweepReport},
 };
 
-/// Property-test a case over the ranges of its inputs
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity sweep corpus/dust                        the sweeps that the case declares
@@ -144,7 +143,7 @@ impl Args {
     fn write(&self, mut files: Reports, report: &SweepReport) -> Fallible<()> {
         let inputs = report.inputs.iter().map(|input| Path::new(&input.path));
         let writer = Writer::protecting(inputs.chain(self.merge.iter().map(PathBuf::as_path)));
-        let mut common = report.to_report();
+        let mut common = dxparity::report::sweep::as_check(report);
         let merged = self.merge.iter().map(|path| verify::report::Input::read(path));
         common.cases[0].inputs.extend(merged.collect::<Result<Vec<_>, _>>()?);
         files.add(0, &mut common.cases[0])?;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use std::fmt::{self, Display, Formatter};
 use verify::{
     Verdict,
-    bench::{self, Change, Comparable, Comparison, Platform, Record, Times},
+    bench::{self, Change, Comparable, Comparison, Platform, Record, Times, listed},
 };
 
 /// Against a ratio with a wider interval, even a slowdown of a quarter may go unproven.
@@ -175,8 +175,26 @@ impl Entry {
         if ratio.width() > WIDE && self.comparison.changes.is_empty() {
             lines.push("  the ratio is too vague for a good baseline; raise --time".into());
         }
-        lines.extend(self.comparison.changes.iter().map(|change| format!("  ! {change}")));
+        lines.extend(
+            self.comparison.changes.iter().map(|change| format!("  ! {}", describe(change))),
+        );
         lines.push(String::new());
         lines
+    }
+}
+
+fn describe(change: &Change) -> String {
+    match change {
+        Change::PictureChanged { side, runs } => {
+            format!("the picture changed: the {side}'s, in {}", listed(runs))
+        }
+        Change::ErrorGrew { runs, first } => {
+            format!("the error grew, in {}: {first}", listed(runs))
+        }
+        Change::Slower { factor } => format!("it got slower: {factor} times the baseline"),
+        Change::TooNoisy { factor } => {
+            format!("too noisy to tell: {factor} times the baseline; raise --time")
+        }
+        Change::NotCompared { reason } => format!("not compared: {reason}"),
     }
 }

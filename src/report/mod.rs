@@ -4,6 +4,7 @@ pub mod bench;
 pub mod diff;
 mod document;
 mod folder;
+mod generated;
 mod html;
 mod junit;
 mod markdown;
@@ -12,6 +13,7 @@ mod outline;
 mod pictures;
 mod private;
 mod proof;
+pub mod sweep;
 pub mod terminal;
 
 pub use document::{Document, schema};

@@ -1,13 +1,14 @@
 //! What every summary of a report says: each case's standing, in order of gravity, and why.
 
-use super::proof;
-use diff::Real;
+use super::{generated::GeneratedText, proof};
+use diff::{Real, Tolerances};
 use std::{cmp::Reverse, fmt};
 use verify::{
     Verdict,
+    judge::FLOOR_ULPS,
     report::{CaseReport, PortReport, Report, RunReport},
     sweep::DomainMap,
-    verdict::Reason,
+    verdict::{Basis, Reason},
 };
 
 /// A verdict, or none because the case or port was skipped.
@@ -109,7 +110,8 @@ pub fn explanations(case: &CaseReport) -> String {
     let runs = ports.flat_map(|port| port.runs.iter().map(move |run| (port, run)));
     let differing = runs.filter(|(_, run)| run.conclusion.verdict == Verdict::Different);
     let explained = differing.filter_map(|(port, run)| {
-        let input = run.generated.as_ref().map(ToString::to_string).unwrap_or_default();
+        let input =
+            run.generated.as_ref().map(|it| GeneratedText(it).to_string()).unwrap_or_default();
         let lines = format!("{}{input}", run.explanation);
         (!lines.is_empty()).then(|| format!("{}, {}:\n{lines}", port.name, run.name))
     });
@@ -189,5 +191,17 @@ fn deviation<'a>(runs: impl IntoIterator<Item = &'a RunReport>) -> String {
     match deviations.reduce(f64::max) {
         Some(greatest) => format!("deviates by up to {}", Real(greatest)),
         None => "no deviation".into(),
+    }
+}
+
+/// A tolerance, and where it came from.
+pub fn basis(basis: Basis) -> String {
+    match basis {
+        Basis::Stated(Tolerances { rgb, alpha }) if rgb == alpha => format!("stated, {rgb}"),
+        Basis::Stated(Tolerances { rgb, alpha }) => format!("stated, RGB {rgb}, alpha {alpha}"),
+        Basis::Measured { widest, .. } if widest > 0.0 => {
+            format!("measured, at most {} relative", Real(widest))
+        }
+        Basis::Measured { .. } => format!("measured, at most {FLOOR_ULPS} ULP"),
     }
 }

@@ -43,6 +43,7 @@ pub mod limits;
 mod listing;
 mod opcode;
 mod program;
+mod scan;
 
 pub use assembler::{
     AssembleError, Assembly, Doubt, Interval, Problem, Warning, assemble, assemble_with_warnings,
@@ -54,3 +55,4 @@ pub use lift::{LiftError, LiftOptions, lift};
 pub use listing::Literal;
 pub use opcode::*;
 pub use program::*;
+pub use scan::{byte_arrays, find_containers};

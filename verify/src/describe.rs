@@ -2,7 +2,23 @@
 
 use decompiler::{Excerpts, Language, Named};
 use ir::{Op, Program, Value};
-use shaders::Names;
+use shaders::{Names, Shader};
+use std::path::Path;
+
+/// One side of a proof.
+pub struct ProofSide<'a> {
+    /// The shader.
+    pub shader: &'a Shader,
+    /// The program that the prover was given for it.
+    pub program: &'a Program,
+    /// What that program's inputs, outputs and places are called.
+    pub names: &'a Names<'a>,
+}
+
+/// The last part of a path, on one line.
+pub fn file_name(path: &str) -> String {
+    Path::new(path).file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
+}
 
 /// As much of `value` as fits on a line. The nodes of `focus` get more of that room than others.
 pub fn expression(program: &Program, names: &Names, value: Value, focus: &[Value]) -> String {

@@ -5,8 +5,8 @@ use crate::{
     Against, Channels, Limits, Measurement, Overrides, Quantity, Result, Side, Sides, Statistic,
     document::Text,
     formula::{Expression, Formula, Inputs},
+    number::Number,
     plan::runs::matching,
-    record::Number,
     resolve::{self, Scope, reals},
     syntax::{Measure, MeasureKind as Kind},
 };

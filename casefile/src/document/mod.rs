@@ -8,7 +8,7 @@ pub use key::*;
 pub use table::*;
 pub use word::*;
 
-use crate::{Error, Result, limits, record::Number};
+use crate::{Error, Result, limits, number::Number};
 use std::{
     fmt::Display,
     hash::{DefaultHasher, Hash, Hasher},

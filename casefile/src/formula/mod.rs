@@ -16,7 +16,7 @@ use crate::{
     Result,
     document::{FilePlace, Key, Kind, Node},
     error::Cause,
-    record::Number,
+    number::Number,
 };
 use schemars::{Schema, SchemaGenerator, json_schema};
 use smallvec::{SmallVec, smallvec};

@@ -1,6 +1,6 @@
 //! One number of a record, in its real format.
 
-use crate::{error::Cause, record::Number};
+use crate::{error::Cause, number::Number};
 use d3d11::{Channel, Scalar};
 use std::fmt;
 

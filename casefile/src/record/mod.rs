@@ -2,12 +2,10 @@
 
 mod component;
 mod field_type;
-mod number;
 mod packing;
 
 pub use component::{Component, Encoding};
 pub(crate) use field_type::FieldType;
-pub(crate) use number::Number;
 pub(crate) use packing::{Packer, Packing};
 
 use d3d11::{Bytes, Format};

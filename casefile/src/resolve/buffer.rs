@@ -10,7 +10,7 @@ use crate::{
     document::{FilePlace, Key, Kind, Node, Text},
     formula::{Formula, Inputs},
     limits,
-    record::Number,
+    number::Number,
     syntax::{BUFFER_SOURCES, Buffer},
 };
 

@@ -2,7 +2,7 @@
 
 use crate::{
     Component, Error, Field, Layout, Result, limits,
-    record::Number,
+    number::Number,
     record::{component_name, split_component},
 };
 use csv::{ReaderBuilder, StringRecord, Trim};

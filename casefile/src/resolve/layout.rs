@@ -6,7 +6,7 @@ use crate::{
     document::{FilePlace, Key, Node, Text},
     formula::Formula,
     limits,
-    record::Number,
+    number::Number,
     record::{FieldType, Packer, Packing, split_component},
     syntax::{Buffer, Constant, ONLY_FIELD},
 };

@@ -7,8 +7,8 @@ use crate::{
     error::{Cause, unknown},
     formula::{BoundFormula, Expression, Formula, Inputs, Value},
     limits,
+    number::Number,
     plan::Plan,
-    record::Number,
 };
 use smallvec::smallvec;
 use std::{

@@ -11,7 +11,7 @@ use crate::{
     error::Cause,
     formula::{Formula, Inputs},
     limits,
-    record::Number,
+    number::Number,
     record::{FieldType, Packer, Packing},
     syntax::{self, PIN_KEYS, Pin, RAW_KEYS, TEXTURE_SOURCES},
 };

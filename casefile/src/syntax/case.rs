@@ -7,7 +7,7 @@ use crate::{
     Channels, Expect, Label, Mark, Result,
     document::{Key, Kind, Named, Node, Text, table},
     formula::Formula,
-    record::Number,
+    number::Number,
 };
 use schemars::{Schema, SchemaGenerator, json_schema};
 

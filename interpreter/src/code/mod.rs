@@ -13,6 +13,9 @@ use crate::Error;
 use d3d11::Stage;
 use translator::{Barrier, Family, InfoType, Instruction, Opcode, Program, Role, ValueType};
 
+/// How many `v#` there are, and how many `o#`.
+pub const REGISTERS: usize = 32;
+
 /// A prepared shader.
 #[derive(Clone)]
 pub struct Code {

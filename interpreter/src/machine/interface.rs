@@ -1,9 +1,7 @@
 //! What goes into an invocation, and what comes out.
 
+use crate::code::REGISTERS;
 use crate::{Undefined, Vector};
-
-/// How many `v#` there are, and how many `o#`.
-pub const REGISTERS: usize = 32;
 
 /// The inputs of a vertex or pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ mod region;
 mod run;
 mod sampling;
 
-pub use interface::{ClassInstance, Inputs, Outputs, Quad, REGISTERS};
+pub use interface::{ClassInstance, Inputs, Outputs, Quad};
 
 use crate::{
     Error, Hazard, Observer, Reason, Step, Undefined, Written,

@@ -11,11 +11,10 @@ pub use state::{cull_mode, front_face, viewport};
 use crate::{
     Error, Result,
     cache::Cache,
-    shader::{Shader, descriptor_type, set_of},
+    shader::{Shader, descriptor_type, set_of, stage_flag},
     vulkan::{Context, Owned, lock},
 };
 use ash::vk;
-use d3d11::Stage;
 use std::{
     ffi::CString,
     sync::{Arc, Mutex, OnceLock},
@@ -144,15 +143,4 @@ fn set_layout(
     // SAFETY: the bindings are distinct.
     let layout = unsafe { context.create_descriptor_set_layout(&info, None) }?;
     Ok(context.own(layout, ash::Device::destroy_descriptor_set_layout))
-}
-
-pub fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
-    match stage {
-        Stage::Vertex => vk::ShaderStageFlags::VERTEX,
-        Stage::Hull => vk::ShaderStageFlags::TESSELLATION_CONTROL,
-        Stage::Domain => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
-        Stage::Geometry => vk::ShaderStageFlags::GEOMETRY,
-        Stage::Pixel => vk::ShaderStageFlags::FRAGMENT,
-        Stage::Compute => vk::ShaderStageFlags::COMPUTE,
-    }
 }

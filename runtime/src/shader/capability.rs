@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Result,
-    pipeline::stage_flag,
+    shader::stage_flag,
     vulkan::{Feature, Physical},
 };
 use ash::vk::SubgroupFeatureFlags as Subgroups;

@@ -29,7 +29,6 @@ use verify::{
     verdict::Policy,
 };
 
-/// Check ports against their originals
 #[derive(clap::Args)]
 #[command(
     override_usage = "dxparity check [OPTIONS] ORIGINAL PORT

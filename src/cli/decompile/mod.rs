@@ -24,7 +24,6 @@ const GLSL_STAGES: [(&str, Stage); 3] =
     [("vert", Stage::Vertex), ("frag", Stage::Pixel), ("comp", Stage::Compute)];
 const ZERO_BASES: [&str; 4] = ["--set", "base_vertex=0", "--set", "base_instance=0"];
 
-/// Write bytecode as HLSL, WGSL or GLSL, and check the result against it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity decompile shader.cso -o port.hlsl        or port.wgsl, port.frag, port.vert, port.comp

@@ -19,12 +19,6 @@ use rayon::prelude::*;
 use std::{ops::Range, path::PathBuf};
 use verify::Verdict;
 
-/// Compare two images, such as readbacks from real Direct3D
-///
-/// Each may be a DDS, KTX2, PNG or EXR file. All mips and layers are compared, as a shader would
-/// read them. A sample passes if it meets any one of the limits; with none, it must be equal. NaN
-/// against a number never passes. An integer is held to the absolute limit alone, and so is stencil,
-/// which is compared as alpha.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity diff warp.dds port.exr --absolute 0.005

@@ -14,7 +14,6 @@ use serde_json::json;
 use std::path::{Path, PathBuf};
 use verify::{Verdict, report::command_line};
 
-/// Write a case file from shaders or a frame dump, or a project file for two folders
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   dxparity init water.vs.dxbc water.ps.dxbc --port water.wgsl -o water

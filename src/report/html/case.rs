@@ -9,6 +9,7 @@ use super::{
     picture_id, source,
 };
 use crate::report::{
+    generated::GeneratedText,
     markup::{Element, element},
     outline::{Standing, port_headline, run_headline},
     proof,
@@ -127,7 +128,7 @@ fn run(place: Place, run: &RunReport, exhibits: &KeptPictures) -> Element {
         .children(description(run.description.as_deref()))
         .children(notes(&run.conclusion.reasons))
         .children(passage(&run.explanation))
-        .children(run.generated.as_ref().and_then(passage))
+        .children(run.generated.as_ref().and_then(|it| passage(&GeneratedText(it))))
         .children(first)
         .children(absent)
         .children(listing::sections(run, listings.range(places).map(|(_, listing)| listing)))

@@ -1,10 +1,13 @@
 //! The statistics of a run's outputs.
 
 use super::parts::{row, table};
-use crate::report::markup::{Element, element};
+use crate::report::{
+    markup::{Element, element},
+    outline::basis,
+};
 use diff::{Bin, Census, ChannelStatistics, Real, Sides};
 use std::ops::Range;
-use verify::judge::Finding;
+use verify::verdict::Finding;
 
 const TITLES: &[&str] =
     &["Output", "Over tolerance", "Maximum", "Mean", "RMSE", "ULP", "Changed", "Also", "Tolerance"];
@@ -64,7 +67,7 @@ impl<'a> Group<'a> {
             self.statistics.max_ulps.to_string(),
             if self.output.vertex { String::new() } else { format!("{original} / {port}") },
             self.remarks().join(", "),
-            self.output.tolerance.to_string(),
+            basis(self.output.tolerance),
         ])
         .class(if over > 0 { "over" } else { "" })
     }

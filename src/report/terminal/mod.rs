@@ -18,7 +18,8 @@ use super::{
     outline::{Standing, by_gravity, device, proved_ports, tally},
     proof,
 };
-use page::{Page, count};
+use page::Page;
+pub(super) use page::count;
 use std::{cmp::Reverse, fmt};
 use verify::{
     Verdict,

@@ -1,9 +1,10 @@
 //! The figures of the outputs.
 
 use super::page::{Page, count};
+use crate::report::outline::basis;
 use diff::{ChannelStatistics, Real, Sample};
 use std::fmt;
-use verify::{judge::Finding, verdict::Conclusion};
+use verify::verdict::{Conclusion, Finding};
 
 /// The outputs that get lines of their own.
 const LISTED: usize = 4;
@@ -48,7 +49,10 @@ pub fn differences(page: &mut Page, outputs: &[Finding]) -> fmt::Result {
         } else {
             ("pixels", format!("({x}, {y}).{}", worst.channel_name()))
         };
-        page.line(format_args!("{name}: {over} of {all} {unit} over tolerance ({tolerance})"))?;
+        page.line(format_args!(
+            "{name}: {over} of {all} {unit} over tolerance ({})",
+            basis(*tolerance)
+        ))?;
         let page = &mut page.indented();
         let by =
             if deviation.0.is_finite() { format!(", off by {deviation}") } else { String::new() };
@@ -67,7 +71,7 @@ pub fn agreements<'a>(page: &mut Page, outputs: impl Iterator<Item = &'a Finding
             if output.vertex { "vertex outputs".into() } else { without_frame(&output.name) };
         match merged.iter_mut().find(|(known, _)| known.name == name) {
             Some((known, varies)) => {
-                *varies |= matches!(output.tolerance, verify::judge::Basis::Stated(_))
+                *varies |= matches!(output.tolerance, verify::verdict::Basis::Stated(_))
                     && known.tolerance != output.tolerance;
                 known.merge(output);
             }
@@ -94,7 +98,7 @@ pub fn agreements<'a>(page: &mut Page, outputs: impl Iterator<Item = &'a Finding
         if statistics.is_identical() {
             page.line(format_args!("{name}: {result}"))?;
         } else {
-            page.line(format_args!("{name}: {result} (tolerance {tolerance}{scope})"))?;
+            page.line(format_args!("{name}: {result} (tolerance {}{scope})", basis(*tolerance)))?;
         }
         remarks(&mut page.indented(), output)?;
     }

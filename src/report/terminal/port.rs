@@ -4,7 +4,7 @@ use super::{
     heading, output,
     page::{Page, count},
 };
-use crate::report::{outline::Standing, proof};
+use crate::report::{generated::GeneratedText, outline::Standing, proof};
 use casefile::ONLY_RUN;
 use serde_json::json;
 use shaders::{BindingReason, changes_meaning};
@@ -95,7 +95,7 @@ fn guesses(port: &PortReport, shader: &ShaderReport) -> Option<String> {
 fn difference(page: &mut Page, first: &RunReport) -> fmt::Result {
     first.conclusion.reasons.iter().try_for_each(|reason| page.hanging(reason))?;
     page.block(&first.explanation)?;
-    first.generated.iter().try_for_each(|generated| page.block(generated))?;
+    first.generated.iter().try_for_each(|generated| page.block(GeneratedText(generated)))?;
     output::differences(page, &first.conclusion.outputs)
 }
 
@@ -115,7 +115,7 @@ fn agreement(page: &mut Page, port: &PortReport) -> fmt::Result {
     port.runs
         .iter()
         .flat_map(|run| &run.generated)
-        .try_for_each(|generated| page.block(generated))?;
+        .try_for_each(|generated| page.block(GeneratedText(generated)))?;
     port.runs.iter().try_for_each(|run| page.block(&run.explanation))?;
 
     let [full, identities, empty] =

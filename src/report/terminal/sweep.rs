@@ -4,7 +4,7 @@ use super::{
     heading, output,
     page::{Page, count},
 };
-use crate::report::outline::map_title;
+use crate::report::{outline::map_title, sweep::trial};
 use std::{collections::BTreeSet, fmt};
 use verify::{
     Verdict,
@@ -74,8 +74,8 @@ fn sweep(page: &mut Page, sweep: &SweepResult) -> fmt::Result {
     for claim in right.into_iter().chain(wrong) {
         let state = match (&claim.failure, &claim.reason) {
             (_, Some(reason)) => format!("INCONCLUSIVE: {reason}"),
-            (Some(failure), _) if claim.wrong => format!("caught at {failure}"),
-            (Some(failure), _) => format!("FAILS at {failure}"),
+            (Some(failure), _) if claim.wrong => format!("caught at {}", trial(failure)),
+            (Some(failure), _) => format!("FAILS at {}", trial(failure)),
             (None, None) if claim.unsettled > 0 => {
                 format!(
                     "holds in {}; {} more could not be judged",
@@ -99,7 +99,7 @@ fn sweep(page: &mut Page, sweep: &SweepResult) -> fmt::Result {
 
 fn failure(page: &mut Page, failure: &Failure) -> fmt::Result {
     if !failure.confirmed {
-        page.line(format_args!("at {failure}"))?;
+        page.line(format_args!("at {}", trial(failure)))?;
     }
     let conclusion = &failure.evidence.conclusion;
     conclusion.reasons.iter().try_for_each(|reason| page.hanging(reason))?;

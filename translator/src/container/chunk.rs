@@ -4,7 +4,7 @@ use super::checksum::checksum;
 use crate::{Fault, Named, ParseError, Place, limits};
 use std::{iter::StepBy, ops::Range};
 
-pub(super) const MAGIC: &[u8; 4] = b"DXBC";
+pub const MAGIC: &[u8; 4] = b"DXBC";
 const CHECKSUM: Range<usize> = 4..20;
 const HEADER_BYTES: usize = 32;
 
@@ -83,7 +83,7 @@ fn words<const N: usize>(bytes: &[u8], at: usize) -> Option<[u32; N]> {
 
 /// A container whose header is sound, without any bytes that follow it.
 #[derive(Clone, Copy)]
-pub(super) struct Container<'a> {
+pub struct Container<'a> {
     pub bytes: &'a [u8],
     chunk_count: usize,
 }
@@ -132,6 +132,11 @@ impl<'a> Container<'a> {
         let payload = self.bytes[offset..].get(..size as usize)?;
         Some(Chunk { tag: tag.to_le_bytes(), offset, payload })
     }
+}
+
+/// The chunks of a container, without decoding any. What is no container has none.
+pub fn chunks(bytes: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
+    Container::new(bytes).into_iter().flat_map(Container::chunks).flatten()
 }
 
 /// A container of these tags and payloads, with a right checksum.

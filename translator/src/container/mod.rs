@@ -4,16 +4,14 @@ mod checksum;
 mod chunk;
 mod features;
 mod reflection;
-mod scan;
 mod signature;
 
-pub use chunk::Chunk;
+pub use chunk::{Chunk, chunks};
 pub use reflection::*;
-pub use scan::{byte_arrays, find_containers};
 pub use signature::*;
 
 use crate::{ParseError, Program, decode, encode};
-use chunk::Container;
+pub(crate) use chunk::{Container, MAGIC};
 use std::sync::Arc;
 
 /// A parsed shader. Its `Display` is its listing.
@@ -71,7 +69,7 @@ impl Dxbc {
 
     /// The chunks of the container that it was parsed from.
     pub fn chunks(&self) -> impl Iterator<Item = Chunk<'_>> {
-        self.container().into_iter().flat_map(Container::chunks).flatten()
+        chunks(self.source.as_deref().unwrap_or_default())
     }
 
     /// Whether the container that it was parsed from has the right checksum.

@@ -3,7 +3,6 @@
 use super::{Baseline, Deviations, Interval, Platform, Record, RunRecord};
 use crate::Verdict;
 use serde::Serialize;
-use std::fmt;
 
 /// How much of a baseline holds on another platform. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -53,24 +52,6 @@ impl Change {
         match self {
             Self::TooNoisy { .. } | Self::NotCompared { .. } => Verdict::Inconclusive,
             _ => Verdict::Different,
-        }
-    }
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::PictureChanged { side, runs } => {
-                write!(f, "the picture changed: the {side}'s, in {}", listed(runs))
-            }
-            Self::ErrorGrew { runs, first } => {
-                write!(f, "the error grew, in {}: {first}", listed(runs))
-            }
-            Self::Slower { factor } => write!(f, "it got slower: {factor} times the baseline"),
-            Self::TooNoisy { factor } => {
-                write!(f, "too noisy to tell: {factor} times the baseline; raise --time")
-            }
-            Self::NotCompared { reason } => write!(f, "not compared: {reason}"),
         }
     }
 }
@@ -168,7 +149,8 @@ fn slowdown(factor: Interval, threshold: f64) -> Option<Change> {
     }
 }
 
-fn listed(runs: &[String]) -> String {
+/// Names some runs in a sentence.
+pub fn listed(runs: &[String]) -> String {
     match runs {
         [] => "no run".into(),
         [run] => format!("run `{run}`"),

@@ -12,14 +12,14 @@ mod tests;
 mod timing;
 
 pub use baseline::{Baseline, BaselineError, Platform};
-pub use change::{Change, Comparable, Comparison};
+pub use change::{Change, Comparable, Comparison, listed};
 pub use interval::Interval;
 pub use record::{Deviations, Record, RunRecord, Times};
 
 use crate::{
     case::{self, Ports},
     engine::Engine,
-    judge,
+    judge::{self, Plane},
     report::{CaseReport, RunReport},
 };
 use casefile::{Case, Expect, Setup, Side};
@@ -85,7 +85,11 @@ fn measure_case(engine: &Engine, path: &Path, options: &Options) -> Result<Measu
         let name = &case.ports[timed.port].name;
         ports.extend(enter(Side::Port(timed.port), name)?.map(|port| (name, port)));
     }
-    let terms = case::Options { ports: options.ports.clone(), ..case::Options::default() };
+    let terms = case::Options {
+        ports: options.ports.clone(),
+        skips_explanations: true,
+        ..case::Options::default()
+    };
     let check = case::check_chosen(engine, &case, &chosen, &terms);
 
     let mut records = Vec::new();
@@ -118,13 +122,13 @@ fn record_run(
     report: &RunReport,
     setups: [&Arc<Setup>; 2],
 ) -> Result<RunRecord, case::Error> {
-    let hashes = || {
-        let sides = judge::observe(engine, setups.map(Arc::clone), &judge::Options::default())?;
-        Ok::<Vec<_>, case::Error>(sides.iter().map(record::hash_outputs).collect())
-    };
-    let (first, again) = (hashes()?, hashes()?);
-    let [original_hash, port_hash] =
-        [0, 1].map(|at| (first[at] == again[at]).then(|| first[at].clone()));
+    let draw = || judge::observe(engine, setups.map(Arc::clone), &judge::Options::default());
+    let (first, again) = (draw()?, draw()?);
+    let [original_hash, port_hash] = [0, 1].map(|at| {
+        let hash = record::hash_outputs(&first[at]);
+        let [planes, later] = [&first, &again].map(|it| it[at].planes.iter().map(Plane::texels));
+        (planes.eq(later) || record::hash_outputs(&again[at]) == hash).then_some(hash)
+    });
     Ok(RunRecord {
         name: report.name.clone(),
         verdict: report.conclusion.verdict,

@@ -1,12 +1,9 @@
 //! What a bench notes about one port.
 
 use super::Interval;
-use crate::{
-    Verdict,
-    judge::{Finding, Observed},
-};
+use crate::{Verdict, judge::Observed, verdict::Finding};
 use casefile::Setup;
-use d3d11::Scalar;
+use d3d11::{Scalar, Texel};
 use diff::Real;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -82,6 +79,9 @@ impl Deviations {
     }
 }
 
+/// The texels that are hashed at a time, which stay in the processor's cache.
+const HASHED_TEXELS: usize = 1024;
+
 /// A hash of all that a side wrote and Direct3D defines. As in a check, NaN is NaN and −0 is +0.
 pub(super) fn hash_outputs(side: &Observed) -> String {
     let mut hash = Sha256::new();
@@ -93,10 +93,11 @@ pub(super) fn hash_outputs(side: &Observed) -> String {
             value if value.is_nan() => u32::MAX,
             value => (value + 0.0).to_bits(),
         };
-        let words = plane.texels().as_flattened().iter().enumerate();
-        let words: Vec<_> = words.map(|(at, &word)| plain(at % 4, word).to_le_bytes()).collect();
         hash.update(format!("{} {}x{}\n", plane.name, plane.width, plane.height()));
-        hash.update(words.as_flattened());
+        for texels in plane.texels().chunks(HASHED_TEXELS) {
+            let bytes = |texel: &Texel| [0, 1, 2, 3].map(|at| plain(at, texel[at]).to_le_bytes());
+            hash.update(Vec::from_iter(texels.iter().map(bytes)).as_flattened().as_flattened());
+        }
     }
     shaders::hex(&hash.finalize())
 }

@@ -2,7 +2,7 @@
 
 use super::align::{self, Alignment, Focus};
 use super::shading::{MAX_OVERDRAW, Shading};
-use super::{Error, Explanation, Location, Part, quote, records, state, threads};
+use super::{Error, Explanation, Location, Part, records, state, threads};
 use super::{describe::Traced, edits::upstream_suspects, passes::Difference};
 use crate::engine::Engine;
 use crate::judge::{PlaneKind, Trial};
@@ -176,7 +176,7 @@ impl<'a> Inquiry<'a> {
         let [original, port] = self.sides.each_ref().map(|side| side.scene.passes[0].stages());
         for own in port.iter().filter(|it| Stage::Vertex < it.stage && it.stage < Stage::Pixel) {
             if original.iter().all(|theirs| theirs.shader.sha256() != own.shader.sha256()) {
-                let (stage, file) = (own.stage, quote::file_name(own.shader.name()));
+                let (stage, file) = (own.stage, crate::describe::file_name(own.shader.name()));
                 explanation.notes.push(format!(
                     "The cause may be in the {stage} shader {file}, which is not traced."
                 ));

@@ -23,7 +23,6 @@ mod threads;
 
 pub use explanation::*;
 pub use places::Case;
-pub(crate) use quote::file_name;
 
 use crate::engine::{self, Engine};
 use crate::judge::{Ruling, Trial};

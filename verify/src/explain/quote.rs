@@ -1,9 +1,9 @@
 //! Quotes the code at a site.
 
 use super::Code;
+use crate::describe::file_name;
 use shaders::dataflow::Site;
 use shaders::{Language, Shader};
-use std::path::Path;
 
 /// The most letters quoted of a line.
 const WIDTH: usize = 120;
@@ -46,8 +46,4 @@ fn source_line(shader: &Shader, file: &str, line: u32) -> Option<String> {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,
     })
-}
-
-pub fn file_name(path: &str) -> String {
-    Path::new(path).file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
 }

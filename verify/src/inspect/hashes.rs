@@ -1,12 +1,12 @@
 //! The hashes that tools name a shader by.
 
+use crc::{Crc, Table};
 use serde::Serialize;
-use translator::Dxbc;
 
 /// The chunks that 3Dmigoto's `bytecode` hash covers: the program and its signatures.
 const CODE_CHUNKS: [&[u8; 4]; 9] =
     [b"SHDR", b"SHEX", b"ISGN", b"ISG1", b"PCSG", b"PSG1", b"OSGN", b"OSG5", b"OSG1"];
-const CRC32C: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
+static CRC32C: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&crc::CRC_32_ISCSI);
 
 /// The hashes of a container, in lower-case hexadecimal.
 #[derive(Clone, Debug, Serialize)]
@@ -41,8 +41,8 @@ impl Hashes {
 }
 
 fn code_hash(bytes: &[u8]) -> u32 {
-    let (dxbc, mut digest) = (Dxbc::parse_ignoring_checksum(bytes), CRC32C.digest());
-    for chunk in dxbc.iter().flat_map(Dxbc::chunks).filter(|it| CODE_CHUNKS.contains(&&it.tag)) {
+    let mut digest = CRC32C.digest();
+    for chunk in translator::chunks(bytes).filter(|it| CODE_CHUNKS.contains(&&it.tag)) {
         digest.update(chunk.payload);
     }
     digest.finalize()

@@ -1,12 +1,11 @@
 //! Gathers what trials show, for [`decide`](crate::verdict::decide).
 
 use super::{
-    Finding, Options, Ruling, Trial, blending::doubt_of_blending,
-    driver_variance::hidden_difference,
+    Options, Ruling, Trial, blending::doubt_of_blending, driver_variance::hidden_difference,
 };
 use crate::{
     engine::{self, Engine},
-    verdict::{Doubt, Evidence, Party, Samples},
+    verdict::{Doubt, Evidence, Finding, Party, Samples},
 };
 
 /// All that trials of the same two sides show: their rulings, whether a difference may be this

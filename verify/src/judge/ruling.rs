@@ -1,12 +1,11 @@
 //! The comparison of one trial, plane by plane.
 
 use super::{
-    Basis, Finding, Options, Plane, PlaneKind, Trial, blind_spots::blind_spot,
-    registers::moved_registers,
+    Options, Plane, PlaneKind, Trial, blind_spots::blind_spot, registers::moved_registers,
 };
 use crate::{
     engine::CutOff,
-    verdict::{Difference, Doubt},
+    verdict::{Basis, Difference, Doubt, Finding},
 };
 use casefile::{Channels, Setup};
 use d3d11::Scalar;

@@ -7,7 +7,7 @@ mod operands;
 mod operations;
 mod planted;
 
-pub use planted::{Planted, plant};
+pub use planted::{Mutant, Planted, plant};
 
 use analysis::prove::{self, Options};
 use rand::{SeedableRng, seq::SliceRandom};

@@ -1,8 +1,34 @@
 //! Loaded shaders with a fault, ready to run as a port.
 
-use crate::report::Mutant;
+use super::{Kind, Mutation};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use shaders::Shader;
 use std::sync::Arc;
+
+/// One fault in the original.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Mutant {
+    /// The shader's file.
+    pub shader: String,
+    /// The kind of fault.
+    pub kind: Kind,
+    /// The number of the instruction that it changes.
+    pub instruction: usize,
+    /// That instruction as it was.
+    pub before: String,
+    /// That instruction with the fault.
+    pub after: String,
+}
+
+impl Mutant {
+    /// Describes a fault in the shader with a name.
+    pub fn new(shader: &str, mutation: &Mutation) -> Self {
+        let Mutation { kind, instruction, before, after } = mutation;
+        let (before, after) = (before.to_string(), after.to_string());
+        Self { shader: shader.to_owned(), kind: *kind, instruction: *instruction, before, after }
+    }
+}
 
 /// A shader with a fault.
 pub struct Planted {
@@ -17,7 +43,7 @@ pub struct Planted {
 /// Up to `count` copies of a shader with one fault each; none unless it has bytecode.
 pub fn plant(original: &Shader, count: usize, seed: u64) -> Result<Vec<Planted>, shaders::Error> {
     let Some(dxbc) = original.dxbc() else { return Ok(Vec::new()) };
-    let planted = |mutation: super::Mutation| {
+    let planted = |mutation: Mutation| {
         let name =
             format!("{} with a fault at instruction {}", original.name(), mutation.instruction);
         Ok(Planted {

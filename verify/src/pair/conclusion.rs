@@ -4,9 +4,9 @@ use super::{
     Error, caveats, idle::idle_knobs, model::Reached, plan::Plan, series::Series, trials::Tried,
 };
 use crate::{
-    judge::{self, Finding},
+    judge,
     report::{Coverage, Generated},
-    verdict::{Difference, Doubt, Evidence},
+    verdict::{Difference, Doubt, Evidence, Finding},
 };
 use interpreter::Reason;
 use shaders::{Access, Memory};

@@ -1,7 +1,7 @@
 //! Finds where two shaders may differ in a way that is known.
 
 use super::{advice::mismatches, proof::Attempt};
-use crate::{explain::file_name, judge::Observed, report::RunReport};
+use crate::{describe::file_name, judge::Observed, report::RunReport};
 use analysis::prove::Role;
 use d3d11::Scalar;
 use ir::{Program, Value};

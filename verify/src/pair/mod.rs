@@ -39,7 +39,7 @@ pub use cross_check::{Agreement, cross_check};
 pub(crate) use harness::{Harness, Rewire, State, search as search_stage};
 pub(crate) use known::leave_out_nans;
 pub(crate) use plan::Place;
-pub(crate) use scene::{SIDE, fed};
+pub(crate) use scene::SIDE;
 
 use crate::{
     assignment::{self, Assignment},

@@ -3,7 +3,7 @@
 use casefile::Setup;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 /// What generated inputs covered.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -62,83 +62,4 @@ pub struct Setting {
 impl Setting {
     /// The most values that are listed.
     pub const MAX_VALUES: usize = 3;
-}
-
-impl fmt::Display for Setting {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let values: Vec<_> = self.values.iter().map(|it| it.decimal()).collect();
-        let more = if self.records > values.len() { ", …" } else { "" };
-        write!(f, "{} = {}{more}", self.name, values.join(", "))
-    }
-}
-
-/// The items that a line lists before it only counts the rest.
-const LISTED: usize = 12;
-
-impl fmt::Display for Generated {
-    /// Whole lines.
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.failure.is_some() || !self.counterexample.is_empty() || self.replay.is_some() {
-            let sizes = if self.stretched { ", on resources of odd sizes" } else { "" };
-            match &self.counterexample[..] {
-                [] => writeln!(f, "input: all 0{sizes}")?,
-                _ => writeln!(f, "input, all else being 0{sizes}:")?,
-            }
-            self.counterexample.iter().take(LISTED).try_for_each(|it| writeln!(f, "  {it}"))?;
-            if let more @ 1.. = self.counterexample.len().saturating_sub(LISTED) {
-                writeln!(f, "  and {more} more")?;
-            }
-            for base in self.counterexample.iter().filter(|it| it.name.starts_with("base_")) {
-                writeln!(f, "if your draws have no {0}, say so with --set {0}=0", base.name)?;
-            }
-            return self.replay.iter().try_for_each(|path| {
-                writeln!(
-                    f,
-                    "replay: {}",
-                    super::command_line(["check", &super::path_argument(path)])
-                )
-            });
-        }
-        if self.original.shader.is_empty() {
-            return Ok(());
-        }
-        write!(f, "{} trials", self.trials)?;
-        if self.original.instructions > 0 && self.original.never_ran.is_empty() {
-            write!(f, " ran all {} instructions of the original", self.original.instructions)?;
-        }
-        match self.endless {
-            0 => writeln!(f)?,
-            endless => writeln!(f, "; {endless} more were dropped, as the original did not end")?,
-        }
-        for (side, coverage) in [("original", &self.original), ("port", &self.port)] {
-            let runs = coverage.never_ran.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
-                [first, .., last] => format!("{first}-{last}"),
-                _ => run[0].to_string(),
-            });
-            list(
-                f,
-                &format!("instructions of the {side} that never ran"),
-                &runs.collect::<Vec<_>>(),
-            )?;
-            list(f, &format!("tests of the {side} that went only one way"), &coverage.one_sided)?;
-        }
-        list(f, "inputs that never mattered", &self.idle_inputs)?;
-        list(f, "left out as undefined", &self.undefined)?;
-        if self.special_differences > 0 {
-            let Self { special_differences, special_trials, .. } = self;
-            writeln!(
-                f,
-                "{special_differences} of {special_trials} trials with NaN, infinite or denormal inputs differ; --strict lets them decide"
-            )?;
-        }
-        Ok(())
-    }
-}
-
-fn list(f: &mut fmt::Formatter, title: &str, items: &[String]) -> fmt::Result {
-    match items.split_at(items.len().min(LISTED)) {
-        ([], _) => Ok(()),
-        (all, []) => writeln!(f, "{title}: {}", all.join(", ")),
-        (first, rest) => writeln!(f, "{title}: {} and {} more", first.join(", "), rest.len()),
-    }
 }

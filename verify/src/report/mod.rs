@@ -13,15 +13,16 @@ mod mutants;
 mod port;
 mod proof;
 
+pub use crate::{describe::ProofSide, mutate::Mutant};
 pub use case::{CaseReport, Input};
 pub use command::{STOP_PARSING, arguments, command_line, path_argument};
 pub use generated::{Coverage, Generated, Setting};
 pub use listing::Listing;
 pub use marked::MarkedSource;
 pub use measurement::{Figure, MeasurementReport, Reading};
-pub use mutants::{Mutant, Mutants};
+pub use mutants::Mutants;
 pub use port::{PortReport, RunReport, ShaderReport, Written};
-pub use proof::{Excerpt, OpenPlace, ProofReport, ProofSide};
+pub use proof::{Excerpt, OpenPlace, ProofReport};
 
 use crate::Verdict;
 use schemars::JsonSchema;

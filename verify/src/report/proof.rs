@@ -1,12 +1,15 @@
 //! What was proved of one shader of a port, and the places that are left open.
 
 use super::MarkedSource;
-use crate::{describe, explain::file_name, verdict::Matched};
+use crate::{
+    describe::{self, ProofSide, file_name},
+    verdict::Matched,
+};
 use analysis::prove::{Assumption, Place, Proof, Role};
-use ir::{Program, Span};
+use ir::Span;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shaders::{Names, Shader};
+use shaders::Shader;
 use std::fmt;
 
 /// The result of matching the code of one shader with its original's.
@@ -53,16 +56,6 @@ pub struct Excerpt {
     pub instruction: Option<u32>,
     /// What it computes, in the shader's own names, with `…` for what does not fit.
     pub expression: String,
-}
-
-/// One side of a proof.
-pub struct ProofSide<'a> {
-    /// The shader.
-    pub shader: &'a Shader,
-    /// The program that the prover was given for it.
-    pub program: &'a Program,
-    /// What that program's inputs, outputs and places are called.
-    pub names: &'a Names<'a>,
 }
 
 impl ProofReport {

@@ -6,9 +6,9 @@ use super::{
 use crate::{
     Verdict,
     explain::explain,
-    judge::{self, Basis, Compared, Observed, PlaneKind, Trial},
+    judge::{self, Compared, Observed, PlaneKind, Trial},
     report::{Listing, RunReport},
-    verdict::{Difference, Doubt, Evidence, Policy, decide},
+    verdict::{Basis, Difference, Doubt, Evidence, Policy, decide},
 };
 use casefile::{Channels, Overrides, Property, PropertyKind, Setup, Side, Tolerance};
 use std::{borrow::Cow, sync::Arc};

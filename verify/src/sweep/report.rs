@@ -3,7 +3,7 @@
 use super::{DomainMap, Shard};
 use crate::{
     Verdict,
-    report::{CaseReport, Input, PortReport, Report, RunReport},
+    report::{Input, RunReport},
     verdict::{Conclusion, Doubt, Evidence, Policy, Reason, decide},
 };
 use casefile::{Component, Encoding, Property};
@@ -11,7 +11,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fmt,
     path::PathBuf,
 };
 
@@ -154,32 +153,6 @@ impl Number {
     }
 }
 
-impl fmt::Display for Failure {
-    /// The trial, in one line.
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        const SHOWN: usize = 8;
-        let mut parts: Vec<_> = self
-            .settings
-            .iter()
-            .take(SHOWN)
-            .map(|Setting { variable, record, value }| {
-                let record =
-                    record.map(|record| format!(" in record {record}")).unwrap_or_default();
-                format!("{variable} = {} ({}){record}", value.decimal, value.bits)
-            })
-            .collect();
-        match self.settings.len() {
-            0 => return f.write_str("the run's own values"),
-            count => parts.extend((count > SHOWN).then(|| format!("{} more", count - SHOWN))),
-        }
-        let records = self.records.iter().map(|(buffer, &count)| {
-            format!("{count} record{} of {buffer}", if count == 1 { "" } else { "s" })
-        });
-        parts.extend(records);
-        f.write_str(&parts.join(", "))
-    }
-}
-
 impl ClaimReport {
     pub(super) fn new(property: &Property, side: String, wrong: bool) -> Self {
         let (property, verdict) = (property.name.clone(), Verdict::Inconclusive);
@@ -246,47 +219,5 @@ impl SweepReport {
             }
         }
         self
-    }
-
-    /// The same as the report of a check, with a run for each claim. The original counts as a port.
-    pub fn to_report(&self) -> Report {
-        let mut case = CaseReport::new(&self.case);
-        (case.verdict, case.command, case.inputs) =
-            (self.verdict(), self.command.clone(), self.inputs.clone());
-        for sweep in &self.sweeps {
-            for claim in
-                sweep.claims.iter().filter(|it| !it.wrong || it.verdict == Verdict::Different)
-            {
-                let at = case.ports.iter().position(|port| port.name == claim.side).unwrap_or_else(
-                    || {
-                        case.ports.push(PortReport {
-                            verdict: Verdict::Equal,
-                            ..PortReport::new(&claim.side, Vec::new())
-                        });
-                        case.ports.len() - 1
-                    },
-                );
-                let port = &mut case.ports[at];
-                port.expected = if claim.wrong { Verdict::Different } else { Verdict::Equal };
-                port.verdict = port.verdict.max(claim.verdict);
-                port.runs.push(claim.to_run(&sweep.name));
-            }
-        }
-        Report::new(self.command.clone(), Some(self.device.clone()), self.seed, vec![case])
-    }
-}
-
-impl ClaimReport {
-    fn to_run(&self, sweep: &str) -> RunReport {
-        let (verdict, reasons) = (self.verdict, self.reason.iter().cloned().collect());
-        let (mut run, description) = match &self.failure {
-            Some(failure) if failure.confirmed => (failure.evidence.clone(), failure.to_string()),
-            _ => (
-                RunReport::new("", Conclusion { verdict, reasons, outputs: Vec::new() }),
-                format!("{} trials", self.tried),
-            ),
-        };
-        (run.name, run.description) = (format!("{sweep}: {}", self.property), Some(description));
-        run
     }
 }

@@ -1,7 +1,6 @@
 //! The one function that gives verdicts.
 
-use super::{Difference, Doubt, Note, Reason, Verdict};
-use crate::judge::Finding;
+use super::{Difference, Doubt, Finding, Note, Reason, Verdict};
 use casefile::Channels;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

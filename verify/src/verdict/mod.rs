@@ -4,11 +4,13 @@
 //! is then evidence about its port, that of a port about its case, and so on.
 
 mod decide;
+mod finding;
 mod reason;
 #[cfg(test)]
 mod tests;
 
 pub use decide::{Conclusion, Evidence, Matched, Policy, Samples, decide};
+pub use finding::{Basis, Finding};
 pub use reason::{Difference, Doubt, Mismatch, Note, Party, Reason};
 
 use schemars::JsonSchema;

@@ -1,5 +1,4 @@
 use super::{Verdict::*, *};
-use crate::judge::{Basis, Finding};
 use casefile::Channels;
 
 /// An output of which `written` samples of each channel count, and `unstable` of red are set aside.

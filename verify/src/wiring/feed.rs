@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     assignment,
-    pair::{Rewire, fed},
-    scene,
+    pair::Rewire,
+    scene::{self, fed},
 };
 use casefile::Setup;
 use d3d11::{

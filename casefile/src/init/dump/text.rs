@@ -1,6 +1,6 @@
 //! The text files of a dump: listings of buffers, and descriptions.
 
-use crate::{Component, Error, Result, limits, record::Number, record::lane};
+use crate::{Component, Error, Result, limits, number::Number, record::lane};
 use std::{
     fmt::Display,
     path::{Path, PathBuf},

@@ -4,7 +4,10 @@ use super::{
     Case, literals,
     text::{self, Lines, spellings},
 };
-use crate::{describe, explain::Code, report::ProofSide};
+use crate::{
+    describe::{self, ProofSide},
+    explain::Code,
+};
 use analysis::explain::{self, Edit};
 use ir::{Op, Span, Value};
 use std::collections::BTreeSet;

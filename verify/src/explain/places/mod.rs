@@ -7,7 +7,11 @@ use super::{
     Code, Computed, Explanation, Location, NanOrigin, Part, SUSPECTS, Suspect, quote,
     shading::Shading, state,
 };
-use crate::{describe, engine::Engine, judge::Trial, report::ProofSide};
+use crate::{
+    describe::{self, ProofSide},
+    engine::Engine,
+    judge::Trial,
+};
 use analysis::{
     explain::{self, Edit, Failures, Kind, NanSource, Step},
     prove::Place,

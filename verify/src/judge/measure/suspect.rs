@@ -1,7 +1,10 @@
 //! A sample that is beyond the floor, and what nudged runs have shown of it.
 
 use super::{Round, Spot};
-use crate::judge::{Basis, Compared, Ruling};
+use crate::{
+    judge::{Compared, Ruling},
+    verdict::Basis,
+};
 use d3d11::Scalar;
 use diff::Value;
 use std::cmp::Ordering;

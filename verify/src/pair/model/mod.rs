@@ -17,8 +17,9 @@ pub use screen::{Reached, Screen, poison};
 use super::{
     inputs::Inputs,
     plan::{Plan, Role},
-    scene::{self, Bindings, SIDE},
+    scene::{self, SIDE},
 };
+use crate::scene::Bindings;
 use d3d11::{Binding, Scalar, Stage};
 use feed::Feed;
 use interpreter::{Error, Interpreter, Observer, Outputs, Quad, Step, Vector};
@@ -107,7 +108,7 @@ impl<'a> Model<'a> {
 
     /// Runs one vertex or pixel of a trial, or its whole dispatch; `None` if it does not end.
     pub fn probe(&mut self, inputs: &Inputs, observer: &mut dyn Observer) -> Option<Results> {
-        let bindings = Bindings::new(self.plan, inputs);
+        let bindings = scene::bindings(self.plan, inputs);
         let mut results = Results::default();
         let mut first = None;
         self.run(inputs, &bindings, Extent::Watched, observer, &mut |_, outputs| {

@@ -4,8 +4,8 @@ use super::{Extent, Model};
 use crate::pair::{
     inputs::Inputs,
     plan::{InputBlock, Kind, Role},
-    scene::Bindings,
 };
+use crate::scene::Bindings;
 use d3d11::ResourceId;
 use interpreter::{Observer, Step};
 use std::{collections::BTreeMap, ops::Range};

@@ -5,7 +5,10 @@
 //! whose bounds a port's language keeps in its own way.
 
 use super::{Definedness, Extent, Model, Screened};
-use crate::pair::{inputs::Inputs, plan::Plan, scene::Bindings};
+use crate::{
+    pair::{inputs::Inputs, plan::Plan, scene::bindings},
+    scene::Bindings,
+};
 use d3d11::{Register, RegisterClass, Stage};
 use interpreter::{Branch, HazardKind, Observer, Reason, Step, Undefined};
 use rustc_hash::FxHashMap;
@@ -56,7 +59,7 @@ impl<'a> Screen<'a> {
 
     /// `None` if the trial does not end. With `is_special`, NaN and denormal inputs are meant.
     pub fn screen(&mut self, inputs: &Inputs, is_special: bool) -> Option<Screened> {
-        let bindings = Bindings::new(self.model.plan, inputs);
+        let bindings = bindings(self.model.plan, inputs);
         let mut screened = self.pass(inputs, &bindings, Extent::Whole, is_special, &mut ())?;
         let hazards = self.model.interpreter.hazards();
         let of_kind =

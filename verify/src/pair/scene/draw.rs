@@ -1,19 +1,15 @@
 //! The geometry and the targets of a trial.
 
-use super::{output, resources::field};
 use crate::{
     pair::{
         inputs::Inputs,
         plan::{ATTRIBUTES, CLIP_W, DEPTH, Place, Plan},
     },
-    scene,
+    scene::{self, fed, output},
 };
-use casefile::{Channels, Layout, Output, Records, Setup};
-use d3d11::{
-    Bytes, Call, Clear, Draw, Format, InputElement, Shape, StencilOp, Target, TextureDesc, Viewport,
-};
+use casefile::{Channels, Output, Setup};
+use d3d11::{Call, Clear, Draw, Format, Shape, StencilOp, Target, TextureDesc, Viewport};
 use shaders::Varying;
-use std::sync::Arc;
 
 /// A pixel shader is drawn on a square with this many pixels along each side.
 pub const SIDE: u32 = 4;
@@ -122,23 +118,4 @@ pub fn vertices(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> Draw {
     let call = Call { base_vertex, instances, first_instance, ..Call::default() };
     let ids = (first_id..first_id + plan.vertices()).collect();
     scene::shaded_only(&mut setup.scene, stream, ids, call)
-}
-
-/// A [`scene::stream`] whose records keep their names, so that a replay can show them.
-pub fn fed(
-    setup: &mut Setup,
-    name: &str,
-    attributes: impl Iterator<Item = scene::Attribute>,
-    words: Bytes,
-) -> Draw {
-    let draw = scene::stream(&mut setup.scene, name, attributes, words.clone());
-    if let Some(stream) = draw.streams.get(&0) {
-        let field = |InputElement { semantic, format, offset, .. }: &InputElement| {
-            field(semantic.to_string(), *offset as usize, format.scalar(), format.channel_count())
-        };
-        let fields = draw.layout.iter().map(field).collect();
-        let layout = Arc::new(Layout { stride: stream.stride as usize, fields });
-        setup.records.insert(stream.resource, Records { layout, bytes: words });
-    }
-    draw
 }

@@ -3,8 +3,8 @@
 mod draw;
 mod resources;
 
-pub use draw::{SIDE, UNTOUCHED, fed, interpolate, origin};
-pub use resources::{Bindings, samplers};
+pub use draw::{SIDE, UNTOUCHED, interpolate, origin};
+pub use resources::{bindings, samplers};
 
 use super::{
     Error,
@@ -12,8 +12,8 @@ use super::{
     plan::{Place, Plan},
 };
 use crate::scene;
-use casefile::{Channels, Output, Setup, VertexOutputs};
-use d3d11::{Bound, Module, Pass, ResourceId, Stage};
+use casefile::{Setup, VertexOutputs};
+use d3d11::{Bound, Module, Pass, Stage};
 use shaders::Shader;
 use std::sync::Arc;
 
@@ -42,8 +42,8 @@ impl<'a> SceneBuilder<'a> {
     /// The original's scene.
     pub fn setup(&self, inputs: &Inputs) -> Setup {
         let plan = self.plan;
-        let mut setup = Setup { pass_names: vec!["generated".into()], ..Setup::default() };
-        let bindings = resources::bind(plan, inputs, &mut setup);
+        let (mut setup, bindings) = resources::bind(plan, inputs);
+        setup.pass_names.push("generated".into());
         let own = Bound { stage: plan.stage, shader: plan.sides[0].clone(), bindings };
         let pass = match &self.feeder {
             _ if plan.stage == Stage::Compute => {
@@ -80,18 +80,4 @@ pub fn with_shader(setup: &Setup, shader: &Arc<Shader>) -> Setup {
 
 pub fn groups(inputs: &Inputs) -> [u32; 3] {
     Place::GROUPS.map(|place| 1 + inputs.place(place))
-}
-
-fn output(name: &str, resource: ResourceId) -> Output {
-    Output {
-        name: name.into(),
-        resource,
-        compared: true,
-        channels: Channels::ALL,
-        tolerance: None,
-        alpha_tolerance: None,
-        ordered: true,
-        counter: None,
-        reference: None,
-    }
 }

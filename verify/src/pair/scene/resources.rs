@@ -1,96 +1,48 @@
-//! The buffers, textures and samplers of a trial.
+//! What a trial puts in each slot.
 
-use super::output;
-use crate::pair::{
-    inputs::Inputs,
-    plan::{InputBlock, Kind, Plan, Role},
+use crate::{
+    pair::{
+        inputs::Inputs,
+        plan::{InputBlock, Kind, Plan, Role},
+    },
+    scene::{Bindings, field},
 };
-use casefile::{Component, Field, Layout, Output, Records, Setup};
-use d3d11::{
-    Address, Binding, BufferView, Bytes, Comparison, Contents, Filter, Format, Register,
-    RegisterClass, Resource, ResourceId, Sampler, Scalar, Texture, TextureDesc, TextureView,
-};
+use casefile::{Layout, Records, Setup};
+use d3d11::{Address, Binding, Comparison, Filter, Register, RegisterClass, Sampler};
 use std::{collections::BTreeMap, sync::Arc};
 
-/// What a trial binds.
-#[derive(Default)]
-pub struct Bindings {
-    pub resources: Vec<Resource>,
-    pub slots: BTreeMap<Register, Binding>,
-}
-
-impl Bindings {
-    pub fn new(plan: &Plan, inputs: &Inputs) -> Self {
-        let mut own = Self::default();
-        for (source, InputBlock { name, role, .. }) in plan.sources.iter().enumerate() {
-            let words = &plan.contents(source, inputs);
-            let mut buffer =
-                || BufferView::whole(own.add(name, Contents::Buffer(words.clone())), words.len());
-            let (register, binding) = match *role {
-                Role::Placement | Role::Attributes | Role::Sizes => continue,
-                Role::Constants(register) => (register, Binding::Buffer(buffer())),
-                Role::Buffer { register, format, counter } => {
-                    let view = buffer();
-                    let counter = counter.map(|counter| {
-                        let start = plan.count(source, counter, inputs);
-                        own.add(&format!("{name}_counter"), Contents::Buffer(vec![start].into()))
-                    });
-                    (register, Binding::Buffer(BufferView { format, counter, ..view }))
-                }
-                Role::Texture { register, desc } => {
-                    let desc = plan.sized(source, desc, inputs);
-                    let resource = own.add(name, Contents::Texture(texture(desc, words)));
-                    (register, Binding::Texture(TextureView::whole(resource, &desc)))
-                }
-            };
-            own.slots.insert(register, binding);
-        }
-        own.slots
-            .extend(samplers(plan, inputs).map(|(register, it)| (register, Binding::Sampler(it))));
-        own
-    }
-
-    fn add(&mut self, name: &str, contents: Contents) -> ResourceId {
-        self.resources.push(Resource { name: name.into(), contents });
-        ResourceId(self.resources.len() - 1)
-    }
-}
-
-/// Adds a trial's resources to an empty setup, with each that may be written as an output.
-pub fn bind(plan: &Plan, inputs: &Inputs, setup: &mut Setup) -> BTreeMap<Register, Binding> {
-    let Bindings { resources, slots } = Bindings::new(plan, inputs);
-    setup.scene.resources = resources;
-    for source in &plan.sources {
-        let Some(register) =
-            source.role.register().filter(|it| it.class == RegisterClass::Unordered)
-        else {
-            continue;
-        };
-        match &slots[&register] {
-            Binding::Buffer(view) => {
-                let (counter, ordered) = (view.counter, view.counter.is_none());
-                setup.outputs.push(Output {
-                    counter,
-                    ordered,
-                    ..output(&source.name, view.resource)
-                });
-                let layout = Arc::new(layout(&source.kinds));
-                let bytes = setup.scene.resources[view.resource.0].contents.bytes();
-                setup.records.insert(view.resource, Records { layout, bytes });
+pub fn bindings(plan: &Plan, inputs: &Inputs) -> Bindings {
+    let mut own = Bindings::default();
+    for (source, InputBlock { name, role, .. }) in plan.sources.iter().enumerate() {
+        let words = plan.contents(source, inputs);
+        match *role {
+            Role::Placement | Role::Attributes | Role::Sizes => {}
+            Role::Constants(register) => own.add_buffer((register, name), words, None, None),
+            Role::Buffer { register, format, counter } => {
+                let start = counter.map(|counter| plan.count(source, counter, inputs));
+                own.add_buffer((register, name), words, format, start);
             }
-            Binding::Texture(view) => setup.outputs.push(output(&source.name, view.resource)),
-            Binding::Sampler(_) => {}
+            Role::Texture { register, desc } => {
+                own.add_texture((register, name), plan.sized(source, desc, inputs), words);
+            }
         }
     }
-    slots
+    samplers(plan, inputs).for_each(|(register, sampler)| own.add_sampler(register, sampler));
+    own
 }
 
-fn texture(desc: TextureDesc, words: &Bytes) -> Texture {
-    if desc.format.block_bytes() == size_of::<d3d11::Texel>() {
-        return Texture { desc, bytes: words.clone() };
+/// A trial's resources, with the fields of each buffer that may be written, and its slots.
+pub fn bind(plan: &Plan, inputs: &Inputs) -> (Setup, BTreeMap<Register, Binding>) {
+    let (mut setup, slots) = bindings(plan, inputs).into_setup();
+    for source in &plan.sources {
+        let written = source.role.register().filter(|it| it.class == RegisterClass::Unordered);
+        if let Some(Binding::Buffer(view)) = written.map(|it| &slots[&it]) {
+            let layout = Arc::new(layout(&source.kinds));
+            let bytes = setup.scene.resources[view.resource.0].contents.bytes();
+            setup.records.insert(view.resource, Records { layout, bytes });
+        }
     }
-    let (texels, size) = (words.words().as_chunks().0, desc.format.block_bytes());
-    Texture::encode(desc, |part| texels[part.bytes.start / size..part.bytes.end / size].to_vec())
+    (setup, slots)
 }
 
 pub fn samplers<'a>(
@@ -138,15 +90,4 @@ fn layout(kinds: &[Kind]) -> Layout {
         field(format!("at{offset}"), offset, run[0].compared_as(), run.len())
     };
     Layout { stride: kinds.len() * 4, fields: runs.map(field).collect() }
-}
-
-pub fn field(name: String, offset: usize, scalar: Scalar, lanes: usize) -> Field {
-    let encoding = scalar.into();
-    let component = |lane| Component { first_bit: offset * 8 + lane * 32, bits: 32, encoding };
-    Field {
-        name,
-        offset,
-        format: Some(Format::of_words(scalar, lanes)),
-        components: (0..lanes).map(component).collect(),
-    }
 }

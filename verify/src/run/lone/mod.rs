@@ -8,7 +8,7 @@ use crate::{
     assignment::{Assignment, Cell},
     scene,
 };
-use d3d11::{Bound, Call, Draw, Pass, Scene, Stage, Topology};
+use d3d11::{Bound, Call, Draw, Pass, Stage, Topology};
 use shaders::{Shader, SystemValue, Varying};
 use std::{array, collections::BTreeMap, sync::Arc};
 
@@ -49,15 +49,21 @@ impl Job {
             _ => {}
         }
 
-        let (scene, pass_names, shown) = (Scene::default(), Vec::new(), Vec::new());
+        let pixel = focus.pixel.unwrap_or_default();
+        let (setup, bindings) =
+            resources::bindings(shader.interface(), &stated, pixel).into_setup();
+        let shown = setup.outputs.into_iter().flat_map(|it| {
+            let counter = it.counter.map(|id| (format!("{} counter", it.name), id));
+            [(it.name, it.resource)].into_iter().chain(counter)
+        });
+        let (scene, pass_names, shown) = (setup.scene, Vec::new(), shown.collect());
         let mut job = Self { scene, pass_names, shown, focus, lone_pixel: None };
-        let bindings = job.bind_stated(shader.interface(), &stated);
         let bound = Bound { stage, shader: Arc::new(shader), bindings };
         let pass = match stage {
             Stage::Vertex => job.vertex_pass(bound, &stated)?,
             Stage::Pixel => job.pixel_pass(bound, &stated)?,
             Stage::Compute => {
-                let [x, y] = focus.pixel.unwrap_or_default();
+                let [x, y] = pixel;
                 let [width, height, _] = bound.shader.interface().threads.unwrap_or([1; 3]);
                 let groups = [x / width.max(1) + 1, y / height.max(1) + 1, 1];
                 Pass::Dispatch { compute: bound, groups }

@@ -1,13 +1,12 @@
-//! The buffers, textures and samplers of a shader that runs alone.
+//! What the slots of a shader that runs alone hold.
 
 use super::Stated;
-use crate::{assignment::Cell, run::Job};
+use crate::{assignment::Cell, scene::Bindings};
 use d3d11::{
-    Binding, BufferView, Bytes, Clear, Comparison, Contents, Filter, Format, Register,
-    RegisterClass, Sampler, Scalar, Shape, Texel, Texture, TextureDesc, TextureView,
+    Bytes, Comparison, Filter, Format, Register, RegisterClass, Sampler, Scalar, Shape, Texel,
+    TextureDesc,
 };
 use shaders::{Interface, Resource, ResourceKind};
-use std::collections::BTreeMap;
 
 /// The slots of an array that are filled, since it may have no end.
 const MAX_SLOTS: u32 = 64;
@@ -15,80 +14,61 @@ const MAX_SLOTS: u32 = 64;
 const WRITABLE_ELEMENTS: usize = 4096;
 const WRITABLE_SIDE: u32 = 64;
 
-impl Job {
-    /// Fills every slot, and notes those that can be written as outputs.
-    pub(super) fn bind_stated(
-        &mut self,
-        interface: &Interface,
-        stated: &Stated,
-    ) -> BTreeMap<Register, Binding> {
-        let mut bindings = BTreeMap::new();
-        for resource in &interface.resources {
-            for index in (resource.register.index..).take(resource.count.min(MAX_SLOTS) as usize) {
-                let register = Register { index, ..resource.register };
-                bindings.insert(register, self.fill(resource, register, words(stated, register)));
-            }
+/// Fills every slot. A texture that can be written reaches as far as `pixel`.
+pub fn bindings(interface: &Interface, stated: &Stated, pixel: [u32; 2]) -> Bindings {
+    let mut own = Bindings::default();
+    for resource in &interface.resources {
+        for index in (resource.register.index..).take(resource.count.min(MAX_SLOTS) as usize) {
+            let register = Register { index, ..resource.register };
+            let (slot, mut words) = ((register, &*register.to_string()), words(stated, register));
+            let is_writable = register.class == RegisterClass::Unordered;
+            let (stride, format, has_counter) = match resource.kind {
+                ResourceKind::Sampler { comparison } => {
+                    own.add_sampler(register, sampler(interface, register, comparison));
+                    continue;
+                }
+                ResourceKind::Texture { shape, scalar, compared } => {
+                    let plain = Format::of_words(scalar, if compared { 1 } else { 4 });
+                    let reach = is_writable.then(|| pixel.map(|at| (at + 1).max(WRITABLE_SIDE)));
+                    let (desc, texels) =
+                        texture(shape, resource.format.unwrap_or(plain), &texels(words), reach);
+                    own.add_texture(slot, desc, texels.into_flattened().into());
+                    continue;
+                }
+                ResourceKind::Constants { size } => {
+                    words.resize(words.len().max(size as usize / 4), 0);
+                    (16, None, false)
+                }
+                ResourceKind::Structured { stride, counter } => (stride as usize, None, counter),
+                ResourceKind::Raw => (4, None, false),
+                ResourceKind::Typed(scalar) => {
+                    let (format, texels) =
+                        (resource.format.unwrap_or(Format::of_words(scalar, 4)), texels(words));
+                    let bytes = format.encode_image(&texels, [texels.len() as u32, 1, 1]);
+                    words = Bytes::from(&bytes[..]).words().to_vec();
+                    (format.block_bytes(), Some(format), false)
+                }
+            };
+            let least = if is_writable { WRITABLE_ELEMENTS } else { 1 };
+            let len = stride * (4 * words.len()).div_ceil(stride.max(1)).max(least);
+            words.resize(len.div_ceil(4), 0);
+            own.add_buffer(slot, words.into(), format, has_counter.then_some(0));
         }
-        // Integers cannot be filtered.
-        let is_integer = |it: &&Resource| {
-            matches!(it.kind, ResourceKind::Texture { scalar: Scalar::Int | Scalar::Uint, .. })
-        };
-        for register in interface.resources.iter().filter(is_integer).flat_map(|it| &it.samplers) {
-            if let Some(Binding::Sampler(sampler)) = bindings.get_mut(register) {
-                (sampler.min, sampler.mag, sampler.mip) =
-                    (Filter::Point, Filter::Point, Filter::Point);
-            }
-        }
-        bindings
     }
+    own
+}
 
-    fn fill(&mut self, resource: &Resource, register: Register, mut words: Vec<u32>) -> Binding {
-        let is_writable = register.class == RegisterClass::Unordered;
-        let mut add = |name: String, contents| {
-            let id = self.scene.add(&name, contents);
-            self.shown.extend(is_writable.then_some((name, id)));
-            id
-        };
-        let (stride, format, has_counter) = match resource.kind {
-            ResourceKind::Sampler { comparison } => {
-                let comparison = comparison.then_some(Comparison::LessEqual);
-                return Binding::Sampler(Sampler { comparison, ..Sampler::default() });
-            }
-            ResourceKind::Texture { shape, scalar, compared } => {
-                let format = resource
-                    .format
-                    .unwrap_or(Format::of_words(scalar, if compared { 1 } else { 4 }));
-                let reach =
-                    self.focus.pixel.unwrap_or_default().map(|at| (at + 1).max(WRITABLE_SIDE));
-                let (desc, contents) =
-                    texture(shape, format, &texels(words), is_writable.then_some(reach));
-                return Binding::Texture(TextureView::whole(
-                    add(register.to_string(), contents),
-                    &desc,
-                ));
-            }
-            ResourceKind::Constants { size } => {
-                words.resize(words.len().max(size as usize / 4), 0);
-                (16, None, false)
-            }
-            ResourceKind::Structured { stride, counter } => (stride as usize, None, counter),
-            ResourceKind::Raw => (4, None, false),
-            ResourceKind::Typed(scalar) => {
-                let (format, texels) =
-                    (resource.format.unwrap_or(Format::of_words(scalar, 4)), texels(words));
-                let bytes = format.encode_image(&texels, [texels.len() as u32, 1, 1]);
-                words = Bytes::from(&bytes[..]).words().to_vec();
-                (format.block_bytes(), Some(format), false)
-            }
-        };
-        let least = if is_writable { WRITABLE_ELEMENTS } else { 1 };
-        let len = stride * (4 * words.len()).div_ceil(stride.max(1)).max(least);
-        words.resize(len.div_ceil(4), 0);
-        let view =
-            BufferView::whole(add(register.to_string(), Contents::Buffer(words.into())), len);
-        let counter = has_counter
-            .then(|| add(format!("{register} counter"), Contents::Buffer(vec![0].into())));
-        Binding::Buffer(BufferView { format, counter, ..view })
+fn sampler(interface: &Interface, register: Register, compares: bool) -> Sampler {
+    let plain =
+        Sampler { comparison: compares.then_some(Comparison::LessEqual), ..Sampler::default() };
+    // Integers cannot be filtered.
+    let reads_integers = |it: &Resource| {
+        matches!(it.kind, ResourceKind::Texture { scalar: Scalar::Int | Scalar::Uint, .. })
+            && it.samplers.contains(&register)
+    };
+    match interface.resources.iter().any(reads_integers) {
+        true => Sampler { min: Filter::Point, mag: Filter::Point, mip: Filter::Point, ..plain },
+        false => plain,
     }
 }
 
@@ -116,23 +96,25 @@ fn texture(
     format: Format,
     row: &[Texel],
     reach: Option<[u32; 2]>,
-) -> (TextureDesc, Contents) {
+) -> (TextureDesc, Vec<Texel>) {
     let [width, height] = reach.unwrap_or([1; 2]);
     let width = width.max(row.len() as u32);
     let desc = TextureDesc { shape, ..TextureDesc::flat(format, width, height) };
     let desc = match shape {
         Shape::D2Multisampled | Shape::D2MultisampledArray => {
-            let desc = TextureDesc { samples: 4, ..desc };
-            return (desc, Contents::Cleared(desc, Clear::Color(row[0])));
+            return (
+                TextureDesc { samples: 4, ..desc },
+                vec![row[0]; 4 * (width * height) as usize],
+            );
         }
         Shape::Cube | Shape::CubeArray => TextureDesc { size: [1; 3], layers: 6, ..desc },
         Shape::D1 | Shape::D1Array => TextureDesc { size: [width, 1, 1], ..desc },
         _ => desc,
     };
-    let texture = Texture::encode(desc, |part| {
-        let mut texels = row[part.layer as usize % row.len()..].to_vec();
-        texels.resize(part.size.iter().product::<u32>() as usize, [0; 4]);
-        texels
-    });
-    (desc, Contents::Texture(texture))
+    let mut texels = Vec::new();
+    for layer in 0..desc.layers as usize {
+        texels.extend(&row[layer % row.len()..]);
+        texels.resize((layer + 1) * desc.size.iter().product::<u32>() as usize, [0; 4]);
+    }
+    (desc, texels)
 }

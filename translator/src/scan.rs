@@ -1,7 +1,9 @@
 //! Finds containers behind an engine's header, in an uncompressed archive, or in C source.
 
-use super::chunk::{Container, MAGIC};
-use crate::ParseError;
+use crate::{
+    ParseError,
+    container::{Container, MAGIC},
+};
 use std::borrow::Cow;
 
 /// Every container in a file, in order: the file itself, those embedded in it, or those that it

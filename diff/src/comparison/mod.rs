@@ -1,6 +1,8 @@
 //! Two buffers and the terms on which they are compared.
 
-use crate::{Deviation, Real, Sample, Statistics, Tolerances, Value, block, tolerance::is_same};
+mod block;
+
+use crate::{Deviation, Real, Sample, Statistics, Tolerances, Value, tolerance::is_same};
 use d3d11::{Scalar, Texel};
 use rayon::prelude::*;
 use std::array;

@@ -3,7 +3,6 @@
 use diff::{Statistics, Tolerances};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::fmt;
 
 /// What was found on one output, in one trial or in many.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -42,23 +41,6 @@ pub enum Basis {
         /// The widest bound given to a stable sample, as a part of its value.
         widest: f64,
     },
-}
-
-impl fmt::Display for Basis {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Self::Stated(Tolerances { rgb, alpha }) if rgb == alpha => write!(f, "stated, {rgb}"),
-            Self::Stated(Tolerances { rgb, alpha }) => {
-                write!(f, "stated, RGB {rgb}, alpha {alpha}")
-            }
-            Self::Measured { widest, .. } if widest > 0.0 => {
-                write!(f, "measured, at most {} relative", diff::Real(widest))
-            }
-            Self::Measured { .. } => {
-                write!(f, "measured, at most {} ULP", super::ruling::FLOOR_ULPS)
-            }
-        }
-    }
 }
 
 impl Finding {

@@ -1,7 +1,6 @@
-//! Builds the draw around a shader that has no case: its vertices, its feeder and its targets.
-//!
-//! A check of two shaders fills these with generated values, and `run` with stated ones.
+//! The vertices, the feeder and the targets of a draw.
 
+use casefile::{Component, Field, Layout, Records, Setup};
 use d3d11::{
     Bound, Bytes, Call, Clear, Comparison, Contents, Cull, DepthStencil, Draw, Format, Indices,
     InputElement, Rasterizer, Scalar, Scene, Semantic, Stage, Stencil, StencilFace, StencilOp,
@@ -32,6 +31,37 @@ pub fn stream(
     let resource = scene.add(name, Contents::Buffer(words));
     let stream = Stream { resource, offset: 0, stride, step_rate: None };
     Draw { layout, streams: BTreeMap::from([(0, stream)]), ..Draw::default() }
+}
+
+/// A [`stream`] whose records keep their names, so that a replay can show them.
+pub fn fed(
+    setup: &mut Setup,
+    name: &str,
+    attributes: impl Iterator<Item = Attribute>,
+    words: Bytes,
+) -> Draw {
+    let draw = stream(&mut setup.scene, name, attributes, words.clone());
+    if let Some(stream) = draw.streams.get(&0) {
+        let field = |InputElement { semantic, format, offset, .. }: &InputElement| {
+            field(semantic.to_string(), *offset as usize, format.scalar(), format.channel_count())
+        };
+        let fields = draw.layout.iter().map(field).collect();
+        let layout = Arc::new(Layout { stride: stream.stride as usize, fields });
+        setup.records.insert(stream.resource, Records { layout, bytes: words });
+    }
+    draw
+}
+
+/// So many words of a record.
+pub fn field(name: String, offset: usize, scalar: Scalar, lanes: usize) -> Field {
+    let encoding = scalar.into();
+    let component = |lane| Component { first_bit: offset * 8 + lane * 32, bits: 32, encoding };
+    Field {
+        name,
+        offset,
+        format: Some(Format::of_words(scalar, lanes)),
+        components: (0..lanes).map(component).collect(),
+    }
 }
 
 /// The vertex shader that hands a pixel shader those of `all` its inputs that are `fed`.
