@@ -71,6 +71,6 @@ pub use error::Error;
 pub use interface::*;
 pub use op::*;
 pub use program::*;
-pub use range::{Floats, Integers, Range};
+pub use range::{Floats, Integers, Range, Singularity};
 pub use rounding::Rounding;
 pub use spirv::{SpirvOptions, from_spirv};

@@ -27,7 +27,7 @@ const STEPS: (u64, u64) = (150_000, 150);
 const ROUNDS: usize = 8;
 /// The most nodes of an original whose loops are unrolled though the port has as many.
 const SHORT: usize = 1_500;
-/// Places with no more nodes than this in all need no narrowing.
+/// A place with no more nodes than this needs no narrowing.
 const NARROW: usize = 12;
 /// Terms are followed by recursion, as deep as the longest chain of selections.
 const STACK_BYTES: usize = 256 << 20;
@@ -124,18 +124,21 @@ pub fn prove(programs: [&Program; 2], options: &Options) -> Proof {
 }
 
 /// A port that tests `x <= 0` where the original tests `x > 0` differs only for a NaN, but leaves all
-/// that follows open. A second proof shows what is left without that.
+/// that follows open. A second proof shows what is left without that. It is made if a place is
+/// wide, or if samples do not tell its heads apart.
 fn narrowed(programs: [&Program; 2], options: &Options) -> Proof {
-    let proof = best_attempt(programs, options);
-    let nodes = proof.open.iter().flat_map(|it| &it.nodes).map(Vec::len).sum::<usize>();
-    let is_wanted =
-        nodes > NARROW && !(options.strict || options.ignores_nan || options.skips_places);
-    let finite = || best_attempt(programs, &Options { ignores_nan: true, ..options.clone() }).open;
+    let (proof, has_lookalike) = best_attempt(programs, options);
+    let is_wide = proof.open.iter().any(|it| it.nodes[0].len() + it.nodes[1].len() > NARROW);
+    let is_wanted = (is_wide || has_lookalike)
+        && !(options.strict || options.ignores_nan || options.skips_places);
+    let finite =
+        || best_attempt(programs, &Options { ignores_nan: true, ..options.clone() }).0.open;
     Proof { open_for_numbers: is_wanted.then(finite), ..proof }
 }
 
-/// Induction is cheap, but needs the same loops on both sides. Unrolling does not.
-fn best_attempt(programs: [&Program; 2], options: &Options) -> Proof {
+/// Induction is cheap, but needs the same loops on both sides. Unrolling does not. The flag is that
+/// of [`places::find`].
+fn best_attempt(programs: [&Program; 2], options: &Options) -> (Proof, bool) {
     let turn_limits: &[u32] = match programs.map(|it| it.loops.len()) {
         [0, 0] => &[0],
         [a, b] if a == b && programs[0].nodes.len() > SHORT => &[0],
@@ -147,14 +150,19 @@ fn best_attempt(programs: [&Program; 2], options: &Options) -> Proof {
     for &turns in turn_limits {
         let mut sides = Sides::new(programs, options, turns);
         if sides.read_port().is_empty() {
-            return Proof { assumptions: sides.assumptions(), ..Proof::default() };
+            return (Proof { assumptions: sides.assumptions(), ..Proof::default() }, false);
         }
+        let may_gain = sides.has_counted_loop;
         attempts.push(sides);
+        if !may_gain {
+            break;
+        }
     }
     // The attempt that has matched the most is the likeliest to show where the sides really part.
     let mut sides = attempts.into_iter().min_by_key(Sides::unmatched).expect("there is an attempt");
-    let open = places::find(&mut sides, if options.skips_places { 0 } else { ROUNDS });
-    Proof { open, assumptions: sides.assumptions(), ..Proof::default() }
+    let (open, has_lookalike) =
+        places::find(&mut sides, if options.skips_places { 0 } else { ROUNDS });
+    (Proof { open, assumptions: sides.assumptions(), ..Proof::default() }, has_lookalike)
 }
 
 impl Place {

@@ -3,7 +3,7 @@
 //! A line that starts with `-` is the original's, which is assembly. In an `.asm` file, a line that
 //! starts with `+` is the port's and the others belong to both; in any other file the rest is the
 //! port. Assembly that names no stage gets [`PIXEL`] before it. A line that ends in `// open` must be
-//! an open place, and the line `// strict` asks for a strict proof.
+//! an open place. The line `// exactly` allows no further place, and `// strict` asks for a strict proof.
 
 use crate::attempt;
 use ir::Span;
@@ -74,7 +74,9 @@ fn problem(path: &Path, is_equal: bool) -> Option<String> {
     };
     let (found, marks) =
         (Vec::from_iter(proof.open.iter().map(|it| it.spans[1])), marks(&port, &texts[1]));
-    let is_right = found.is_empty() == is_equal && marks.iter().all(|it| found.contains(it));
+    let is_narrow = found.len() == marks.len() || !text.lines().any(|it| it == "// exactly");
+    let is_right =
+        is_narrow && found.is_empty() == is_equal && marks.iter().all(|it| found.contains(it));
     (!is_right).then(|| format!("open at {found:?}, and marked at {marks:?}"))
 }
 

@@ -128,6 +128,19 @@ fn a_long_port_is_proved_or_open_only_at_its_slip() {
 }
 
 #[test]
+fn a_second_proof_tells_a_place_that_only_a_nan_opens() {
+    let shader = |last: &str| {
+        let head = "ps_5_0\ndcl_input_ps linear v0.xy\ndcl_output o0.x\ndcl_temps 1";
+        let text = format!("{head}\ndiv r0.x, v0.x, v0.y\n{last}\nret");
+        Shader::from_assembly("quotient", &text).unwrap()
+    };
+    let proof = |last| attempt([&shader("mov o0.x, |r0.x|"), &shader(last)], |_| {}).unwrap();
+    let [idle, real] = ["max o0.x, |r0.x|, l(0.0)", "max o0.x, |r0.x|, l(0.9)"].map(proof);
+    assert_eq!((idle.open.len(), idle.open_for_numbers), (1, Some(Vec::new())));
+    assert_eq!((real.open.len(), real.open_for_numbers), (1, None));
+}
+
+#[test]
 fn loops_that_nest_deeply_end_within_the_budget() {
     let nest = |step: &str| {
         let open = (0..24).map(|at| {

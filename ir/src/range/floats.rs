@@ -15,23 +15,41 @@ pub struct Floats {
     pub high: f32,
     /// Whether it can be NaN.
     pub has_nan: bool,
-    /// Whether it can be NaN or infinite though every input is finite and nothing overflows.
-    pub is_singular: bool,
+    /// The worst that it can be though every input is finite and nothing overflows.
+    pub worst: Singularity,
+}
+
+/// What a float is instead of a finite number, the mildest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Singularity {
+    /// It is a finite number.
+    None,
+    /// As a quotient by zero is.
+    Infinite,
+    /// As the root of a negative number is.
+    Nan,
 }
 
 impl Floats {
     /// That of an input.
     pub const ANY: Self =
-        Self { low: -INFINITY, high: INFINITY, has_nan: true, is_singular: false };
+        Self { low: -INFINITY, high: INFINITY, has_nan: true, worst: Singularity::None };
+
+    /// That of a float which was computed in an unknown way.
+    pub const UNKNOWN: Self = Self { worst: Singularity::Nan, ..Self::ANY };
 
     /// The numbers from `low` to `high`.
     pub const fn between(low: f32, high: f32) -> Self {
-        Self { low, high, has_nan: false, is_singular: false }
+        Self { low, high, has_nan: false, worst: Singularity::None }
     }
 
     pub(super) fn exactly(value: f32) -> Self {
-        let range = if value.is_nan() { Self::ANY } else { Self::between(value, value) };
-        Self { is_singular: !value.is_finite(), ..range }
+        match value.is_nan() {
+            true => Self::UNKNOWN,
+            false => {
+                Self::between(value, value).at_worst(Singularity::Infinite, value.is_infinite())
+            }
+        }
     }
 
     /// The greatest magnitude of a number.
@@ -42,6 +60,11 @@ impl Floats {
     /// Whether it is a finite number for every input.
     pub fn is_finite(self) -> bool {
         !self.has_nan && self.magnitude() < INFINITY
+    }
+
+    /// Whether it can be NaN or infinite though every input is finite and nothing overflows.
+    pub fn is_singular(self) -> bool {
+        self.worst != Singularity::None
     }
 
     /// Whether it can be zero.
@@ -66,19 +89,17 @@ impl Floats {
     }
 
     fn tainted(self, by: Self) -> Self {
-        Self {
-            has_nan: self.has_nan || by.has_nan,
-            is_singular: self.is_singular || by.is_singular,
-            ..self
-        }
+        Self { has_nan: self.has_nan || by.has_nan, worst: self.worst.max(by.worst), ..self }
     }
 
-    fn nan_if(self, can_be: bool) -> Self {
+    /// With the NaN that an operation can make, for any inputs and for finite ones.
+    fn nan_if(self, can_be: bool, is_ordinary: bool) -> Self {
         Self { has_nan: self.has_nan || can_be, ..self }
+            .at_worst(Singularity::Nan, can_be && is_ordinary)
     }
 
-    fn singular_if(self, can_be: bool) -> Self {
-        Self { is_singular: self.is_singular || can_be, ..self }
+    fn at_worst(self, singularity: Singularity, can_be: bool) -> Self {
+        Self { worst: if can_be { self.worst.max(singularity) } else { self.worst }, ..self }
     }
 
     fn rising(self, function: impl Fn(f32) -> f32) -> Self {
@@ -88,7 +109,7 @@ impl Floats {
     /// What is left for a function that gives NaN outside `low..=high`.
     fn within(self, low: f32, high: f32) -> Self {
         let leaves = self.low < low || self.high > high;
-        self.rising(|it| it.clamp(low, high)).nan_if(leaves).singular_if(leaves)
+        self.rising(|it| it.clamp(low, high)).nan_if(leaves, true)
     }
 
     fn neg(self) -> Self {
@@ -102,7 +123,8 @@ impl Floats {
     fn add(self, other: Self) -> Self {
         let opposes = |a: Self, b: Self| a.high == INFINITY && b.low == -INFINITY;
         let sum = self.bounded(self.low + other.low, self.high + other.high);
-        sum.tainted(other).nan_if(opposes(self, other) || opposes(other, self))
+        let are_singular = self.is_singular() && other.is_singular();
+        sum.tainted(other).nan_if(opposes(self, other) || opposes(other, self), are_singular)
     }
 
     fn mul(self, other: Self, is_square: bool) -> Self {
@@ -115,13 +137,16 @@ impl Floats {
         let clashes = |a: Self, b: Self| a.has_zero() && b.magnitude() == INFINITY;
         let product = self
             .bounded(corners.clone().fold(INFINITY, f32::min), corners.fold(-INFINITY, f32::max));
-        product.tainted(other).nan_if(clashes(self, other) || clashes(other, self))
+        product
+            .tainted(other)
+            .nan_if(clashes(self, other), other.is_singular())
+            .nan_if(clashes(other, self), self.is_singular())
     }
 
     /// A zero may have either sign.
     fn rcp(self) -> Self {
         match self.has_zero() {
-            true => self.bounded(-INFINITY, INFINITY).singular_if(true),
+            true => self.bounded(-INFINITY, INFINITY).at_worst(Singularity::Infinite, true),
             false => self.bounded(self.high.recip(), self.low.recip()),
         }
     }
@@ -135,10 +160,9 @@ impl Floats {
         let floor =
             |own: Self, other: Self| if own.has_nan { other.low } else { own.low.max(other.low) };
         let (low, high) = (floor(self, other).min(floor(other, self)), self.high.max(other.high));
-        let has_nan = self.has_nan && other.has_nan;
-        let is_singular =
-            (self.is_singular || other.is_singular) && (has_nan || high.max(-low) == INFINITY);
-        Self { low, high, has_nan, is_singular }
+        let (has_nan, worst) = (self.has_nan && other.has_nan, self.worst.min(other.worst));
+        Self { low, high, has_nan, worst }
+            .at_worst(Singularity::Infinite, self.is_singular() || other.is_singular())
     }
 
     fn min(self, other: Self) -> Self {
@@ -152,8 +176,9 @@ impl Floats {
         same: impl Fn(usize, usize) -> bool,
     ) -> Self {
         let a = floats[0];
-        let of_finite = |low, high| a.bounded(low, high).nan_if(a.magnitude() == INFINITY);
-        match op {
+        let of_finite =
+            |low, high| a.bounded(low, high).nan_if(a.magnitude() == INFINITY, a.is_singular());
+        let own = match op {
             Op::Add => a.add(floats[1]),
             Op::Mul => a.mul(floats[1], same(0, 1)),
             Op::Div => a.mul(floats[1].rcp(), false).widened(),
@@ -172,8 +197,13 @@ impl Floats {
             Op::Sqrt => a.sqrt(),
             Op::Rsq => a.sqrt().rcp().widened(),
             // Quite ordinary numbers overflow here.
-            Op::Exp2 => a.rising(f32::exp2).singular_if(a.high.exp2() == INFINITY),
-            Op::Log2 => a.within(0.0, INFINITY).rising(f32::log2).singular_if(a.has_zero()),
+            Op::Exp2 => {
+                a.rising(f32::exp2).at_worst(Singularity::Infinite, a.high.exp2() == INFINITY)
+            }
+            Op::Log2 => a
+                .within(0.0, INFINITY)
+                .rising(f32::log2)
+                .at_worst(Singularity::Infinite, a.has_zero()),
             Op::Sin | Op::Cos => of_finite(-1.0, 1.0),
             Op::Asin => a.within(-1.0, 1.0).bounded(-FRAC_PI_2, FRAC_PI_2),
             Op::Acos => a.within(-1.0, 1.0).bounded(0.0, PI),
@@ -189,10 +219,16 @@ impl Floats {
             Op::FromUint => {
                 Self::between(integers[0].unsigned[0] as f32, integers[0].unsigned[1] as f32)
             }
-            // Its operand is an integer, and any integer is an ordinary one.
-            Op::FromHalf => Self::ANY.singular_if(true),
-            Op::Derivative(_) => Self::ANY.singular_if(a.is_singular),
-            _ => Self::ANY.singular_if(true),
+            Op::Derivative(_) if !a.is_singular() => Self::ANY,
+            // The operand of `FromHalf` is an integer, and any integer is an ordinary one.
+            _ => Self::UNKNOWN,
+        };
+        // An infinity ends where the result is bounded, as in `1 / x` or `min(x, 1)`.
+        match own.worst {
+            Singularity::Infinite if own.magnitude() < INFINITY => {
+                Self { worst: Singularity::None, ..own }
+            }
+            _ => own,
         }
     }
 

@@ -1,13 +1,14 @@
 //! What values a node can have.
 
 mod floats;
+mod guarded;
 mod integers;
 mod relations;
 
-pub use floats::Floats;
+pub use floats::{Floats, Singularity};
 pub use integers::Integers;
 
-use crate::{Input, Memory, Node, Op, Program, Query, TRUE, Value, flushed};
+use crate::{Input, Level, Memory, Node, Op, Program, Query, TRUE, Value, flushed};
 use relations::Relations;
 use smallvec::SmallVec;
 
@@ -28,8 +29,7 @@ impl Range {
     pub const ANY: Self = Self { floats: Floats::ANY, integers: Integers::ANY };
 
     /// That of a word which was computed in an unknown way, so that it may be NaN for any input.
-    pub const UNKNOWN: Self =
-        Self { floats: Floats { is_singular: true, ..Floats::ANY }, integers: Integers::ANY };
+    pub const UNKNOWN: Self = Self { floats: Floats::UNKNOWN, integers: Integers::ANY };
 
     /// One word.
     pub fn exactly(bits: u32) -> Self {
@@ -63,7 +63,11 @@ impl Range {
         match op {
             Op::Select => match operands[0].word() {
                 Some(condition) => operands[if condition != 0 { 1 } else { 2 }],
-                None => operands[1].or(&operands[2]),
+                None => {
+                    let [yes, no] =
+                        [true, false].map(|holds| guarded::arm(node, holds, program, &range));
+                    yes.or(&no)
+                }
             },
             Op::Pick => operands[1..].iter().fold(operands[1], |all, it| all.or(it)),
             Op::Defined(_) | Op::Exit(_) => operands[1],
@@ -106,8 +110,9 @@ impl Range {
             Op::Store(_) | Op::Atomic(..) | Op::Fence(..) | Op::Initial(Memory::Shared(_)) => {
                 Self::UNKNOWN
             }
-            Op::Load(_) | Op::Previous | Op::Channel(_) if floats[0].is_singular => Self::UNKNOWN,
-            Op::Sample(_) if floats.iter().any(|it| it.is_singular) => Self::UNKNOWN,
+            Op::Load(_) | Op::Previous | Op::Channel(_) if floats[0].is_singular() => Self::UNKNOWN,
+            // Any other sample is a blend of texels, even at a coordinate that is NaN.
+            Op::Sample(sampling) if sampling.level == Level::Query => Self::UNKNOWN,
             _ => Integers::of(op, &integers, &floats).map_or(Self::ANY, Self::from),
         }
     }

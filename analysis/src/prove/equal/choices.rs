@@ -59,8 +59,7 @@ impl Terms {
             };
             let is_chosen = self.implies(given, is_ordered) || {
                 // The other operand may be NaN, since that is passed over.
-                let may_be = matches!(op, Op::Min | Op::Max)
-                    && (!self.floats(chosen).has_nan || self.can_be_finite(chosen));
+                let may_be = matches!(op, Op::Min | Op::Max) && self.can_be_number(chosen);
                 may_be && {
                     let is_reversed = self.make(Op::Less, &[most, least]);
                     self.is_impossible(&given.and(self, is_reversed)) && self.assume_number(chosen)

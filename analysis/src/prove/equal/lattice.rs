@@ -20,7 +20,7 @@ impl Terms {
         };
         // A NaN has no place in the order.
         is_equal
-            && leaves.iter().all(|&it| !self.floats(it).has_nan || self.can_be_finite(it))
+            && leaves.iter().all(|&it| self.can_be_number(it))
             && leaves.iter().all(|&it| self.assume_number(it))
     }
 

@@ -6,11 +6,14 @@ use crate::prove::{
     sides::{Goal, ORIGINAL, Occurrence, PORT, Sides},
     terms::{Scope, Term, Terms},
 };
-use ir::{Op, Value};
+use ir::{Op, Program, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::iter::successors;
 
 /// The most operands of a chain of one operation that are held against each other.
 const MAX_LEAVES: usize = 64;
+/// The most operations in a row that a port is taken to have dropped.
+const MAX_DROPPED: usize = 3;
 
 /// Two terms that differ, of which the port's is the term of a node; or else a goal.
 #[derive(Clone, Copy)]
@@ -21,11 +24,24 @@ pub struct Head {
     shown: Term,
 }
 
+/// Which heads wait for the next round if they follow another, which may explain them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Patience {
+    None,
+    /// Those whose sides are built differently.
+    Loose,
+    All,
+}
+
 pub struct Descent<'a> {
     terms: &'a Terms,
     /// For each side, its nodes by their terms, and all terms that those are made of.
     nodes: [FxHashMap<Term, Vec<Occurrence>>; 2],
     cones: [FxHashSet<Term>; 2],
+    /// For each side, how many of those terms use each.
+    uses: [FxHashMap<Term, u32>; 2],
+    /// For each of the original's nodes, the one node that uses it, if nothing else does.
+    sole_users: Vec<Option<Value>>,
     definitions: &'a FxHashMap<Term, [Term; 3]>,
     seen: FxHashSet<[Term; 2]>,
     /// For each side, its terms among those.
@@ -34,9 +50,25 @@ pub struct Descent<'a> {
     found: Vec<(Head, bool)>,
 }
 
+fn sole_users(program: &Program) -> Vec<Option<Value>> {
+    let mut users = vec![None; program.nodes.len()];
+    for (user, _) in program.iter() {
+        for source in program.sources(user) {
+            let known = users[source.index()].get_or_insert(Some(user));
+            *known = known.filter(|&it| it == user);
+        }
+    }
+    program.outputs.values().for_each(|it| users[it.0.index()] = None);
+    users.into_iter().map(Option::flatten).collect()
+}
+
 impl Head {
     pub fn of_goal(goal: Goal) -> Self {
         Self { goal, is_goal: true, shown: goal.terms[ORIGINAL] }
+    }
+
+    fn of_values(terms: [Term; 2], role: Role, shown: Term) -> Self {
+        Self { goal: Goal { role, terms, heads: [None; 2], of: None }, is_goal: false, shown }
     }
 }
 
@@ -51,8 +83,7 @@ impl<'a> Descent<'a> {
     pub fn from_anchors(sides: &'a Sides, anchors: &[[Term; 2]]) -> Self {
         let mut own = Self::new(sides);
         for &terms in anchors {
-            let goal = Goal { role: Role::Value, terms, heads: [None; 2], of: None };
-            own.descend(terms, Head { goal, is_goal: false, shown: terms[ORIGINAL] });
+            own.descend(terms, Head::of_values(terms, Role::Value, terms[ORIGINAL]));
         }
         own
     }
@@ -70,6 +101,8 @@ impl<'a> Descent<'a> {
             terms,
             nodes,
             cones: Default::default(),
+            uses: Default::default(),
+            sole_users: sole_users(sides.programs[ORIGINAL]),
             definitions,
             seen: FxHashSet::default(),
             passed: Default::default(),
@@ -79,6 +112,10 @@ impl<'a> Descent<'a> {
             let goals = sides.failed().iter().map(|it| it.terms[side]);
             own.cone(own.nodes[side].keys().copied().chain(goals), |_| true, false)
         });
+        for (cone, uses) in own.cones.iter().zip(&mut own.uses) {
+            let operands = cone.iter().flat_map(|&it| &terms[it].operands);
+            operands.for_each(|&it| *uses.entry(it).or_default() += 1);
+        }
         own
     }
 
@@ -101,12 +138,15 @@ impl<'a> Descent<'a> {
         cone
     }
 
-    /// What the failed goals are made of on one side alone, if that is much.
+    /// What the failed goals are made of on one side alone.
+    pub fn behind_goals(&self, sides: &Sides, side: usize, with_loops: bool) -> FxHashSet<Term> {
+        let goals = sides.failed().iter().map(|it| it.terms[side]);
+        self.cone(goals, |it| self.is_own(side, it), with_loops)
+    }
+
+    /// The same for both sides, if it is much.
     pub fn unmatched(&self, sides: &Sides) -> Option<Unmatched> {
-        let all = [ORIGINAL, PORT].map(|side| {
-            let goals = sides.failed().iter().map(|it| it.terms[side]);
-            self.cone(goals, |it| self.is_own(side, it), false)
-        });
+        let all = [ORIGINAL, PORT].map(|side| self.behind_goals(sides, side, false));
         (all[PORT].len() > WINDOW).then(|| Unmatched::new(sides, all))
     }
 
@@ -118,18 +158,33 @@ impl<'a> Descent<'a> {
 
     /// Whether only this side computes it. A constant or an input is not computed.
     fn is_own(&self, side: usize, term: Term) -> bool {
-        let is_computed = self.terms[self.terms.word_of(term).unwrap_or(term)]
-            .operands
-            .iter()
-            .any(|&it| self.terms.facts(it).support != 0);
-        is_computed && !self.cones[1 - side].contains(&term)
+        self.is_computed(term) && !self.cones[1 - side].contains(&term)
+    }
+
+    fn is_computed(&self, term: Term) -> bool {
+        let operands = &self.terms[self.terms.word_of(term).unwrap_or(term)].operands;
+        operands.iter().any(|&it| self.terms.facts(it).support != 0)
+    }
+
+    /// The port's value, if the original computes it only to make another of it, as by a clamp. The port
+    /// has then dropped that step, which is one place however many nodes use the result.
+    fn dropped_step(&self, a: Term, b: Term) -> Option<Head> {
+        let b = self.terms.word_of(b).unwrap_or(b);
+        let (results, start) = (self.nodes[ORIGINAL].get(&a)?, self.nodes[ORIGINAL].get(&b)?[0]);
+        let mut steps =
+            successors(Some(start.value), |it| self.sole_users[it.index()]).take(1 + MAX_DROPPED);
+        let is_dropped = self.is_computed(b)
+            && self.nodes[PORT].contains_key(&b)
+            && !self.cones[PORT].contains(&a)
+            && steps.any(|step| results.iter().any(|it| it.value == step));
+        is_dropped.then(|| Head::of_values([a, b], Role::Value, a))
     }
 
     fn descend(&mut self, [a, b]: [Term; 2], mut head: Head) {
         if a == b {
             return;
         } else if !self.is_own(PORT, b) {
-            return self.found.push((head, false));
+            return self.found.push((self.dropped_step(a, b).unwrap_or(head), false));
         } else if !self.seen.insert([a, b]) {
             return;
         }
@@ -142,11 +197,7 @@ impl<'a> Descent<'a> {
             };
             let shown = self.terms.word_of(a).unwrap_or(a);
             let shown = if self.nodes[ORIGINAL].contains_key(&shown) { shown } else { head.shown };
-            head = Head {
-                goal: Goal { role, terms: [a, b], heads: [None; 2], of: None },
-                is_goal: false,
-                shown,
-            };
+            head = Head::of_values([a, b], role, shown);
         }
         let (pairs, is_whole) = self.pairs(a, b);
         pairs.into_iter().for_each(|pair| self.descend(pair, head));
@@ -165,10 +216,15 @@ impl<'a> Descent<'a> {
         } else if !x.op.commutes() {
             return (x.operands.iter().zip(&y.operands).map(|(&a, &b)| [a, b]).collect(), true);
         }
-        let (mut theirs, mut ours) = (self.leaves(ORIGINAL, a), self.leaves(PORT, b));
-        theirs.retain(|it| {
-            ours.iter().position(|own| own == it).map(|at| ours.swap_remove(at)).is_none()
-        });
+        // A link that has other uses stays whole if it can, so that it is one place for them all.
+        let [mut theirs, mut ours] = self.unshared([a, b], 0);
+        if ours.len() != 1 {
+            [theirs, ours] = self.unshared([a, b], 1);
+            let [x, y] = [&theirs, &ours].map(|it| self.ops(it));
+            if x != y {
+                [theirs, ours] = self.unshared([a, b], u32::MAX);
+            }
+        }
         let is_whole = theirs.len() == ours.len() && !ours.is_empty();
         let mut rated =
             Vec::from_iter(theirs.iter().flat_map(|&a| ours.iter().map(move |&b| [a, b])));
@@ -179,6 +235,22 @@ impl<'a> Descent<'a> {
             pairs.extend((is_free && (is_whole || self.are_alike(a, b))).then_some([a, b]));
         }
         (pairs, is_whole)
+    }
+
+    /// The [`leaves`](Self::leaves) of each term that the other lacks.
+    fn unshared(&self, [a, b]: [Term; 2], most_uses: u32) -> [Vec<Term>; 2] {
+        let (mut theirs, mut ours) =
+            (self.leaves(ORIGINAL, a, most_uses), self.leaves(PORT, b, most_uses));
+        theirs.retain(|it| {
+            ours.iter().position(|own| own == it).map(|at| ours.swap_remove(at)).is_none()
+        });
+        [theirs, ours]
+    }
+
+    fn ops(&self, terms: &[Term]) -> Vec<Op> {
+        let mut ops = Vec::from_iter(terms.iter().map(|&it| self.terms[it].op));
+        ops.sort_unstable();
+        ops
     }
 
     fn are_alike(&self, a: Term, b: Term) -> bool {
@@ -198,14 +270,17 @@ impl<'a> Descent<'a> {
         Vec::from_iter(pairs.min_by_key(|&[a, b]| std::cmp::Reverse(self.terms.likeness(a, b))))
     }
 
-    /// The operands of a chain of one operation, in whatever order it takes them.
-    fn leaves(&self, side: usize, term: Term) -> Vec<Term> {
+    /// The operands of a chain of one operation, in whatever order it takes them. A link with more than
+    /// so many uses is an operand.
+    fn leaves(&self, side: usize, term: Term, most_uses: u32) -> Vec<Term> {
         let op = self.terms[term].op;
         let chains = !op.is_test() && !matches!(op, Op::IMulHigh | Op::UMulHigh);
         let (mut leaves, mut pending) = (Vec::new(), self.terms[term].operands.to_vec());
         while let Some(operand) = pending.pop() {
-            let is_link =
-                chains && self.terms[operand].op == op && self.terms.word_of(operand).is_none();
+            let is_link = chains
+                && self.terms[operand].op == op
+                && self.terms.word_of(operand).is_none()
+                && self.uses[side].get(&operand).is_none_or(|&it| it <= most_uses);
             match is_link && self.is_own(side, operand) && leaves.len() + pending.len() < MAX_LEAVES
             {
                 true => pending.extend(self.terms[operand].operands.iter().copied()),
@@ -215,8 +290,8 @@ impl<'a> Descent<'a> {
         leaves
     }
 
-    /// The heads that were found. Until the last round, one that a place below it may explain waits.
-    pub fn heads(&self, is_last: bool) -> Vec<Head> {
+    /// The heads that were found, but for those that are left to a later round.
+    pub fn heads(&self, patience: Patience) -> Vec<Head> {
         let ports = FxHashSet::from_iter(
             self.found.iter().filter(|it| !it.0.is_goal).map(|it| it.0.goal.terms[PORT]),
         );
@@ -231,9 +306,7 @@ impl<'a> Descent<'a> {
         }
         let waits = |&(head, is_loose): &(Head, bool)| {
             let term = head.goal.terms[PORT];
-            is_loose
-                && !is_last
-                && !matches!(head.goal.role, Role::Undefined(_))
+            patience >= if is_loose { Patience::Loose } else { Patience::All }
                 && follows.contains(&term)
         };
         let mut seen = FxHashSet::default();

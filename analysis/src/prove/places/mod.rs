@@ -12,20 +12,26 @@ use super::{
     Place,
     sides::{PORT, Sides},
 };
-use descent::{Descent, Head};
+use descent::{Descent, Head, Patience};
 
 /// With more heads than this, a descent is suspected of being lost.
 const FEW: usize = 8;
 /// The steps that realigning may take.
 const REALIGNING_STEPS: u64 = 100_000;
 
-/// The open places of sides whose port has been read once.
-pub fn find(sides: &mut Sides, rounds: usize) -> Vec<Place> {
-    let mut places = Vec::<Place>::new();
+/// The open places of sides whose port has been read once, and whether the heads of any look alike.
+pub fn find(sides: &mut Sides, rounds: usize) -> (Vec<Place>, bool) {
+    let (mut places, mut has_lookalike) = (Vec::<Place>::new(), false);
+    if rounds > 0 && sides.suspect_hazards(&Descent::new(sides).behind_goals(sides, PORT, true)) {
+        sides.read_port();
+    }
     for round in 1..=rounds {
+        if sides.failed().is_empty() {
+            break;
+        }
         let is_last = round == rounds || !sides.can_afford_reading();
         let mut descent = Descent::from_goals(sides);
-        let is_lost = !is_last && descent.heads(true).len() > FEW;
+        let is_lost = !is_last && descent.heads(Patience::None).len() > FEW;
         if let Some(unmatched) = is_lost.then(|| descent.unmatched(sides)).flatten() {
             sides.terms.grant(REALIGNING_STEPS);
             let anchors = unmatched.anchors(&mut sides.terms);
@@ -35,19 +41,28 @@ pub fn find(sides: &mut Sides, rounds: usize) -> Vec<Place> {
             };
         }
         let (mut conceded, mut waived) = (Vec::new(), Vec::new());
-        for head in descent.heads(is_last) {
+        // Most ports have one slip, so the first round takes only the earliest places.
+        let patience = match round {
+            _ if is_last => Patience::None,
+            1 => Patience::All,
+            _ => Patience::Loose,
+        };
+        for head in descent.heads(patience) {
             match head.is_goal {
                 true => waived.push((head.goal.role, head.goal.of)),
                 false => conceded.extend(descent.concessions(head)),
             }
+            has_lookalike |= sides.terms.look_alike(head.goal.terms);
             add(&mut places, descent.place(sides, head));
         }
         sides.conceded.extend(conceded);
         sides.waived.extend(waived);
-        if sides.read_port().is_empty() || is_last {
+        sides.read_port();
+        if is_last {
             break;
         }
     }
+    sides.passed_hazards().for_each(|it| add(&mut places, it));
     // What is left is open as a whole.
     if !sides.failed().is_empty() {
         let descent = Descent::new(sides);
@@ -56,7 +71,7 @@ pub fn find(sides: &mut Sides, rounds: usize) -> Vec<Place> {
         }
     }
     places.sort_by_key(|it| (it.heads[PORT].is_none(), it.heads[PORT]));
-    places
+    (places, has_lookalike)
 }
 
 /// The turns of an unrolled loop make one place.

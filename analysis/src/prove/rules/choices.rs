@@ -103,6 +103,17 @@ impl Terms {
         self.make(op, &operands)
     }
 
+    /// A selection of floats between a negative literal and zero, as the negation that FXC has folded.
+    pub fn with_sign_outside(&mut self, operands: &[Term]) -> Option<Term> {
+        let [yes, no] =
+            [self.literal(operands[1])?, self.literal(operands[2])?].map(f32::from_bits);
+        ((yes < 0.0 && no == 0.0) || (yes == 0.0 && no < 0.0)).then(|| {
+            let [yes, no] = [yes, no].map(|it| self.constant(it.abs()));
+            let size = self.make(Op::Select, &[operands[0], yes, no]);
+            self.make(Op::Neg, &[size])
+        })
+    }
+
     /// `a + s * (b - a)`, where `s` is zero or one, which is how shaders choose without a branch.
     fn blend_by_step(&mut self, a: Term, step: Term) -> Option<Term> {
         let [p, q] = self.operands(step, Op::Mul)?;

@@ -173,7 +173,7 @@ impl Memories {
         own
     }
 
-    fn memory(&self, side: usize, memory: Memory) -> Memory {
+    pub fn memory(&self, side: usize, memory: Memory) -> Memory {
         match memory {
             Memory::Shared(index) if side == PORT => Memory::Shared(self.shared[index as usize]),
             _ => memory,

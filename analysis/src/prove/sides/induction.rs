@@ -7,7 +7,8 @@
 
 use super::{Goal, ORIGINAL, PORT, Sides, read::Reading, unroll::PROBED_TURNS, uses::Uses};
 use crate::prove::{Role, equal::Given, terms::Term};
-use ir::{Integers, LoopId, Op, Range, Value};
+use ir::{Integers, LoopId, Memory, Op, Range, Value};
+use std::collections::BTreeSet;
 
 /// The most of the original's loops that one of the port's is held against, the earliest first.
 const MAX_PARTNERS: usize = 16;
@@ -17,6 +18,7 @@ pub struct Induction {
     pub is_taken: bool,
     /// The loop that it is in.
     parent: Option<usize>,
+    id: LoopId,
     again: (Value, Term),
     /// Which pixels of the quad take the turn.
     present: Term,
@@ -73,7 +75,7 @@ impl Sides<'_> {
         let (mut guesses, probed) = self.guess(reading, id, entered);
         let (parent, again) =
             (reading.induction, (program[program[id].repeat].operands[0], entered));
-        let partner = (side == PORT).then(|| self.partner(parent, &guesses, &probed)).flatten();
+        let partner = (side == PORT).then(|| self.partner(id, parent, &guesses, &probed)).flatten();
         let present = partner.map(|it| self.inductions[it].present).unwrap_or_else(|| {
             let word = self.terms.unknown(Range::ANY);
             self.in_form(word, Form::Flag)
@@ -86,6 +88,7 @@ impl Sides<'_> {
             self.inductions.push(Induction {
                 is_taken: false,
                 parent,
+                id,
                 again,
                 present,
                 probed,
@@ -204,7 +207,7 @@ impl Sides<'_> {
         next: &[Term],
         given: &Given,
     ) -> bool {
-        let mut has_withdrawn = false;
+        let mut withdrawn = 0;
         for (at, guess) in guesses.iter_mut().enumerate() {
             let own = self.in_form(next[at], guess.form);
             let kin = match guess.kinship {
@@ -222,12 +225,12 @@ impl Sides<'_> {
                 }
                 _ => true,
             };
-            let keeps_kin = self.holds([kin, own], given);
+            let keeps_kin = self.holds([kin, own], given, withdrawn + 2);
             guess.form = if keeps_form { guess.form } else { Form::Word };
             guess.kinship = if keeps_kin { guess.kinship } else { LoopRelation::Free };
-            has_withdrawn |= !keeps_form || !keeps_kin;
+            withdrawn += usize::from(!keeps_form || !keeps_kin);
         }
-        has_withdrawn
+        withdrawn > 0
     }
 
     fn unknowns(
@@ -269,12 +272,14 @@ impl Sides<'_> {
     /// Takes the original's loop whose first turns are most like these.
     fn partner(
         &mut self,
+        id: LoopId,
         parent: Option<usize>,
         guesses: &[Guess],
         probed: &[Term],
     ) -> Option<usize> {
-        let free =
-            self.inductions.iter().enumerate().filter(|it| !it.1.is_taken && it.1.parent == parent);
+        let is_free =
+            |it: &Induction| !it.is_taken && it.parent == parent && self.may_pair([it.id, id]);
+        let free = self.inductions.iter().enumerate().filter(|it| is_free(it.1));
         let likeness = |own: &Induction| {
             let pairs = own
                 .variables
@@ -285,6 +290,27 @@ impl Sides<'_> {
         let best = free.take(MAX_PARTNERS).min_by_key(|it| std::cmp::Reverse(likeness(it.1)))?.0;
         self.inductions[best].is_taken = true;
         Some(best)
+    }
+
+    /// A port may have loops to spare. Two are no partners if each uses a resource that the other
+    /// does not, or if only one uses any.
+    fn may_pair(&self, loops: [LoopId; 2]) -> bool {
+        let resources = |side: usize| {
+            let (program, own) = (self.programs[side], &self.programs[side][loops[side]]);
+            let body = program.nodes[own.running.index()..own.repeat.index()].iter();
+            BTreeSet::from_iter(body.filter_map(|node| match node.op {
+                Op::Sample(it) => Some(Memory::View(it.texture)),
+                Op::Load(it) | Op::Store(it) | Op::Atomic(it, _) => {
+                    Some(self.memories.memory(side, it.memory))
+                }
+                _ => None,
+            }))
+        };
+        self.programs[PORT].loops.len() <= self.programs[ORIGINAL].loops.len() || {
+            let [theirs, ours] = [ORIGINAL, PORT].map(resources);
+            theirs.is_empty() == ours.is_empty()
+                && (theirs.is_subset(&ours) || ours.is_subset(&theirs))
+        }
     }
 
     /// For each of the port's variables, the original's that it is most like; and how alike they all are.

@@ -2,6 +2,7 @@
 
 mod access;
 mod guards;
+mod hazards;
 mod induction;
 mod read;
 mod unroll;
@@ -14,6 +15,7 @@ use super::{
 };
 use access::Memories;
 use guards::Guards;
+use hazards::Hazards;
 use induction::Induction;
 use ir::{Op, Output, Program, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -54,10 +56,13 @@ pub struct Sides<'a> {
     pub logs: [Vec<(Occurrence, Term)>; 2],
     /// The original's terms that nodes of the port are taken to be.
     pub conceded: FxHashMap<Occurrence, Term>,
+    pub hazards: Hazards,
     /// The goals that are taken to hold.
     pub waived: Vec<(Role, Option<Occurrence>)>,
     /// For the variable of an induction, the terms that it follows from.
     pub definitions: FxHashMap<Term, [Term; 3]>,
+    /// Whether a loop was left to induction that a higher limit would unroll.
+    pub has_counted_loop: bool,
     options: &'a Options,
     /// Loops that take no more turns than this are unrolled.
     turn_limit: u32,
@@ -104,8 +109,10 @@ impl<'a> Sides<'a> {
             terms,
             logs: Default::default(),
             conceded: FxHashMap::default(),
+            hazards: Hazards::default(),
             waived: Vec::new(),
             definitions: FxHashMap::default(),
+            has_counted_loop: false,
             options,
             turn_limit,
             lone_zero,
@@ -233,9 +240,9 @@ impl<'a> Sides<'a> {
         outputs.collect()
     }
 
-    fn holds(&mut self, [a, b]: [Term; 2], given: &Given) -> bool {
-        // Goals that follow one which has failed mostly fail for its sake.
-        let steps = GOAL_STEPS >> (self.failed.len() / 2).min(7);
+    /// Claims that follow one which has failed mostly fail for its sake, so each doubt halves their steps.
+    fn holds(&mut self, [a, b]: [Term; 2], given: &Given, doubts: usize) -> bool {
+        let steps = GOAL_STEPS >> (doubts + self.failed.len() / 2).min(7);
         self.terms.within(steps, |terms| terms.equal(a, b, given))
     }
 
@@ -243,7 +250,7 @@ impl<'a> Sides<'a> {
         let is_lost = self.options.skips_places && !self.failed.is_empty();
         if !is_lost
             && !self.waived.contains(&(goal.role, goal.of))
-            && !self.holds(goal.terms, given)
+            && !self.holds(goal.terms, given, 0)
         {
             self.failed.push(goal);
         }

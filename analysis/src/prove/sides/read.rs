@@ -79,7 +79,7 @@ impl Sides<'_> {
                         && !self.conceded.is_empty())
                     .then(|| self.conceded.get(&reading.occurrence(value)).copied());
                     let term = conceded.flatten().unwrap_or_else(|| self.term_of(reading, value));
-                    reading.set(value, term);
+                    reading.set(value, self.past_hazard(reading.side, value, term));
                     self.log(reading, value);
                 }
             }
@@ -124,6 +124,7 @@ impl Sides<'_> {
                     let negated = usize::from(reading.program[node.operands[1]].op == Op::Neg);
                     Some(self.times_lone_zero(operands[1 - negated]))
                 }
+                Op::Select if is_float => self.terms.with_sign_outside(&operands),
                 Op::Converged => {
                     operands[0] = reading
                         .present
@@ -335,7 +336,7 @@ impl Sides<'_> {
         let (mut pending, mut seen) = (vec![term], FxHashSet::default());
         while let Some(term) = pending.pop() {
             let (node, floats) = (&self.terms[term], self.terms.floats(term));
-            if floats.has_nan && floats.is_singular && seen.insert(term) {
+            if floats.has_nan && floats.is_singular() && seen.insert(term) {
                 let leaves_domain = matches!(node.op, Op::Sqrt | Op::Log2)
                     && self.terms.floats(node.operands[0]).low < 0.0;
                 if leaves_domain || node.operands.is_empty() || seen.len() > MAX_TRACED {

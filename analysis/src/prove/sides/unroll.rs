@@ -61,7 +61,7 @@ fn widened(own: Floats, next: Floats) -> Floats {
         low: -far(-own.low, -next.low),
         high: far(own.high, next.high),
         has_nan: own.has_nan || next.has_nan,
-        is_singular: own.is_singular || next.is_singular,
+        worst: own.worst.max(next.worst),
     }
 }
 
@@ -77,8 +77,9 @@ impl Sides<'_> {
     }
 
     /// For each variable, a range that holds it in every turn.
-    pub(super) fn invariants(&self, reading: &Reading, id: LoopId) -> Vec<Range> {
+    pub(super) fn invariants(&mut self, reading: &Reading, id: LoopId) -> Vec<Range> {
         if let Some((_, ranges)) = self.bounded(reading, id, MAX_TURNS) {
+            self.has_counted_loop = true;
             return ranges;
         }
         let mut all = Vec::from_iter(

@@ -17,7 +17,10 @@ pub use samples::{Lanes, Samples};
 
 use super::equal::Memo;
 use d3d11::Scalar;
-use ir::{Builder, Double, Floats, Header, Integers, LoopId, Node, Op, Operands, Range, Value};
+use ir::{
+    Builder, Double, Floats, Header, Integers, LoopId, Node, Op, Operands, Range, Singularity,
+    Value,
+};
 use lookalikes::Lookalikes;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -143,7 +146,7 @@ impl Terms {
     /// Whether a float is finite for all inputs, or may be taken to be because it is for finite ones.
     pub fn can_be_finite(&self, term: Term) -> bool {
         let floats = self.floats(term);
-        floats.is_finite() || !(self.is_strict || floats.is_singular)
+        floats.is_finite() || !(self.is_strict || floats.is_singular())
     }
 
     /// As [`can_be_finite`](Self::can_be_finite), for a rule that then relies on it.
@@ -153,9 +156,17 @@ impl Terms {
         can_be
     }
 
-    /// Whether a float is never NaN, or may be taken not to be.
+    /// Whether a float is never NaN, or may be taken not to be because it is not for finite inputs.
+    pub fn can_be_number(&self, term: Term) -> bool {
+        let floats = self.floats(term);
+        !floats.has_nan || !(self.is_strict || floats.worst == Singularity::Nan)
+    }
+
+    /// As [`can_be_number`](Self::can_be_number), for a rule that then relies on it.
     pub fn assume_number(&mut self, term: Term) -> bool {
-        !self.floats(term).has_nan || self.assume_finite(term)
+        let can_be = self.can_be_number(term);
+        self.has_assumed_finite |= can_be && self.floats(term).has_nan;
+        can_be
     }
 
     pub fn number(&self, term: Term) -> Option<Number> {
@@ -315,7 +326,7 @@ impl Terms {
             Range::of(&self[node], self.builder.program(), |it| self.facts(it).range)
         });
         if self.ignores_nan {
-            (range.floats.has_nan, range.floats.is_singular) = (false, false);
+            (range.floats.has_nan, range.floats.worst) = (false, Singularity::None);
             if op == Op::Rcp && known[0].range.floats.low >= 0.0 {
                 range.floats.low = range.floats.low.max(0.0);
             }

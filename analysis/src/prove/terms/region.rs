@@ -1,6 +1,6 @@
 //! The part of the graph in which two terms differ.
 
-use super::{Term, Terms};
+use super::{Lanes, Samples, Term, Terms};
 use ir::Op;
 use std::collections::BTreeMap;
 
@@ -36,6 +36,12 @@ impl Terms {
         } else {
             x.agreement(y).count_ones() + (48 * common).checked_div(all).unwrap_or(48) + shape
         }
+    }
+
+    /// Whether the samples show no difference between two terms, not even a small one or a tie.
+    pub fn look_alike(&self, [a, b]: [Term; 2]) -> bool {
+        let lanes = if self.is_condition(a) { Lanes::MAX } else { Samples::TRUTHFUL };
+        !self.facts(a).agreement_within(self.facts(b), 1e-4) & lanes == 0
     }
 
     /// A term and those at most `depth` operations below it, but for constants, in order.

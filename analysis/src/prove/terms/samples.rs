@@ -153,11 +153,16 @@ fn moderate(random: u64, lane: usize) -> u32 {
 impl Facts {
     /// Where it has about the same value as another term.
     pub fn agreement(&self, other: &Self) -> Lanes {
+        self.agreement_within(other, 2e-3)
+    }
+
+    /// The same, with this relative tolerance for floats.
+    pub(super) fn agreement_within(&self, other: &Self, tolerance: f32) -> Lanes {
         let are_floats = self.is_float && other.is_float;
         let pairs = self.samples.words.iter().zip(&other.samples.words).rev();
         pairs.fold(0, |lanes, (&a, &b)| {
             let (x, y) = (f32::from_bits(a), f32::from_bits(b));
-            let is_far = (x - y).abs() > 2e-3 * x.abs().max(y.abs()) + 2e-6;
+            let is_far = (x - y).abs() > tolerance * x.abs().max(y.abs()) + 2e-6;
             lanes << 1 | u32::from(a == b || (are_floats && !is_far))
         })
     }
