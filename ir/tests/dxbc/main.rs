@@ -8,6 +8,7 @@ mod evaluator;
 mod fixtures;
 mod listings;
 mod properties;
+mod ranges;
 mod restored;
 
 use translator::{Dxbc, assemble};
