@@ -178,7 +178,7 @@ impl<'a> Raiser<'a> {
     /// Whether FXC would take a product for 0, though its other factor can be infinite or NaN.
     fn would_lose_nan(&self, [a, b]: [Id; 2]) -> bool {
         let hides =
-            |zero, other: Id| self.is_float(zero, 0.0) && self[other].range.floats.is_singular;
+            |zero, other: Id| self.is_float(zero, 0.0) && self[other].range.floats.is_singular();
         self.language == Language::Hlsl && (hides(a, b) || hides(b, a))
     }
 
