@@ -55,6 +55,9 @@ struct Options {
     /// The half of the real shaders to draw from
     #[arg(long, default_value = "tuning")]
     half: Half,
+    /// The most pairs of each set [default: all]
+    #[arg(long)]
+    sample: Option<usize>,
     /// The most mutants of one shader in bytecode
     #[arg(long, default_value_t = 400)]
     mutants: usize,
@@ -70,7 +73,7 @@ struct Options {
     /// Only real shaders of at most this many instructions [default: 60 for mutants]
     #[arg(long)]
     longest: Option<usize>,
-    /// Also print the proved mutants that no input tells from their originals
+    /// Also print the real pairs that stay open, and the proved mutants that no input tells from their originals
     #[arg(long)]
     verbose: bool,
 }
@@ -93,7 +96,7 @@ fn main() -> ExitCode {
     for part in &options.parts {
         match part {
             Part::Mutants => false_proofs += mutants::measure(&options, &Library::new(&options)),
-            Part::Field => times::field(&Library::new(&options), &options.sets),
+            Part::Field => times::field(&Library::new(&options), &options),
             Part::Growth => times::growth(options.seed),
         }
     }

@@ -1,11 +1,7 @@
 //! The processor time of a proof, from two loaded shaders to its open places.
 
-use crate::{
-    attempt,
-    generate::Recipe,
-    library::Library,
-    sets::{Set, Trial},
-};
+use crate::{Options, attempt, generate::Recipe, library::Library, sets::Trial};
+use analysis::prove::{Place, Proof};
 use cpu_time::ProcessTime;
 use dxparity::verify::pair;
 use shaders::{Shader, Source};
@@ -13,11 +9,15 @@ use std::{sync::Arc, time::Duration};
 
 const LENGTHS: [usize; 3] = [500, 5_000, 50_000];
 
-/// Its time, and how many places are open.
-fn timed(sides: [&Shader; 2]) -> Option<(Duration, usize)> {
+fn timed(sides: [&Shader; 2]) -> Option<(Duration, Proof)> {
     let start = ProcessTime::now();
     let (_, proof) = attempt(sides, |_| {})?;
-    Some((start.elapsed(), proof.open.len()))
+    Some((start.elapsed(), proof))
+}
+
+fn extent(places: &[Place]) -> String {
+    let nodes = places.iter().flat_map(|it| &it.nodes).map(Vec::len).sum::<usize>();
+    format!("{} open places of {nodes} nodes", places.len())
 }
 
 /// Whether a pair would be proved if no value were ever NaN or infinite.
@@ -31,14 +31,20 @@ fn load(Trial { arguments, .. }: &Trial) -> Option<[Arc<Shader>; 2]> {
     pair::load(&[Source::new(&arguments[0]), Source { by_name, ..Source::new(&arguments[1]) }]).ok()
 }
 
-pub fn field(library: &Library, sets: &[Set]) {
-    for set in sets {
-        let pairs = set.trials(library, |_| true).filter_map(|it| Some((load(&it)?, it.name)));
+pub fn field(library: &Library, options: &Options) {
+    let sample = options.sample.unwrap_or(usize::MAX);
+    for set in &options.sets {
+        let pairs =
+            set.trials(library, |_| true).take(sample).filter_map(|it| Some((load(&it)?, it.name)));
         let mut by_nan = 0;
         let mut times = Vec::from_iter(pairs.filter_map(|([a, b], name)| {
-            let (time, open) = timed([&a, &b])?;
-            by_nan += usize::from(open > 0 && differs_only_by_nan([&a, &b]));
-            Some(((time, open), name))
+            let (time, Proof { open, open_for_numbers, .. }) = timed([&a, &b])?;
+            by_nan += usize::from(!open.is_empty() && differs_only_by_nan([&a, &b]));
+            if options.verbose && !open.is_empty() {
+                let rest = open_for_numbers.map(|it| format!(", and without NaN {}", extent(&it)));
+                println!("{name}, {time:.0?}: {}{}", extent(&open), rest.unwrap_or_default());
+            }
+            Some(((time, open.len()), name))
         }));
         times.sort();
         let Some(((longest, _), name)) = times.last() else { continue };
@@ -64,8 +70,8 @@ pub fn growth(seed: u64) {
         .map(|it| Shader::from_assembly("generated", &it.listing()).expect("it assembles"));
         let instructions = original.dxbc().map_or(0, |it| it.program.instructions.len());
         for (name, port) in [("right", right), ("wrong", wrong)] {
-            let (time, open) = timed([&original, &port]).expect("it can be analysed");
-            let outcome = if open == 0 { "proved".into() } else { format!("{open} places open") };
+            let (time, proof) = timed([&original, &port]).expect("it can be analysed");
+            let outcome = if proof.is_complete() { "proved".into() } else { extent(&proof.open) };
             println!("{instructions} instructions, a {name} port: {outcome} in {time:.0?}");
         }
     }

@@ -65,6 +65,8 @@ pub enum Assumption {
 pub struct Place {
     /// The two values that would have to be equal. A side may have none, as for a missing output.
     pub heads: [Option<Value>; 2],
+    /// What hands those on to the rest of each program: themselves, or the loop's variables that they go into.
+    pub carriers: [Option<Value>; 2],
     /// Where in the code they are.
     pub spans: [Span; 2],
     /// The nodes that make those values and are not matched, the heads among them.
@@ -166,13 +168,19 @@ fn best_attempt(programs: [&Program; 2], options: &Options) -> (Proof, bool) {
 }
 
 impl Place {
-    fn of(programs: [&Program; 2], heads: [Option<Value>; 2], role: Role) -> Self {
+    fn of(programs: [&Program; 2], carriers: [Option<Value>; 2], role: Role) -> Self {
+        let heads = [0, 1].map(|side| match role {
+            Role::Initial => programs[side].sources(carriers[side]?).next(),
+            Role::Next => programs[side].sources(carriers[side]?).last(),
+            _ => carriers[side],
+        });
         let span = |side: usize| match role {
             Role::Output(output) => programs[side].outputs.get(&output).map(|it| it.1),
             _ => heads[side].map(|it| programs[side][it].span),
         };
         Self {
             heads,
+            carriers,
             spans: [0, 1].map(|it| span(it).unwrap_or_default()),
             nodes: heads.map(Vec::from_iter),
             role,

@@ -11,6 +11,8 @@ const SHORTEST: f32 = 1e-15;
 const COSINE: f32 = 1.0 + 1e-5;
 /// The most lanes of a vector.
 const LANES: usize = 4;
+/// How many operations down the sign of a zero is followed.
+const DEPTH: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Divisor {
@@ -33,6 +35,7 @@ impl<F: Fn(Value) -> Range> Relations<'_, F> {
                 .find_map(|[a, b]| self.fraction(a, b).or_else(|| self.blend(a, b)))
                 .or_else(|| self.cosine(node)),
             (Op::Dot, _) => self.cosine(node),
+            (Op::Rcp | Op::Rsq, &[divisor]) => self.reciprocal(divisor),
             _ => None,
         }
     }
@@ -59,6 +62,35 @@ impl<F: Fn(Value) -> Range> Relations<'_, F> {
     fn negated(&self, value: Value) -> Option<Value> {
         let product = || self.either_way(value, Op::Mul).find(|it| self.is(it[1], -1.0));
         self.parts(value, Op::Neg).map(|[it]| it).or_else(|| Some(product()?[0]))
+    }
+
+    /// Only a negative zero takes the reciprocal of what is never below zero to minus infinity.
+    fn reciprocal(&self, divisor: Value) -> Option<[f32; 2]> {
+        let is_positive =
+            self.floats(divisor).low >= 0.0 && self.lacks_negative_zero(divisor, DEPTH);
+        is_positive.then_some([0.0, f32::INFINITY])
+    }
+
+    /// Whether a float is never −0, nor a negative denormal that is flushed to it.
+    fn lacks_negative_zero(&self, value: Value, depth: u32) -> bool {
+        let (node, is_natural) = (&self.program[value], |it| self.floats(it).low >= 0.0);
+        let lacks = |it| depth > 0 && self.lacks_negative_zero(it, depth - 1);
+        // A sum with such a number is a multiple of its last bit.
+        let is_coarse = |it| self.floats(it).low >= SHORTEST || self.floats(it).high <= -SHORTEST;
+        match (node.op, &node.operands[..]) {
+            (Op::Abs | Op::Exp2 | Op::FromInt | Op::FromUint, _) => true,
+            (Op::Sqrt, &[square]) => lacks(square),
+            (Op::Mul, &[a, b]) => {
+                a == b || [a, b].into_iter().all(|it| is_natural(it) && lacks(it))
+            }
+            (Op::Add, &[a, b]) => {
+                is_coarse(a)
+                    || is_coarse(b)
+                    || is_natural(a) && is_natural(b) && (lacks(a) || lacks(b))
+            }
+            (Op::Dot, lanes) => lanes[..lanes.len() / 2] == lanes[lanes.len() / 2..],
+            _ => is_coarse(value),
+        }
     }
 
     /// `x - floor(x)`, give or take the rounding of `x` that a fused product leaves out.

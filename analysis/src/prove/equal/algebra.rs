@@ -8,8 +8,9 @@ use super::{
     Given,
     polynomial::{Coefficient, Monomial, Polynomial},
 };
-use crate::prove::terms::{Number, Term, Terms};
+use crate::prove::terms::{Lanes, Number, Samples, Term, Terms};
 use ir::Op;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
 /// The most terms that are replaced by their definitions.
@@ -22,6 +23,9 @@ const ROUNDING_RATIO: f64 = 16.0;
 const MAGIC: f64 = 32_768.0;
 /// A factor this large, or as small, takes ordinary values out of the range of floats.
 const VAST: f64 = 1e19;
+/// How far rounding may move a sample, as a share of its size, and a size below which that does not hold.
+const SAMPLE_ERROR: f64 = 2e-3;
+const NEGLIGIBLE: f64 = 1e-3;
 const MINUS_ONE: Weight = Weight::of(Number::exactly(-1.0));
 
 /// A coefficient, and the sum of the magnitudes that were added up to it.
@@ -114,17 +118,21 @@ impl Terms {
         expected: Option<Number>,
         given: &Given,
     ) -> Option<Number> {
+        if !self.may_be_in_proportion(&sides, expected, given) {
+            return None;
+        }
         // `a + (b - a)` is what `lerp` is at its end. Elsewhere a sum like it is there to round.
         let (may_end, mut may_cancel) = (self.has_pins || !given.conditions.is_empty(), false);
         for _ in 0..MAX_EXPANSIONS {
             self.spend(1 + (sides[0].0.len() + sides[1].0.len()) / 4);
-            let strays = Vec::from_iter(
-                (0..2).flat_map(|side| self.strays(&sides[side], &sides[1 - side], may_cancel)),
-            );
+            let used = sides.each_ref().map(Sum::variables);
+            let strays = Vec::from_iter((0..2).flat_map(|side| {
+                self.strays(&sides[side], &sides[1 - side], &used[1 - side], may_cancel)
+            }));
             if strays.is_empty() {
                 return self.common_factor(&sides, expected);
             }
-            let mut variables = BTreeSet::from_iter(strays.into_iter().flatten().copied());
+            let mut variables = FxHashSet::from_iter(strays.into_iter().flatten().copied());
             if let Some(factor) = expected.filter(|_| !variables.is_empty()) {
                 let is_off = |(monomial, own): &(&Monomial, &Weight)| {
                     sides[1]
@@ -133,9 +141,10 @@ impl Terms {
                 };
                 variables.extend(sides[0].standing().filter(is_off).flat_map(|it| it.0));
             }
+            let variables = BTreeSet::from_iter(variables);
             let latest = *variables.last().filter(|_| !self.is_spent())?;
             // Only cases can resolve a choice that the other side does not make.
-            let is_shared = |it: Term| sides.iter().all(|side| side.has(it));
+            let is_shared = |it: Term| used.iter().all(|side| side.contains(&it));
             let is_alone =
                 sides.iter().all(|it| it.0.len() == 1 && it.0.keys().flatten().count() == 1);
             if self[latest].op == Op::Select
@@ -166,8 +175,47 @@ impl Terms {
         None
     }
 
-    /// The monomials of one side that nothing on the other accounts for.
-    fn strays<'a>(&self, own: &'a Sum, other: &Sum, may_cancel: bool) -> Vec<&'a Monomial> {
+    /// Whether the samples allow that two sums are in proportion, but for one that rounding may have spoilt.
+    fn may_be_in_proportion(
+        &self,
+        sides: &[Sum; 2],
+        factor: Option<Number>,
+        given: &Given,
+    ) -> bool {
+        // A sum's value, and the size of what was added up to it.
+        let sample = |sum: &Sum, lane: usize| {
+            let value = |&it: &Term| f64::from(f32::from_bits(self.facts(it).samples.words[lane]));
+            sum.0.iter().fold([0.0, NEGLIGIBLE], |[total, size], (monomial, weight)| {
+                let part = weight.number.value * monomial.iter().map(value).product::<f64>();
+                [total + part, size + part.abs()]
+            })
+        };
+        let variables = sides.iter().flat_map(|it| it.0.keys().flatten());
+        let lanes = variables.fold(given.lanes & Samples::TRUTHFUL, |lanes, &it| {
+            lanes & !self.facts(it).samples.unwritten
+        });
+        let lanes = (0..Lanes::BITS as usize).filter(|lane| lanes >> lane & 1 != 0);
+        let samples = Vec::from_iter(lanes.map(|lane| sides.each_ref().map(|it| sample(it, lane))));
+        let fits = |[a, b]: [[f64; 2]; 2]| {
+            let is_off = |[x, y]: &&[[f64; 2]; 2]| {
+                (x[0] * b[0] - y[0] * a[0]).abs() > SAMPLE_ERROR * (x[1] * b[1] + y[1] * a[1])
+            };
+            samples.iter().filter(is_off).count() <= 1
+        };
+        match factor {
+            Some(it) => fits([[it.value, it.value.abs()], [1.0; 2]]),
+            None => samples.len() < 2 || fits(samples[0]) || fits(samples[1]),
+        }
+    }
+
+    /// The monomials of one side that nothing accounts for on the other, whose variables are `used`.
+    fn strays<'a>(
+        &self,
+        own: &'a Sum,
+        other: &Sum,
+        used: &FxHashSet<Term>,
+        may_cancel: bool,
+    ) -> Vec<&'a Monomial> {
         let scale = other.scale();
         let is_stray = |(monomial, weight): &(&Monomial, &Weight)| match other.weight(monomial) {
             Some(_) => weight.has_cancelled(),
@@ -175,7 +223,7 @@ impl Terms {
             None => {
                 let theirs = other.0.get(*monomial).map_or(0.0, |it| it.mass);
                 let (mut size, mut is_finite) = (weight.mass, true);
-                for &alone in monomial.iter().filter(|&&it| !other.has(it)) {
+                for &alone in monomial.iter().filter(|it| !used.contains(it)) {
                     let floats = self.floats(alone);
                     is_finite &= self.can_be_finite(alone)
                         && (floats.magnitude().is_finite() || may_cancel || weight.mass == 0.0);

@@ -54,8 +54,21 @@ impl Terms {
         given.lanes & Samples::TRUTHFUL == 0 && self.refutes(given, None)
     }
 
-    /// Whether `given` cannot hold, with two terms differing. The least that might show it comes first.
+    /// Whether `given` cannot hold, with two terms differing.
     fn refutes(&mut self, given: &Given, differing: Option<[Term; 2]>) -> bool {
+        let key = (given.clone(), differing);
+        if let Some(&known) = self.memo.refutations.get(&key) {
+            return known;
+        }
+        let is_refuted = self.solver_refutes(given, differing);
+        if is_refuted || !self.is_spent() {
+            self.memo.refutations.insert(key, is_refuted);
+        }
+        is_refuted
+    }
+
+    /// The least that might show it comes first.
+    fn solver_refutes(&mut self, given: &Given, differing: Option<[Term; 2]>) -> bool {
         let region =
             differing.map(|terms| self.region(terms, given.scope(MAX_WORDS), |_| true).own);
         let own = region.into_iter().flatten().map(|it| it.0);

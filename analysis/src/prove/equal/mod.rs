@@ -35,19 +35,25 @@ pub struct Given {
     is_hunch: bool,
 }
 
+/// That two terms are equal where something is given, and whether cases may be told apart.
+type Claim = (Term, Term, Given, bool);
+
 /// The answers so far.
 #[derive(Default)]
 pub struct Memo {
-    /// With and without cases.
-    equalities: FxHashMap<(Term, Term, Given, bool), bool>,
+    equalities: FxHashMap<Claim, bool>,
+    /// The claims that failed for want of steps.
+    hurried: Vec<Claim>,
+    /// Whether a case is impossible, or impossible with two terms differing.
+    refutations: FxHashMap<(Given, Option<[Term; 2]>), bool>,
     /// By state and address.
     pub loads: FxHashMap<(Term, [Term; 2]), Term>,
 }
 
 impl Memo {
-    /// Forgets what was not proved, which may have been for want of steps.
+    /// Forgets what more steps might have proved.
     pub fn forget_failures(&mut self) {
-        self.equalities.retain(|_, &mut is_equal| is_equal);
+        self.hurried.drain(..).for_each(|it| _ = self.equalities.remove(&it));
     }
 }
 
@@ -157,6 +163,7 @@ impl Terms {
         self.memo.equalities.insert(key.clone(), false);
         self.spend(2);
         let is_equal = prove(self);
+        self.memo.hurried.extend((!is_equal && self.is_spent()).then(|| key.clone()));
         self.memo.equalities.insert(key, is_equal);
         is_equal
     }

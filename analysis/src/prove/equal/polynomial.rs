@@ -1,6 +1,7 @@
 //! Sparse polynomials whose variables are terms.
 
 use crate::prove::terms::Term;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::{
     collections::{BTreeMap, btree_map::Entry},
@@ -118,6 +119,10 @@ impl<C: Coefficient> Polynomial<C> {
             result.add(rest, coefficient);
         }
         result
+    }
+
+    pub fn variables(&self) -> FxHashSet<Term> {
+        self.0.keys().flatten().copied().collect()
     }
 
     pub fn has(&self, variable: Term) -> bool {

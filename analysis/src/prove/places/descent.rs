@@ -195,7 +195,9 @@ impl<'a> Descent<'a> {
                 Op::Defined(hazard) => Role::Undefined(hazard),
                 _ => Role::Value,
             };
-            let shown = self.terms.word_of(a).unwrap_or(a);
+            let negated = self.terms.operands(a, Op::Not).map(|[it]| it);
+            let negated = negated.filter(|_| !self.nodes[ORIGINAL].contains_key(&a));
+            let shown = self.terms.word_of(a).or(negated).unwrap_or(a);
             let shown = if self.nodes[ORIGINAL].contains_key(&shown) { shown } else { head.shown };
             head = Head::of_values([a, b], role, shown);
         }
@@ -213,6 +215,11 @@ impl<'a> Descent<'a> {
             return (vec![[a, value]], false);
         } else if x.op != y.op || x.operands.len() != y.operands.len() {
             return (self.across(a, b), false);
+        } else if let (Op::Select, &[test, yes, no], &[own, first, second]) =
+            (x.op, &x.operands[..], &y.operands[..])
+            && let Some(opposite) = self.terms.opposite_like(test, own)
+        {
+            return (vec![[opposite, own], [no, first], [yes, second]], true);
         } else if !x.op.commutes() {
             return (x.operands.iter().zip(&y.operands).map(|(&a, &b)| [a, b]).collect(), true);
         }

@@ -76,7 +76,8 @@ pub fn find(sides: &mut Sides, rounds: usize) -> (Vec<Place>, bool) {
 
 /// The turns of an unrolled loop make one place.
 fn add(places: &mut Vec<Place>, new: Place) {
-    let Some(known) = places.iter_mut().find(|it| (it.heads, it.role) == (new.heads, new.role))
+    let Some(known) =
+        places.iter_mut().find(|it| (it.carriers, it.role) == (new.carriers, new.role))
     else {
         return places.push(new);
     };

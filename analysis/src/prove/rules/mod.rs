@@ -71,6 +71,7 @@ impl Terms {
     fn select(&mut self, condition: Term, yes: Term, no: Term) -> Option<Term> {
         // Of a condition and its opposite, the older one stands for both.
         let opposite = self.not(condition);
+        self.opposites.insert(condition, opposite);
         if opposite < condition && self[opposite].op != Op::Not {
             return Some(self.make(Op::Select, &[opposite, no, yes]));
         }

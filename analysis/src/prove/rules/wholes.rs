@@ -9,6 +9,9 @@ const MANTISSA: u32 = (1 << (f32::MANTISSA_DIGITS - 1)) - 1;
 impl Terms {
     /// The whole part or the fraction of a count over a power of two.
     pub(super) fn rewrite_wholes(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
+        if let (Op::Less | Op::LessEqual | Op::Equal, &[a, b]) = (op, operands) {
+            return self.compared_wholes(op, a, b);
+        }
         let (Op::Fract | Op::Trunc | Op::ToInt, &[quotient]) = (op, operands) else { return None };
         let (float, factor) = self.with_literal(quotient, Op::Mul)?;
         let [count] = self.operands(float, Op::FromInt)?;
@@ -22,6 +25,25 @@ impl Terms {
             }
             let whole = self.with(Op::UShr, count, shift);
             if op == Op::Trunc { self.make(Op::FromInt, &[whole]) } else { whole }
+        })
+    }
+
+    /// Rounding keeps the order of two integers, and keeps them apart if one is far from being rounded.
+    fn compared_wholes(&mut self, op: Op, a: Term, b: Term) -> Option<Term> {
+        let ([a], [b]) = (self.operands(a, Op::FromInt)?, self.operands(b, Op::FromInt)?);
+        let is_exact = |it| {
+            self.integers(it)
+                .signed
+                .iter()
+                .all(|end| end.unsigned_abs() < 1 << f32::MANTISSA_DIGITS)
+        };
+        (is_exact(a) || is_exact(b)).then(|| match op {
+            Op::Less => self.make(Op::ILess, &[a, b]),
+            Op::Equal => self.make(Op::IEqual, &[a, b]),
+            _ => {
+                let is_above = self.make(Op::ILess, &[b, a]);
+                self.not(is_above)
+            }
         })
     }
 

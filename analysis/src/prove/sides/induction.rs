@@ -8,10 +8,13 @@
 use super::{Goal, ORIGINAL, PORT, Sides, read::Reading, unroll::PROBED_TURNS, uses::Uses};
 use crate::prove::{Role, equal::Given, terms::Term};
 use ir::{Integers, LoopId, Memory, Op, Range, Value};
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, mem::discriminant};
 
 /// The most of the original's loops that one of the port's is held against, the earliest first.
 const MAX_PARTNERS: usize = 16;
+/// What it adds to the likeness of two variables that they have one place in copies of a loop. The
+/// first turns hardly tell the elements of an array apart.
+const SAME_PLACE: u32 = 32;
 
 /// One of the original's loops.
 pub struct Induction {
@@ -59,8 +62,8 @@ enum Form {
     Flag,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum LoopRelation {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum LoopRelation {
     /// It keeps its first value.
     Fixed,
     /// It always equals an earlier variable.
@@ -76,6 +79,14 @@ impl Sides<'_> {
         let (parent, again) =
             (reading.induction, (program[program[id].repeat].operands[0], entered));
         let partner = (side == PORT).then(|| self.partner(id, parent, &guesses, &probed)).flatten();
+        // Each of a copy's variables gets a twin, so nothing else needs to be guessed of them.
+        let is_copy = partner.is_some_and(|it| self.is_copy(&guesses, &self.inductions[it]));
+        for guess in &mut guesses {
+            let claim = (reading.occurrence(guess.variable.value), guess.kinship);
+            if is_copy || reading.withdrawn.contains(&claim) {
+                guess.kinship = LoopRelation::Free;
+            }
+        }
         let present = partner.map(|it| self.inductions[it].present).unwrap_or_else(|| {
             let word = self.terms.unknown(Range::ANY);
             self.in_form(word, Form::Flag)
@@ -110,7 +121,7 @@ impl Sides<'_> {
             self.read_turn(reading, id, entered, &terms);
             // The port may enter its loop where the original does not, and rely on the same range.
             let given = Given::NOTHING.and(&self.terms, reading.again(id));
-            if !self.withdraw(&mut guesses, &terms, &reading.next(id), &given) {
+            if !self.withdraw(reading, &mut guesses, &terms, &given) {
                 break (terms, twins);
             }
             self.logs[side].truncate(logged);
@@ -202,11 +213,12 @@ impl Sides<'_> {
     /// Withdraws each guess that the next turn does not bear out, and says whether there was one.
     fn withdraw(
         &mut self,
+        reading: &mut Reading,
         guesses: &mut [Guess],
         terms: &[Term],
-        next: &[Term],
         given: &Given,
     ) -> bool {
+        let next = Vec::from_iter(guesses.iter().map(|it| reading.term(it.variable.next)));
         let mut withdrawn = 0;
         for (at, guess) in guesses.iter_mut().enumerate() {
             let own = self.in_form(next[at], guess.form);
@@ -227,7 +239,10 @@ impl Sides<'_> {
             };
             let keeps_kin = self.holds([kin, own], given, withdrawn + 2);
             guess.form = if keeps_form { guess.form } else { Form::Word };
-            guess.kinship = if keeps_kin { guess.kinship } else { LoopRelation::Free };
+            if !keeps_kin {
+                reading.withdrawn.insert((reading.occurrence(guess.variable.value), guess.kinship));
+                guess.kinship = LoopRelation::Free;
+            }
             withdrawn += usize::from(!keeps_form || !keeps_kin);
         }
         withdrawn > 0
@@ -313,9 +328,16 @@ impl Sides<'_> {
         }
     }
 
+    /// Whether the port's variables are made as those of one of the original's loops are, in their order.
+    fn is_copy(&self, guesses: &[Guess], partner: &Induction) -> bool {
+        let op = |side: usize, it: &Guess| discriminant(&self.programs[side][it.variable.next].op);
+        let theirs = partner.variables.iter().map(|it| op(ORIGINAL, &it.guess));
+        theirs.eq(guesses.iter().map(|it| op(PORT, it)))
+    }
+
     /// For each of the port's variables, the original's that it is most like; and how alike they all are.
     fn twins(&self, guesses: &[Guess], partner: &Induction) -> (Vec<Option<Carried>>, u32) {
-        let mut pairs = Vec::new();
+        let (mut pairs, is_copy) = (Vec::new(), self.is_copy(guesses, partner));
         for (at, guess) in
             guesses.iter().enumerate().filter(|it| it.1.kinship == LoopRelation::Free)
         {
@@ -327,7 +349,12 @@ impl Sides<'_> {
                     _ => true,
                 };
                 pairs.extend(fits.then(|| {
-                    (std::cmp::Reverse(self.likeness(&theirs.turns, &guess.turns)), at, other)
+                    let order = if is_copy && at == other { SAME_PLACE } else { 0 };
+                    (
+                        std::cmp::Reverse(self.likeness(&theirs.turns, &guess.turns) + order),
+                        at,
+                        other,
+                    )
                 }));
             }
         }
@@ -355,15 +382,11 @@ impl Sides<'_> {
         again: Term,
     ) {
         let (form, of) = (ours.guess.form, Some(reading.occurrence(ours.guess.variable.value)));
-        let first = |side: usize, it: &Carried| {
-            Some(self.programs[side][it.guess.variable.value].operands[0])
-        };
-        let starts = [first(ORIGINAL, &theirs), first(PORT, &ours)];
+        let heads = [&theirs, &ours].map(|it| Some(it.guess.variable.value));
         let given = Given::SIDES.and(&self.terms, entered);
         let terms = [self.in_form(theirs.guess.turns[0], form), ours.guess.turns[0]];
-        self.require(Goal { role: Role::Initial, terms, heads: starts, of }, &given);
+        self.require(Goal { role: Role::Initial, terms, heads, of }, &given);
 
-        let heads = [&theirs, &ours].map(|it| Some(it.guess.variable.next));
         let terms = [self.in_form(theirs.next, form), ours.next];
         self.require(Goal { role: Role::Next, terms, heads, of }, &given.and(&self.terms, again));
     }

@@ -1,6 +1,6 @@
 //! Makes a term of each node.
 
-use super::{ORIGINAL, Occurrence, PORT, Sides, uses::Uses};
+use super::{ORIGINAL, Occurrence, PORT, Sides, induction::LoopRelation, uses::Uses};
 use crate::prove::{Assumption, equal::Given, terms::Term};
 use ir::{Derivative, Grain, Hazard, Node, Op, Operands, Program, Query, Value};
 use rustc_hash::FxHashSet;
@@ -22,6 +22,9 @@ pub struct Reading<'a> {
     pub present: Option<Term>,
     /// The original's loop that is being read, or that the port's is matched with.
     pub induction: Option<usize>,
+    /// The guesses about variables that have failed. An inner loop is read again for each that fails
+    /// in an outer one.
+    pub withdrawn: FxHashSet<(Occurrence, LoopRelation)>,
 }
 
 impl<'a> Reading<'a> {
@@ -40,6 +43,7 @@ impl<'a> Reading<'a> {
             turn: 0,
             present: None,
             induction: None,
+            withdrawn: FxHashSet::default(),
         }
     }
 

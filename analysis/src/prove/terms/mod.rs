@@ -56,6 +56,8 @@ pub struct Terms {
     unknowns: u32,
     /// The order that most samples give two terms.
     leanings: FxHashMap<[Term; 2], Ordering>,
+    /// The opposite of each condition that a selection has.
+    pub opposites: FxHashMap<Term, Term>,
     /// The sums and products of older terms that some other terms were proved to be.
     pub spellings: FxHashMap<Term, Value>,
     pub memo: Memo,
@@ -103,6 +105,7 @@ impl Terms {
             lookalikes: Lookalikes::default(),
             unknowns: 0,
             leanings: FxHashMap::default(),
+            opposites: FxHashMap::default(),
             spellings: FxHashMap::default(),
             memo: Memo::default(),
             steps: 0,

@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 
 /// The most operands of one term that count as near it.
 const MAX_OPERANDS: usize = 4;
+/// The most samples in which two conditions that are meant to be opposites agree, as they may at a tie.
+const MAX_TIES: u32 = 6;
 
 /// The terms that only one of two depends on, as far as they were followed.
 pub struct Region {
@@ -42,6 +44,12 @@ impl Terms {
     pub fn look_alike(&self, [a, b]: [Term; 2]) -> bool {
         let lanes = if self.is_condition(a) { Lanes::MAX } else { Samples::TRUTHFUL };
         !self.facts(a).agreement_within(self.facts(b), 1e-4) & lanes == 0
+    }
+
+    /// The opposite of a selection's condition, if that is what another condition looks like.
+    pub fn opposite_like(&self, condition: Term, other: Term) -> Option<Term> {
+        let agreeing = self.facts(condition).agreement(self.facts(other));
+        self.opposites.get(&condition).copied().filter(|_| agreeing.count_ones() <= MAX_TIES)
     }
 
     /// A term and those at most `depth` operations below it, but for constants, in order.
