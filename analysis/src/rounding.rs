@@ -34,31 +34,42 @@ pub struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    /// `team` invocations run together. `clears_shared` says for each side whether its shared memory
-    /// starts as zeros.
-    pub fn new(programs: [&'a Program; 2], team: usize, clears_shared: [bool; 2]) -> Self {
+    /// `team` invocations run together.
+    pub fn new(programs: [&'a Program; 2], team: usize) -> Self {
         let [a, b] = programs.map(|it| {
             FxHashSet::from_iter(it.iter().filter_map(|(value, _)| Some(it.literal(value)? << 1)))
         });
         let mut sides = programs.map(|it| Side::new(it, team));
-        for (side, clears) in sides.iter_mut().zip(clears_shared) {
-            (side.evaluator.clears_shared, side.evaluator.step_limit) = (clears, STEP_LIMIT);
-        }
+        sides.iter_mut().for_each(|it| it.evaluator.step_limit = STEP_LIMIT);
         Self { sides, shared_literals: &a & &b }
     }
 
     /// Makes one run of each trial of a world, and gives the steps that it took.
     pub fn run(&mut self, world: &dyn World, runs: &[Run]) -> u64 {
+        self.run_observed(world, runs, [&mut (), &mut ()])
+    }
+
+    /// The same, with an observer for each side.
+    pub(crate) fn run_observed(
+        &mut self,
+        world: &dyn World,
+        runs: &[Run],
+        observers: [&mut dyn Observer; 2],
+    ) -> u64 {
         /// What a nudged node costs, in plain ones.
         const NUDGE_STEPS: u64 = 3;
         let is_plain = runs.iter().all(|&it| it == Run::Plain);
-        let each = self.sides.iter_mut().map(|side| {
+        let each = self.sides.iter_mut().zip(observers).map(|(side, observer)| {
             if is_plain {
-                return side.run(world, runs.len(), None, &mut ());
+                return side.run(world, runs.len(), None, observer);
             }
             let (program, kinds) = (side.program, side.kinds.clone());
             let mut nudger = Nudger { program, kinds: &kinds, shared: &self.shared_literals, runs };
-            NUDGE_STEPS * side.run(world, runs.len(), None, &mut nudger)
+            let both = &mut |value: Value, columns: &mut Columns| {
+                nudger.observe(value, columns);
+                observer.observe(value, columns);
+            };
+            NUDGE_STEPS * side.run(world, runs.len(), None, both)
         });
         each.sum()
     }

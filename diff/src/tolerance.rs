@@ -136,13 +136,24 @@ impl Limits {
     /// Whether a finite deviation passes.
     #[inline(always)]
     pub fn allow(self, scalar: Scalar, original: u32, deviation: Deviation, bound: f32) -> bool {
+        (deviation.absolute <= self.widest(scalar, original, bound)) | (deviation.ulps <= self.ulps)
+    }
+
+    /// A finite deviation above zero, as a part of the limit that it is furthest within.
+    pub fn share(self, scalar: Scalar, original: u32, deviation: Deviation, bound: f32) -> f32 {
+        let of_steps = deviation.ulps as f32 / self.ulps as f32;
+        (deviation.absolute / self.widest(scalar, original, bound)).min(of_steps)
+    }
+
+    /// The greatest difference that the absolute or the relative limit allows.
+    #[inline(always)]
+    fn widest(self, scalar: Scalar, original: u32, bound: f32) -> f32 {
         let size = match scalar {
             Scalar::Float => f32::from_bits(original).abs(),
             Scalar::Int | Scalar::Uint => 0.0,
         };
         let relative = self.relative * size;
-        let limit = if relative > self.absolute { relative } else { self.absolute } + bound;
-        (deviation.absolute <= limit) | (deviation.ulps <= self.ulps)
+        bound + if relative > self.absolute { relative } else { self.absolute }
     }
 }
 

@@ -54,7 +54,8 @@ pub fn fetched_record(draw: &Draw, step_rate: Option<u32>, vertex: u32, instance
     })
 }
 
-fn attribute(
+/// What an element of the layout holds for a record of the vertex buffers and an instance.
+pub fn attribute(
     draw: &Draw,
     resources: &[Resource],
     element: &InputElement,

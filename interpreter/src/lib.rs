@@ -30,7 +30,7 @@ mod value;
 pub use alu::scalar;
 pub use code::REGISTERS;
 pub use error::Error;
-pub use fetch::{fetch_index, fetch_vertex, fetched_record};
+pub use fetch::{attribute, fetch_index, fetch_vertex, fetched_record};
 pub use machine::{ClassInstance, Inputs, Interpreter, Outputs, Quad};
 pub use memory::{Hazard, HazardKind, Written};
 pub use observer::{Branch, FirstNonFinite, Observer, Read, Step, StepRecorder, Value};

@@ -41,6 +41,7 @@ impl Op {
         let rounded = |result: f64| word(result as f32);
         Some(match self {
             Literal(bits) => bits,
+            Copy => operand(0),
             Add => word(float(0) + float(1)),
             Mul => word(float(0) * float(1)),
             Div => word(float(0) / float(1)),

@@ -99,6 +99,9 @@ pub enum Op {
     Defined(Hazard),
     /// The index, if it is within the bounds. \[the condition under which it is used, index\]
     Index(Bounds),
+    /// Its operand, which a move or a swizzle hands on. Only a [verbatim](crate::Header::is_verbatim)
+    /// program has any.
+    Copy,
 
     Derivative(Derivative),
     /// Whether the condition is the same in all pixels of the quad.
@@ -319,7 +322,7 @@ impl Op {
             Select | Pick | Defined(_) => only_if(operand == 0),
             Load(_) | Atomic(..) | Fence(..) => only_if(operand > 0),
             Store(access) => only_if((1..count - access.layout.words()).contains(&operand)),
-            Channel(_) | IsMapped | Previous | Variable(..) | Exit(_) => None,
+            Channel(_) | IsMapped | Previous | Variable(..) | Exit(_) | Copy => None,
             _ => Some(Scalar::Uint),
         }
     }

@@ -81,6 +81,9 @@ pub struct Header {
     pub files: Vec<String>,
     /// Whether arithmetic and reads that the source repeats stay apart, each in its place.
     pub keeps_repeats: bool,
+    /// Whether each operation and each [copy](Op::Copy) of the source is a node of its own, so that a
+    /// change to one node is a change to one place.
+    pub is_verbatim: bool,
 }
 
 impl Header {
@@ -93,6 +96,7 @@ impl Header {
             clears_shared: false,
             files: Vec::new(),
             keeps_repeats: false,
+            is_verbatim: false,
         }
     }
 }
@@ -155,20 +159,6 @@ impl Program {
             _ => None,
         };
         node.operands.iter().copied().chain(next)
-    }
-
-    /// Puts nodes before the one at `at`, and renumbers those from there on. The new nodes' own
-    /// operands stay as they are.
-    pub fn insert(&mut self, at: Value, nodes: Vec<Node>) {
-        let count = nodes.len() as u32;
-        let loops = self.loops.iter_mut().flat_map(|it| {
-            let variables = it.variables.iter_mut().flat_map(|it| [&mut it.value, &mut it.next]);
-            variables.chain([&mut it.running, &mut it.repeat])
-        });
-        let operands = self.nodes.iter_mut().flat_map(|it| &mut it.operands);
-        let values = operands.chain(loops).chain(self.outputs.values_mut().map(|it| &mut it.0));
-        values.filter(|it| **it >= at).for_each(|it| it.0 += count);
-        self.nodes.splice(at.index()..at.index(), nodes);
     }
 
     /// For each node, whether any of `roots` depends on it. The roots count.

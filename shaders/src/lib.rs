@@ -8,7 +8,6 @@
 
 mod bind;
 mod compile;
-pub mod dataflow;
 mod effects;
 mod error;
 pub mod feeder;
@@ -32,7 +31,7 @@ pub use error::{Cause, Error};
 pub use host::{ReadError, ToolError, cache_folder, cached, decode_text, read_bytes, read_text};
 pub use interface::*;
 pub use known::Known;
-pub use link::{lower, lower_with};
+pub use link::{lower, lower_with, moved_inputs};
 pub use members::{Block, Formula, Given, Operation, Term, Typed, constants, constants_read};
 pub use program::{
     Arrays, Names, Pin, input_lanes, pinned, programs, programs_to_test, programs_with_arrays,

@@ -275,6 +275,20 @@ impl Shader {
         self.lines.get_or_init(|| compile::lines(&self.compiled).unwrap_or_default())
     }
 
+    /// An HLSL port of `original`, built again without optimisation, so that each step of its source
+    /// keeps an instruction and a line. `None` if that moves a resource.
+    pub fn unoptimised(&self, original: &Self) -> Option<Self> {
+        let source = self.source().filter(|_| self.language() == Language::Hlsl)?;
+        let plain =
+            Self::load_port(&compile::unoptimised(source), original, Leftovers::Keep).ok()?;
+        let stays = |own: &crate::Resource| {
+            own.name().is_none_or(|name| {
+                plain.interface().resource_named(name).is_some_and(|it| it.register == own.register)
+            })
+        };
+        self.interface().resources.iter().all(stays).then_some(plain)
+    }
+
     /// What the compiler or assembler warned of.
     pub fn warnings(&self) -> &[String] {
         &self.compiled.warnings
@@ -346,7 +360,10 @@ impl Shader {
 
     /// What it computes, in its own numbering of inputs and outputs, and in Direct3D's clip space.
     pub fn program(&self) -> Result<&ir::Program, ir::Error> {
-        self.program.get_or_init(|| crate::program::read(self)).as_ref().map_err(Clone::clone)
+        self.program
+            .get_or_init(|| crate::program::read(self, false))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     /// How it was bound.

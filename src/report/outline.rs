@@ -187,10 +187,15 @@ fn port_problem(port: &PortReport) -> String {
 
 fn deviation<'a>(runs: impl IntoIterator<Item = &'a RunReport>) -> String {
     let outputs = runs.into_iter().flat_map(|run| &run.conclusion.outputs);
-    let deviations = outputs.filter_map(|output| Some(output.statistics.max()?.deviation.0));
-    match deviations.reduce(f64::max) {
-        Some(greatest) => format!("deviates by up to {}", Real(greatest)),
-        None => "no deviation".into(),
+    let shares = outputs.filter(|it| it.statistics.max().is_some()).map(|it| it.share_of_bound);
+    shares.reduce(f32::max).map_or("no deviation".into(), share_of_bound)
+}
+
+/// How near a pass comes to failing.
+pub fn share_of_bound(share: f32) -> String {
+    match share > 0.0 {
+        true => format!("error at most {}% of the bound", (100.0 * share).ceil()),
+        false => format!("within {FLOOR_ULPS} ULP"),
     }
 }
 

@@ -1,28 +1,25 @@
 //! Small changes to a port, made of what the original has at the same place.
 
-use super::{REMNANT, ROUNDING, Runs, SLIGHT, STEPS, distance};
-use crate::{
-    prove::Place,
-    search::{Kind, Side},
+use super::{
+    strays::{Standing, Strays},
+    trace::separation,
 };
-use ir::{Node, Op, Program, Span, Value};
-use std::collections::BTreeSet;
+use crate::search::Kind;
+use d3d11::Scalar;
+use ir::{Node, Op, Program, Value};
 
-/// The most nodes of one side of a place that are edited or borrowed from, and of those before it.
-const MAX_NODES: usize = 160;
-const FURTHER_NODES: usize = 24;
-/// A difference that rounding seldom makes.
-const GROSS: f64 = 1e-2;
 /// Operations that are often taken for each other.
-const CONFUSED: [&[Op]; 5] = [
+const CONFUSED: [&[Op]; 7] = [
     &[Op::Floor, Op::Trunc, Op::Round, Op::Ceil],
     &[Op::Less, Op::LessEqual],
     &[Op::Min, Op::Max],
+    &[Op::Mul, Op::Div],
     &[Op::Sin, Op::Cos],
-    &[Op::UShr, Op::IShr],
+    &[Op::And, Op::Or],
+    &[Op::UShr, Op::IShr, Op::Shl],
 ];
-/// The place of a node that an edit adds.
-const NEW: Span = Span::Instruction(u32::MAX);
+/// The literals of the original that are tried in the place of one that it lacks.
+const NEAREST_LITERALS: usize = 2;
 
 /// A change to one node of the port. A `usize` is one of its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,104 +44,125 @@ pub enum Edit {
     Limit(Op, u32),
 }
 
-/// The edit that mends every trial, and leaves least of any difference: its place, the original's node that it is like and the
-/// port's that it changes, and the edit. `apart` is how far each trial is apart without one.
-pub fn find(
-    runs: &Runs,
-    places: &[Place],
-    order: &[usize],
-    apart: &[f64],
-) -> Option<(usize, [Option<Value>; 2], Edit)> {
-    let [original, port] = runs.sides.each_ref().map(|it| it.program);
-    let mut candidates = Vec::new();
-    for &at in order {
-        let [theirs, ours] = [models(original, &places[at]), editable(port, &places[at], 1)];
-
-        for (&node, &model) in
-            ours.iter().flat_map(|node| theirs.iter().map(move |model| (node, model)))
-        {
-            let unlikeness = runs.unlikeness(model, node);
-            let edits = runs
-                .edits(model, node)
-                .into_iter()
-                .map(|edit| (unlikeness, at, edit, Some(model), node));
-            candidates.extend(edits);
-        }
-    }
-    // What the port lacks belongs after a value that both sides have, which is in no place.
-    for &at in order {
-        for model in models(original, &places[at]) {
-            let Some(edit) = afterwards(original, model) else { continue };
-            let Some(operand) =
-                original[model].operands.iter().find(|&&it| original.literal(it).is_none())
-            else {
-                continue;
-            };
-            let user = places[at].heads[1].map_or(port.nodes.len() as u32, |it| it.0 + 1);
-            let is_alike = |&own: &Value| port[own].op == original[*operand].op;
-            let twin = runs.twins(*operand, Value(user)).find(is_alike);
-            candidates.extend(twin.map(|node| (0, at, edit, Some(model), node)));
-        }
-    }
-    // A loop that is unrolled for its proof leaves no place at its counter.
-    let counted = counters(port)
-        .into_iter()
-        .flat_map(|node| off_by_one(port, node).map(move |edit| (edit, node)));
-    let model = counters(original).into_iter().find(|&it| original[it].op.is_test());
-    candidates.extend(counted.map(|(edit, node)| {
-        (
-            2 - usize::from(port[node].op.is_test()),
-            order.first().copied().unwrap_or(0),
-            edit,
-            model,
-            node,
-        )
-    }));
-    candidates.sort_by_key(|it| (it.0, order.iter().position(|&at| at == it.1), it.2));
-    let mut seen = BTreeSet::new();
-    candidates.retain(|it| seen.insert((it.2, it.4)));
-    let (mut steps, open) =
-        (0, BTreeSet::from_iter(places.iter().flat_map(|it| &it.nodes[1]).copied()));
-    let mut mends = |nodes: &[Value], edit: Edit| {
-        // The last comes first, so that only new leaves move the others.
-        let edited = nodes.iter().rev().fold(port.clone(), |program, node| {
-            let moved = program.nodes.iter().take_while(|it| it.span == NEW).count() as u32;
-            edited(program, original, Value(node.0 + moved), edit)
-        });
-        let mut side = Side::new(&edited, runs.failures.team);
-        side.evaluator.step_limit = runs.sides[0].evaluator.step_limit;
-        steps += side.run(runs.failures.world, apart.len(), None, &mut ())
-            + 16 * (nodes.len() * edited.nodes.len()) as u64;
-        let left = |trial: usize| distance([&runs.sides[0], &side], trial).0;
-        let is_mended = |trial: usize| left(trial) <= REMNANT * apart[trial].min(1.0) + ROUNDING;
-        // Rounding alone can part the sides on a trial that the device has not judged.
-        let confirmed = runs.failures.confirmed;
-        let count = |least| (confirmed..apart.len()).filter(|&it| left(it) > least).count();
-        let is_remedy =
-            (0..confirmed).all(is_mended) && count(GROSS) <= (apart.len() - confirmed) / 16;
-        (steps <= STEPS).then(|| is_remedy.then(|| count(SLIGHT)))
-    };
-    let mut best = None::<(usize, _)>;
-    for (_, place, edit, model, node) in candidates {
-        let copies = Vec::from_iter(
-            open.union(&[node].into())
-                .copied()
-                .filter(|&it| it == node || is_copy(port, [node, it], edit)),
-        );
-        let tried = match (copies.len() > 1).then(|| mends(&copies, edit)) {
-            None | Some(Some(None)) => mends(&[node], edit),
-            Some(tried) => tried,
+impl Strays<'_> {
+    /// The ways to give an event of the port the value of its model. A port can `borrow` the
+    /// original's inputs if both sides read them alike.
+    pub fn edits(&self, model: u32, event: u32, borrows: bool) -> Vec<Edit> {
+        let [original, port] = &self.traces;
+        let (theirs, ours) = (&original[model], &port[event]);
+        // What a step of the original does to a value, if that value is one of the port's.
+        let step_from = |step: u32, own: u32| {
+            let edit = afterwards(original.program, original[step].node)?;
+            original.used(step).any(|it| self.agree(&original[it], &port[own])).then_some(edit)
         };
-        let Some(tried) = tried else { break };
-        if let Some(left) = tried.filter(|&left| best.is_none_or(|it| 2 * left + 1 < it.0)) {
-            best = Some((left, (place, [model, Some(node)], edit)));
+        let mut edits = Vec::from_iter(step_from(model, event));
+        for (at, wanted) in self.differing_operands(model, event) {
+            let (wanted, own) = (original.source(wanted), ours.operands[at]);
+            let is_written = port.program.literal(port.program[ours.node].operands[at]).is_some();
+            match original[wanted].constant().filter(|_| is_written) {
+                Some(bits) => edits.push(Edit::Literal(at, bits)),
+                _ if matches!(ours.op, Op::Variable(..)) => {}
+                _ if borrows && original.is_leaf(wanted) => {
+                    edits.push(Edit::Borrowed(at, original[wanted].node));
+                }
+                _ => edits.extend(self.twin(wanted, event).map(|it| Edit::Operand(at, it))),
+            }
+            if let Some(Edit::After(op)) = step_from(wanted, own).filter(|_| !ours.is_copy()) {
+                edits.push(Edit::Before(at, op));
+            }
         }
-        if best.is_some_and(|it| it.0 <= 1) {
-            break;
+        if ours.is_copy() {
+            return edits;
         }
+        let agrees = |&at: &usize| self.agree(theirs, &port[ours.operands[at]]);
+        for at in self.bypassable(event).filter(agrees) {
+            // A compiler leaves out a product with one, and a sum with zero.
+            let neutral =
+                [(Op::Mul, 1.0_f32), (Op::Add, 0.0)].into_iter().find(|it| it.0 == ours.op);
+            let is_written =
+                |_: &_| port.program.literal(port.program[ours.node].operands[1 - at]).is_some();
+            edits
+                .extend(neutral.filter(is_written).map(|it| Edit::Literal(1 - at, it.1.to_bits())));
+            edits.push(Edit::Bypass(at));
+        }
+        let is_given_alike = theirs.operands.len() == ours.operands.len()
+            && port
+                .used(event)
+                .all(|own| original.used(model).any(|it| self.agree(&original[it], &port[own])));
+        if is_given_alike && theirs.op != ours.op && are_exchangeable(theirs.op, ours.op) {
+            edits.push(Edit::Operation(theirs.op));
+        }
+        edits
     }
-    // One that leaves most other trials apart has mended these by chance.
-    best.filter(|it| it.0 <= (apart.len() - runs.failures.confirmed).div_ceil(2)).map(|it| it.1)
+
+    /// The usual slips of an event, undone. They need no model.
+    pub fn guesses(&self, event: u32) -> Vec<Edit> {
+        let port = &self.traces[1];
+        let (ours, operands) = (&port[event], &port.program[port[event].node].operands);
+        let mut edits = Vec::new();
+        for (at, bits) in operands
+            .iter()
+            .enumerate()
+            .filter_map(|(at, &it)| Some((at, port.program.literal(it)?)))
+        {
+            let lacking = self.lacking_literals(bits, ours.op).into_iter().take(NEAREST_LITERALS);
+            edits.extend(lacking.map(|it| Edit::Literal(at, it)));
+        }
+        let confused = CONFUSED.into_iter().filter(|it| it.contains(&ours.op)).flatten();
+        edits.extend(confused.filter(|&&it| it != ours.op).map(|&it| Edit::Operation(it)));
+        edits.extend(self.bypassable(event).map(Edit::Bypass));
+        if ours.op.reads(0, operands.len()) == Some(Scalar::Float) && operands.len() <= 2 {
+            edits.extend((0..operands.len()).rev().map(|at| Edit::Before(at, Op::Neg)));
+        } else if ours.kind != Kind::Float {
+            edits.extend(off_by_one(port.program, ours.node));
+        }
+        use Op::*;
+        if matches!(ours.op, Select | Div | Less | LessEqual | ILess | ULess | Atan2) {
+            edits.push(Edit::Swap);
+        }
+        edits
+    }
+
+    /// The operands that could stand for an event.
+    fn bypassable(&self, event: u32) -> impl Iterator<Item = usize> {
+        let port = &self.traces[1];
+        let ours = &port[event];
+        let is_plain = (Op::Add..=Op::FromHalf).contains(&ours.op) && ours.operands.len() <= 2;
+        (0..ours.operands.len()).filter(move |&at| {
+            let own = &port[ours.operands[at]];
+            is_plain && own.kind == ours.kind && !matches!(own.op, Op::Literal(_))
+        })
+    }
+
+    /// The original's literals that the port lacks, as an operation would take them, the nearest first.
+    fn lacking_literals(&self, own: u32, op: Op) -> Vec<u32> {
+        let strays = self.traces[0].events.iter().zip(&self.standings[0]);
+        let literals = strays.filter_map(|(event, standing)| match (event.op, standing) {
+            (Op::Literal(bits), Standing::Stray | Standing::Shared) => Some(bits),
+            _ => None,
+        });
+        let mut all = Vec::from_iter(literals.flat_map(|it| like(it, op)).filter(|&it| it != own));
+        all.sort_by(|&a, &b| separation([a, own]).total_cmp(&separation([b, own])).then(a.cmp(&b)));
+        all.dedup();
+        all.retain(|&it| separation([it, own]) < 1.0);
+        all
+    }
+
+    /// A node that the port has before `user`, with the value of one of the original's events.
+    fn twin(&self, theirs: u32, user: u32) -> Option<Value> {
+        let [original, port] = &self.traces;
+        let node = port[user].node;
+        let is_in_reach = |value: Value| {
+            let mut loops = port.program.loops.iter();
+            value < node
+                && loops.all(|it| !(it.running..=it.repeat).contains(&value) || it.repeat > node)
+        };
+        let mut earlier = port.events[..user as usize].iter().rev();
+        let is_twin = |it: &&super::trace::Event| {
+            it.kind != Kind::State && self.agree(&original[theirs], it) && is_in_reach(it.node)
+        };
+        earlier.find(is_twin).map(|it| it.node)
+    }
 }
 
 /// The variables that count the turns of loops, their steps, and the tests of them.
@@ -173,7 +191,7 @@ pub fn counters(program: &Program) -> Vec<Value> {
     counters
 }
 
-fn off_by_one(program: &Program, node: Value) -> impl Iterator<Item = Edit> {
+pub fn off_by_one(program: &Program, node: Value) -> impl Iterator<Item = Edit> {
     let literals = program[node]
         .operands
         .iter()
@@ -183,146 +201,8 @@ fn off_by_one(program: &Program, node: Value) -> impl Iterator<Item = Edit> {
     counts.flat_map(|(at, bits)| [1, -1].map(|by| Edit::Literal(at, bits.wrapping_add_signed(by))))
 }
 
-/// Whether an edit of the source at one node would change another too: another lane of its vector,
-/// or the same step in another call.
-fn is_copy(port: &Program, nodes: [Value; 2], edit: Edit) -> bool {
-    let [a, b] = nodes.map(|it| &port[it]);
-    let has_operand = match edit {
-        Edit::Literal(at, _) | Edit::Borrowed(at, _) => a.operands.get(at) == b.operands.get(at),
-        Edit::Operand(..) => false,
-        _ => true,
-    };
-    (a.span, a.op, a.operands.len()) == (b.span, b.op, b.operands.len()) && has_operand
-}
-
-/// One side's nodes of a place. A loop's variable stands for the value that it starts from.
-fn editable(program: &Program, place: &Place, side: usize) -> Vec<Value> {
-    let mut nodes = Vec::from_iter(place.nodes[side].iter().rev().take(MAX_NODES).copied());
-    if place.role == crate::prove::Role::Initial {
-        let variables = program.loops.iter().flat_map(|it| &it.variables).map(|it| it.value);
-        nodes.extend(variables.filter(|&it| Some(program[it].operands[0]) == place.heads[side]));
-    }
-    nodes.retain(|&it| {
-        program.literal(it).is_none()
-            && !matches!(program[it].op, Op::Running(_) | Op::Repeat(_) | Op::Exit(_))
-    });
-    nodes
-}
-
-/// The original's nodes of a place, and some before those. One that the port also has elsewhere is in no place.
-fn models(original: &Program, place: &Place) -> Vec<Value> {
-    let (mut nodes, mut next) = (editable(original, place, 0), 0);
-    let most = nodes.len() + FURTHER_NODES;
-    while let Some(&node) = nodes.get(next).filter(|_| nodes.len() < most) {
-        for &operand in &original[node].operands {
-            let is_plain = (Op::Add..=Op::FromHalf).contains(&original[operand].op)
-                || original[operand].op.commutes();
-            nodes.extend(Some(operand).filter(|it| is_plain && !nodes.contains(it)));
-        }
-        next += 1;
-    }
-    nodes
-}
-
-impl Runs<'_> {
-    /// Whether a node of the original and one of the port have the same words, but for rounding.
-    fn agree(&self, theirs: Value, ours: Value) -> bool {
-        let mut lanes = 0..self.failures.trials * self.failures.team;
-        lanes.all(|lane| {
-            super::separation([self.sides[0].word(theirs, lane), self.sides[1].word(ours, lane)])
-                < 1e-5
-        })
-    }
-
-    /// The less it is, the likelier that a node of the port was meant to be one of the original's.
-    fn unlikeness(&self, model: Value, node: Value) -> usize {
-        let (theirs, ours) = (&self.sides[0].program[model], &self.sides[1].program[node]);
-        let is_shared = |&own: &Value| theirs.operands.iter().any(|&it| self.agree(it, own));
-        let shared = ours.operands.iter().take(8).filter(|it| is_shared(it)).count();
-        usize::from(theirs.op != ours.op)
-            + 2 * usize::from(shared == 0)
-            + 4 * usize::from(self.agree(model, node))
-    }
-
-    /// The ways to make a node of the port more like one of the original's.
-    fn edits(&self, model: Value, node: Value) -> Vec<Edit> {
-        let [original, port] = self.sides.each_ref().map(|it| it.program);
-        let (theirs, ours) = (&original[model], &port[node]);
-        // Another constant is an edit of what uses it: the source has no number for its lane.
-        if is_leaf(port, node) {
-            return Vec::new();
-        }
-        let is_float = self.sides[1].kind(node) == Kind::Float
-            && !matches!(ours.op, Op::Sample(_) | Op::Variable(..));
-        let confused = CONFUSED.into_iter().filter(|it| it.contains(&ours.op)).flatten();
-        let mut edits =
-            Vec::from_iter(confused.filter(|&&it| it != ours.op).map(|&it| Edit::Operation(it)));
-        if theirs.op != ours.op
-            && theirs.operands.len() == ours.operands.len()
-            && are_exchangeable(theirs.op, ours.op)
-        {
-            edits.push(Edit::Operation(theirs.op));
-        }
-        for (at, &own) in
-            ours.operands.iter().enumerate().filter(|it| self.sides[1].kind(*it.1) != Kind::State)
-        {
-            let is_aligned =
-                |nth: usize| theirs.operands.len() <= 3 || (theirs.op == ours.op && nth == at);
-            for (_, &other) in theirs
-                .operands
-                .iter()
-                .enumerate()
-                .filter(|it| is_aligned(it.0) && !self.agree(*it.1, own))
-            {
-                match (port.literal(own), original.literal(other)) {
-                    (Some(_), Some(bits)) => {
-                        edits.extend(like(bits, ours.op).map(|it| Edit::Literal(at, it)))
-                    }
-                    _ if theirs.op != ours.op || self.sides[0].kind(other) == Kind::State => {}
-                    _ if is_leaf(original, other) => edits.push(Edit::Borrowed(at, other)),
-                    _ => {
-                        edits.extend(self.twins(other, node).next().map(|it| Edit::Operand(at, it)))
-                    }
-                }
-            }
-            if ours.operands.len() <= 3
-                && port.literal(own).is_none()
-                && !matches!(ours.op, Op::Variable(..))
-            {
-                let is_read_as_float =
-                    ours.op.reads(at, ours.operands.len()) == Some(d3d11::Scalar::Float);
-                edits.extend(
-                    (self.sides[1].kind(own) == self.sides[1].kind(node))
-                        .then_some(Edit::Bypass(at)),
-                );
-                edits.extend(is_read_as_float.then_some(Edit::Before(at, Op::Neg)));
-            }
-        }
-        if matches!(
-            ours.op,
-            Op::Select | Op::Div | Op::Less | Op::LessEqual | Op::ILess | Op::ULess | Op::Atan2
-        ) {
-            edits.push(Edit::Swap);
-        }
-        edits.extend(afterwards(original, model).filter(|_| is_float));
-        edits
-    }
-
-    /// The nodes that the port has before `user` with the words of one of the original's, the latest first.
-    fn twins(&self, theirs: Value, user: Value) -> impl Iterator<Item = Value> {
-        let port = &self.sides[1];
-        let is_in_reach = move |value: Value| {
-            port.homes[value.index()].is_none_or(|it| port.program[it].repeat > user)
-        };
-        let earlier = (0..user.0).rev().take(32 * MAX_NODES).map(Value);
-        earlier.filter(move |&it| {
-            is_in_reach(it) && port.kind(it) != Kind::State && self.agree(theirs, it)
-        })
-    }
-}
-
 /// The edit that does to a result what a node of the original does to its operand, if one does.
-fn afterwards(original: &Program, model: Value) -> Option<Edit> {
+pub fn afterwards(original: &Program, model: Value) -> Option<Edit> {
     use Op::*;
     let Node { op, ref operands, .. } = original[model];
     match op {
@@ -351,71 +231,10 @@ fn like(bits: u32, op: Op) -> impl Iterator<Item = u32> {
 fn are_exchangeable(a: Op, b: Op) -> bool {
     match (a, b) {
         (Op::Sample(x), Op::Sample(y)) => (x.shape, x.compares) == (y.shape, y.compares),
-        (Op::Channel(_), Op::Channel(_))
-        | (Op::Constant(_), Op::Constant(_))
-        | (Op::Derivative(_), Op::Derivative(_)) => true,
+        (Op::Channel(_), Op::Channel(_)) | (Op::Derivative(_), Op::Derivative(_)) => true,
         _ => {
             [a, b].iter().all(|it| (Op::Add..=Op::FromHalf).contains(it))
                 && a.is_test() == b.is_test()
         }
     }
-}
-
-/// Whether a node is an input, or a constant at a fixed place.
-fn is_leaf(program: &Program, value: Value) -> bool {
-    let node = &program[value];
-    matches!(node.op, Op::Input(_) | Op::Constant(_) | Op::Literal(_))
-        && node.operands.iter().all(|&it| program.literal(it).is_some())
-}
-
-fn edited(mut program: Program, original: &Program, node: Value, edit: Edit) -> Program {
-    let made = |op, operands: &[Value]| Node {
-        op,
-        operands: operands.into(),
-        span: NEW,
-        is_precise: false,
-    };
-    // New leaves go first, where every loop can see them.
-    let leaves = match edit {
-        Edit::Literal(_, bits) | Edit::Limit(_, bits) => vec![made(Op::Literal(bits), &[])],
-        Edit::Borrowed(_, leaf) => {
-            let places = original[leaf].operands.iter().map(|&it| made(original[it].op, &[]));
-            let operands = Vec::from_iter((0..places.len() as u32).map(Value));
-            places.chain([made(original[leaf].op, &operands)]).collect()
-        }
-        _ => Vec::new(),
-    };
-    let (count, leaf) = (leaves.len() as u32, Value((leaves.len() as u32).saturating_sub(1)));
-    program.insert(Value(0), leaves);
-    let node = Value(node.0 + count);
-    let (mut own, after) = (program[node].clone(), Value(node.0 + 1));
-    let first = match edit {
-        Edit::Literal(at, _) | Edit::Borrowed(at, _) => {
-            own.operands[at] = leaf;
-            None
-        }
-        Edit::Operation(op) => {
-            own.op = op;
-            None
-        }
-        Edit::Operand(at, other) => {
-            own.operands[at] = other;
-            None
-        }
-        Edit::Bypass(at) => {
-            own = made(Op::And, &[own.operands[at]; 2]);
-            None
-        }
-        Edit::Swap => {
-            own.operands.as_mut_slice().rchunks_mut(2).take(1).for_each(<[_]>::reverse);
-            None
-        }
-        Edit::Before(at, op) => Some(made(op, &[std::mem::replace(&mut own.operands[at], node)])),
-        Edit::After(op) => Some(std::mem::replace(&mut own, made(op, &[node]))),
-        Edit::Limit(op, _) => Some(std::mem::replace(&mut own, made(op, &[node, leaf]))),
-    };
-    let place = if first.is_some() { after } else { node };
-    program.insert(node, Vec::from_iter(first));
-    program.nodes[place.index()] = own;
-    program
 }

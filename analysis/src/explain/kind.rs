@@ -1,7 +1,6 @@
 //! The differences that porters have names for.
 
-use super::{Runs, Step, edits::counters};
-use crate::prove::{Place, Role};
+use super::{edits::counters, trace::Trace};
 use ir::{Hazard, Input, Op, Program, Value};
 
 /// A sort of difference. Each displays as a sentence.
@@ -38,68 +37,85 @@ pub enum Kind {
     Undefined(Hazard),
 }
 
-pub fn of(runs: &Runs, place: &Place, steps: &[Option<Step>; 2]) -> Option<Kind> {
-    let programs = runs.sides.each_ref().map(|it| it.program);
-    let [Some(theirs), Some(ours)] = steps else { return None };
-    let (x, y) = (&programs[0][theirs.node], &programs[1][ours.node]);
-    // The operations of the place, and those that it reads.
-    let near = |side: usize| {
-        let nodes = place.nodes[side].iter().map(move |&it| &programs[side][it]);
-        nodes.flat_map(move |node| {
-            node.operands.iter().map(move |&it| programs[side][it].op).chain([node.op])
-        })
+/// How many steps back from a suspect its operations count.
+const REACH: usize = 3;
+
+/// That of the original's and the port's node, which were computed in these events.
+pub fn of(
+    traces: &[Trace; 2],
+    nodes: [Option<Value>; 2],
+    events: [Option<u32>; 2],
+) -> Option<Kind> {
+    let programs = traces.each_ref().map(|it| it.program);
+    if counters(programs[1]).contains(&nodes[1]?) {
+        return Some(Kind::LoopCount);
+    } else if addresses_store(programs[1], nodes[1]?) {
+        return Some(Kind::StoreAddress);
+    }
+    let events = [traces[0].source(events[0]?), traces[1].source(events[1]?)];
+    let (x, y) = (&traces[0][events[0]], &traces[1][events[1]]);
+    // The operations that make the two values, and those that they read.
+    let ops = [0, 1].map(|side| {
+        let (trace, mut all, mut start) = (&traces[side], vec![events[side]], 0);
+        for _ in 0..REACH {
+            let earlier =
+                all[start..].iter().flat_map(|&it| &trace[it].operands).map(|&it| trace.source(it));
+            let earlier = Vec::from_iter(earlier.take(64));
+            start = all.len();
+            all.extend(earlier);
+        }
+        Vec::from_iter(all.into_iter().map(|it| trace[it].op))
+    });
+    let near = |side: usize| ops[side].iter().copied();
+    let word = |side: usize, at: usize| {
+        Some(traces[side][*traces[side][events[side]].operands.get(at)?].word())
     };
     let only = |side: usize, is: &dyn Fn(Op) -> bool| near(side).any(is) && !near(1 - side).any(is);
     let differs = |operands: std::ops::Range<usize>| {
-        operands.into_iter().any(|at| theirs.words.get(1 + at) != ours.words.get(1 + at))
+        operands.into_iter().any(|at| word(0, at) != word(1, at))
     };
+    let is_mirrored = [0.0, 1.0].iter().any(|sum| {
+        x.beside(y)
+            .map(|it| it.map(f32::from_bits))
+            .all(|[a, b]| (a + b - sum).abs() <= 1e-5 * a.abs().max(b.abs()))
+    });
     let mode_of = |side: usize| {
         near(side).filter_map(|op| {
             if let Op::Input(Input::Varying(lane, mode)) = op { Some((lane, mode)) } else { None }
         })
     };
-    Some(match (place.role, x.op, y.op) {
-        (Role::Undefined(hazard), ..) => Kind::Undefined(hazard),
-        (Role::Again, ..) => Kind::LoopCount,
-        _ if counters(programs[1]).contains(&ours.node) => Kind::LoopCount,
-        (_, Op::Sample(a), Op::Sample(b)) if (a.texture, a.sampler) != (b.texture, b.sampler) => {
+    Some(match (x.op, y.op) {
+        (Op::Sample(a), Op::Sample(b)) if (a.texture, a.sampler) != (b.texture, b.sampler) => {
             Kind::Resource
         }
-        (_, Op::Sample(a), Op::Sample(b))
+        (Op::Sample(a), Op::Sample(b))
             if a.level != b.level || differs(a.coordinates()..a.coordinates() + 1) =>
         {
             Kind::LevelOfDetail
         }
-        (_, Op::Sample(a), Op::Sample(b))
+        (Op::Sample(a), Op::Sample(b))
             if a == b && differs(x.operands.len() - a.offsets()..x.operands.len()) =>
         {
             Kind::Offset
         }
-        (_, Op::Store(access), Op::Store(_))
+        (Op::Store(access), Op::Store(_))
             if differs(2..x.operands.len() - access.layout.words()) =>
         {
             Kind::StoreAddress
         }
-        _ if addresses_store(programs[1], ours.node) => Kind::StoreAddress,
         _ if mode_of(0).any(|a| mode_of(1).any(|b| a.0 == b.0 && a.1 != b.1)) => {
             Kind::Interpolation
         }
         _ if only(1, &|op| op == Op::ToNearestHalf) => Kind::HalfRounding,
-        (_, Op::UDiv | Op::URem, _) if matches!(theirs.words[2], Some((0, _))) => {
-            Kind::DivisionByZero
-        }
+        (Op::UDiv | Op::URem, _) if word(0, 1) == Some(0) => Kind::DivisionByZero,
         _ if only(1, &|op| op == Op::Rcp)
             && near(0).any(|op| op == Op::Input(Input::Position(3))) =>
         {
             Kind::PositionW
         }
         _ if only(1, &|op| op == Op::Floor) && has_remainder(programs[0]) => Kind::RemainderSign,
-        (_, Op::IEqual, Op::Equal) | (_, Op::Equal, Op::IEqual) => Kind::FlagAsFloat,
-        _ if is_mirrored(runs, [theirs.node, ours.node])
-            && near(0).chain(near(1)).any(is_vertical) =>
-        {
-            Kind::FlippedY
-        }
+        (Op::IEqual, Op::Equal) | (Op::Equal, Op::IEqual) => Kind::FlagAsFloat,
+        _ if is_mirrored && near(0).chain(near(1)).any(is_vertical) => Kind::FlippedY,
         _ => return None,
     })
 }
@@ -119,17 +135,6 @@ fn addresses_store(program: &Program, node: Value) -> bool {
         _ => false,
     };
     users.peek().is_some() && users.all(addresses)
-}
-
-/// Whether one value is always the other negated, or taken from one.
-fn is_mirrored(runs: &Runs, nodes: [Value; 2]) -> bool {
-    [0.0, 1.0].iter().any(|sum| {
-        (0..runs.failures.trials * runs.failures.team).all(|lane| {
-            let [a, b] =
-                [0, 1].map(|side| f32::from_bits(runs.sides[side].word(nodes[side], lane)));
-            (a + b - sum).abs() <= 1e-5 * a.abs().max(b.abs())
-        })
-    })
 }
 
 fn is_vertical(op: Op) -> bool {

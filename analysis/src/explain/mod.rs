@@ -1,47 +1,86 @@
-//! Says which open place makes two programs differ on some trials, and what would mend it.
+//! Says where two programs part on some trials, and what would mend the port.
 //!
-//! The port runs with the original's value put in at each open place, so a place whose own value still
-//! differs is a fault of its own, and not the echo of another. Then `edits` of those places are tried,
-//! each of which borrows an operation, a constant or an operand from the original.
+//! A `trace` of each side shows the `strays`, which are the values that the other side lacks. The first
+//! of those give `leads`: values of the port, each with the original's that it was likely meant to be.
+//! `blame` then tries `edits` that borrow an operation, a constant or an operand from the original,
+//! and names the lead at which one mends the `runs`.
 
+mod blame;
 mod edits;
-mod grafts;
 mod kind;
+mod leads;
 mod nan;
+mod patch;
+mod runs;
+mod strays;
+mod trace;
 
 pub use edits::Edit;
 pub use kind::Kind;
 pub use nan::NanSource;
+pub use patch::source;
+pub use runs::distances;
+pub use trace::separation;
 
 use crate::{
-    prove::{Place, Role},
-    search::{Sample, Side, Turn, is_nan, results},
+    prove::Proof,
+    search::{self, Sample},
 };
+use blame::{Blamed, Inquiry};
 use d3d11::Scalar;
-use grafts::{Grafts, Standing};
-use ir::{Output, Program, Value, eval::World};
+use ir::{Hazard, Op, Program, Span, Value, eval::World};
+use runs::{Mends, Runs};
+use std::{cmp::Reverse, collections::BTreeSet};
+use trace::Trace;
 
-/// The steps of the evaluator that trying edits may take. A step is one node in one lane.
-const STEPS: u64 = 60_000_000;
-/// The part of a difference that may be left of it once it is mended.
-const REMNANT: f64 = 0.02;
-/// A difference that is no more than this part of its values may be rounding.
-const ROUNDING: f64 = 3e-6;
-/// What rounding often leaves of the differences of a trial, in all.
-const SLIGHT: f64 = 2e-5;
-/// A place with no more nodes than this is itself an answer.
-const NARROW: usize = 6;
+/// The steps of the evaluator that an explanation may take. A step is one node in one lane.
+const STEPS: u64 = 300_000_000;
+/// For each look at a trial, the part of its difference that is taken for rounding. None is in the
+/// last, in case that hid the first stray.
+const SHARES: [f64; 3] = [1.0 / 16.0, 1.0 / 16.0, 0.0];
+/// The most suspects.
+const SUSPECTS: usize = 3;
 
 /// Trials that a remedy has to mend. The first is the one that is reported.
+#[derive(Clone, Copy)]
 pub struct Failures<'a> {
-    /// What the invocations of each read.
-    pub world: &'a dyn World,
+    /// What the invocations of each read in the original, and in the port.
+    pub worlds: [&'a dyn World; 2],
     /// How many there are.
     pub trials: usize,
     /// How many of the first the device has shown to differ. The rest are there so that no remedy fits by chance.
     pub confirmed: usize,
-    /// The invocations of each.
-    pub team: usize,
+    /// The invocations of each, in the original and in the port.
+    pub teams: [usize; 2],
+}
+
+/// The places that are likelier than others to hold a fault.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    /// Those that a proof leaves open in the original, and in the port.
+    pub open: [BTreeSet<Span>; 2],
+    /// What hands on the value of each of those.
+    pub heads: Vec<[(Span, Op); 2]>,
+    /// Those of the port that were edited, if the port is a copy of the original.
+    pub changed: BTreeSet<Span>,
+}
+
+impl Hints {
+    /// Adds what a proof of two programs leaves open. They need only have the spans of those that are explained.
+    pub fn add(&mut self, programs: [&Program; 2], proof: &Proof) {
+        // The places that only a NaN keeps open would be suspects of every difference.
+        let for_numbers = proof.open_for_numbers.as_ref().filter(|it| !it.is_empty());
+        for place in for_numbers.unwrap_or(&proof.open) {
+            for (side, spans) in self.open.iter_mut().enumerate() {
+                spans.extend(place.nodes[side].iter().map(|&it| programs[side][it].span));
+                spans.insert(place.spans[side]);
+                spans.remove(&Span::Unknown);
+            }
+            let head = |side: usize| place.carriers[side].map(|it| &programs[side][it]);
+            self.heads
+                .extend(head(0).zip(head(1)).map(|it| [it.0, it.1].map(|it| (it.span, it.op))));
+        }
+    }
 }
 
 /// Why two programs differ.
@@ -58,11 +97,9 @@ pub struct Diagnosis {
 /// A place that makes the sides differ.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suspect {
-    /// An index into the open places.
-    pub place: usize,
     /// What the original and the port compute there.
     pub steps: [Option<Step>; 2],
-    /// A change to the port's step that mends every trial.
+    /// A change to the port's step that mends every trial. Independent faults need each other's.
     pub remedy: Option<Edit>,
     /// What sort of difference it is, if it has a name.
     pub kind: Option<Kind>,
@@ -73,171 +110,114 @@ pub struct Suspect {
 pub struct Step {
     /// The node.
     pub node: Value,
-    /// Its word, and then those of its operands, each with whether it is a float. A state has none.
+    /// Its word, and then those of its operands, each with whether it is a float. A state has none,
+    /// and nor has a node that the invocation did not reach.
     pub words: Vec<Option<(u32, bool)>>,
-}
-
-/// Both sides, run on the failures.
-struct Runs<'a> {
-    sides: [Side<'a>; 2],
-    failures: &'a Failures<'a>,
 }
 
 /// The first of some trials on which the programs differ about as plainly as on any.
 pub fn plainest(programs: [&Program; 2], failures: &Failures) -> Option<usize> {
-    let mut runs = Runs { sides: programs.map(|it| Side::new(it, failures.team)), failures };
-    runs.run(Turn::FIRST);
-    let apart =
-        Vec::from_iter((0..failures.trials).map(|trial| distance(runs.sides.each_ref(), trial).0));
+    let apart = distances(programs, failures);
     let furthest = apart.iter().copied().fold(0.0, f64::max);
     apart.iter().position(|&it| it > 0.0 && it >= furthest / 8.0)
 }
 
-/// `None` unless the evaluator shows the difference too, and a place is found that accounts for it.
+/// `None` unless the evaluator shows a difference too, or a result that only the port leaves undefined.
+/// Each edit is one place of the port's source if its program is [verbatim](ir::Header::is_verbatim).
 pub fn explain<'a>(
     programs: [&'a Program; 2],
-    places: &[Place],
-    failures: &'a Failures<'a>,
+    failures: &Failures<'a>,
+    hints: &Hints,
 ) -> Option<Diagnosis> {
-    places.first()?;
-    let mut runs = Runs { sides: programs.map(|it| Side::new(it, failures.team)), failures };
-    runs.limit_loops();
-    let grafts = Grafts::record(&mut runs, places);
-    let standings = grafts.run(&mut runs, |_| true);
-    runs.run(Turn::FIRST);
-    let apart =
-        Vec::from_iter((0..failures.trials).map(|trial| distance(runs.sides.each_ref(), trial).0));
-
-    let is_suspect = |&at: &usize| standings[at] != Standing::Agrees;
-    let mut order = Vec::from_iter((0..places.len()).filter(is_suspect));
-    let size = |at: usize| places[at].nodes[0].len().max(places[at].nodes[1].len());
-    let is_shown =
-        |at: usize| matches!(standings[at], Standing::Differs { lane, .. } if lane < failures.team);
-    order.sort_by_key(|&at| (standings[at] == Standing::Unknown, size(at) > NARROW, !is_shown(at)));
-    let mending =
-        if order.len() > 1 { grafts.mending_lines(&mut runs, &order, &apart) } else { Vec::new() };
-    let mends = |at: usize| mending.contains(&places[at].spans[1]);
-    if order.iter().any(|&at| mends(at)) {
-        order.retain(|&at| mends(at));
-    }
-    let remedy =
-        (apart[0] > ROUNDING).then(|| edits::find(&runs, places, &order, &apart)).flatten();
-    match remedy {
-        Some((at, ..)) => order = vec![at],
-        // A wide place says too little, unless it is the only one.
-        None if places.len() == 1 => {}
-        None => {
-            let is_sure = order.first().is_some_and(|&at| standings[at] != Standing::Unknown);
-            order.retain(|&at| {
-                mends(at)
-                    || (size(at) <= NARROW && (standings[at] != Standing::Unknown || !is_sure))
-            });
-        }
-    }
-    // The lanes of one vector are one fault.
-    let mut seen = Vec::new();
-    order.retain(|&at| {
-        !seen.contains(&places[at].spans) && {
-            seen.push(places[at].spans);
-            true
-        }
-    });
-
-    let worst = distance(runs.sides.each_ref(), 0).1;
-    let lane = match (standings[*order.first()?], worst) {
-        (Standing::Differs { lane, .. }, _) if lane < failures.team => lane,
-        (_, Some(Sample::Output(_, lane))) => lane,
-        _ => runs.storing_lane(&places[order[0]]).unwrap_or(0),
-    };
-    let nan = worst.and_then(|sample| nan::source(&runs, sample));
-    let suspects = order.into_iter().map(|at| {
-        let (place, remedy) = (&places[at], remedy.filter(|it| it.0 == at));
-        if let Standing::Differs { turn, .. } = standings[at] {
-            runs.run(Turn(turn));
-        }
-        let heads = remedy.map_or(place.heads, |(_, nodes, _)| nodes);
-        let steps = [0, 1].map(|side| heads[side].map(|node| runs.step(side, node, lane)));
-        let kind = kind::of(&runs, place, &steps);
-        Suspect { place: at, steps, remedy: remedy.map(|it| it.2), kind }
-    });
-    let suspects = Vec::from_iter(suspects);
-    let is_undefined = matches!(places[suspects[0].place].role, Role::Undefined(_));
-    (apart[0] > ROUNDING || is_undefined || places.len() == 1).then_some(Diagnosis {
-        lane,
-        suspects,
-        nan,
-    })
-}
-
-impl Runs<'_> {
-    /// The trials that the device has not run may be endless.
-    fn limit_loops(&mut self) {
-        let Failures { world, confirmed, .. } = *self.failures;
-        let steps = self.sides.iter_mut().map(|side| {
-            side.run(world, confirmed, None, &mut ());
-            side.evaluator.steps()
-        });
-        let limit = 3 * steps.max().unwrap_or(0);
-        self.sides.iter_mut().for_each(|it| it.evaluator.step_limit = limit);
-    }
-
-    fn run(&mut self, turn: Turn) {
-        for side in &mut self.sides {
-            side.run(self.failures.world, self.failures.trials, Some(turn), &mut ());
-        }
-    }
-
-    fn step(&self, side: usize, node: Value, lane: usize) -> Step {
-        use crate::search::Kind::{Float, State};
-        let side = &self.sides[side];
-        let (own, count) = (&side.program[node], side.program[node].operands.len());
-        let word = |value, read: Option<Scalar>| {
-            let is_float = read.map_or(side.kind(value) == Float, |it| it == Scalar::Float);
-            (side.kind(value) != State).then(|| (side.word(value, lane), is_float))
+    let (mut runs, port) = (Runs::new(programs, failures), programs[1]);
+    let (trials, mut found) = (runs.telling_trials(), Vec::<Blamed>::new());
+    let mut budget = None;
+    for (nth, share) in SHARES.into_iter().enumerate().filter(|_| !trials.is_empty()) {
+        let view = (trials[nth % trials.len()], share);
+        let strays = runs.strays(port, view.0, view.1);
+        let budget = *budget.get_or_insert(runs.steps + STEPS);
+        let own = Inquiry { runs: &mut runs, hints, port, view, budget }.blame(&strays);
+        let merit = |all: &[Blamed]| {
+            let is_sure = all.iter().any(|it| it.mends > Mends::None);
+            all.first().map(|it| {
+                (it.remedy.is_some(), is_sure, it.mends, Reverse(it.nodes[1].filter(|_| is_sure)))
+            })
         };
-        let operands =
-            own.operands.iter().enumerate().map(|(at, &it)| word(it, own.op.reads(at, count)));
-        Step { node, words: [word(node, None)].into_iter().chain(operands).collect() }
+        found = if merit(&own) > merit(&found) { own } else { found };
+        if runs.steps >= budget || found.first().is_some_and(|it| it.remedy.is_some()) {
+            break;
+        }
     }
 
-    /// The first invocation in which the sides give two effects other operands.
-    fn storing_lane(&self, place: &Place) -> Option<usize> {
-        let [a, b] = [place.heads[0]?, place.heads[1]?];
-        (0..self.failures.team)
-            .find(|&lane| self.step(0, a, lane).words != self.step(1, b, lane).words)
-    }
+    let mut side = runs.side(port);
+    side.run(failures.worlds[1], 1, None, &mut ());
+    let undefined = runs::compared([runs.original(), &side], 0).find_map(|(sample, words)| {
+        let differs = separation(words.map(|it| it.bits)) > 0.0;
+        // Both sides are written with no thought of a NaN, unless one then differs.
+        let counts = |it: &ir::eval::Undefined| {
+            !matches!(it.hazard(), Hazard::Nan | Hazard::Domain) || differs || found.is_empty()
+        };
+        Some((sample, words[1].undefined.filter(counts)?))
+    });
+    let undefined = undefined.filter(|it| {
+        found.is_empty()
+            || (found.iter().all(|it| it.mends == Mends::None) && it.1.hazard() != Hazard::Nan)
+    });
+    let lane = match undefined {
+        Some((Sample::Output(_, nth), _)) => nth,
+        _ => runs.lane(&mut side, 0),
+    };
+    let traces = runs.traces(&mut side, 0, lane);
+    let undefined = undefined.map(|(_, why)| Suspect {
+        steps: steps(&traces, [None, Some(why.node())]).1,
+        remedy: None,
+        kind: Some(Kind::Undefined(why.hazard())),
+    });
+    let blamed = found.iter().map(|it| {
+        let (events, steps) = steps(&traces, it.nodes);
+        Suspect { kind: kind::of(&traces, it.nodes, events), steps, remedy: it.remedy }
+    });
+    // The lanes of one vector are one fault.
+    let mut seen = BTreeSet::new();
+    let is_new = |it: &Suspect| seen.insert(it.steps[1].as_ref().map(|it| port[it.node].span));
+    let suspects =
+        Vec::from_iter(undefined.into_iter().chain(blamed).filter(is_new).take(SUSPECTS));
+    let nan = runs.apart[0].worst.and_then(|it| nan::source(&traces, it.0));
+    (!suspects.is_empty()).then_some(Diagnosis { lane, suspects, nan })
 }
 
-/// How far two words are apart, as a part of the greater. Integers that differ are wholly apart.
-fn separation([a, b]: [u32; 2]) -> f64 {
-    let [x, y] = [a, b].map(|bits| f64::from(f32::from_bits(bits)));
-    let is_float = |bits: u32| bits << 1 == 0 || f32::from_bits(bits).is_normal();
-    match (a == b || (is_nan(a) && is_nan(b)), is_float(a) && is_float(b)) {
-        (true, _) => 0.0,
-        (_, true) => ((x - y).abs() / x.abs().max(y.abs()).max(f64::MIN_POSITIVE)).min(1.0),
-        _ => 1.0,
-    }
+/// The events of two nodes in the first turn in which they differ, and those as steps.
+fn steps(traces: &[Trace; 2], nodes: [Option<Value>; 2]) -> ([Option<u32>; 2], [Option<Step>; 2]) {
+    let turns = [0, 1].map(|side| {
+        let own = traces[side].iter().filter(|it| Some(it.1.node) == nodes[side]).map(|it| it.0);
+        let all = Vec::from_iter(own);
+        if all.is_empty() {
+            Vec::from_iter(nodes[side].and_then(|it| traces[side].last(it)))
+        } else {
+            all
+        }
+    });
+    let differs =
+        |(&a, &b): (&u32, &u32)| separation([traces[0][a].word(), traces[1][b].word()]) > 1e-6;
+    let turn = turns[0].iter().zip(&turns[1]).position(differs).unwrap_or(0);
+    let events = turns.each_ref().map(|it| it.get(turn).copied());
+    let step = |side: usize| match events[side] {
+        Some(event) => Some(Step { node: nodes[side]?, ..Step::of(&traces[side], event) }),
+        None => Some(Step { node: nodes[side]?, words: vec![None] }),
+    };
+    (events, [step(0), step(1)])
 }
 
-/// The sum of the separations of a trial's results, and the result that is furthest apart.
-fn distance(sides: [&Side; 2], trial: usize) -> (f64, Option<Sample>) {
-    if !sides[0].has_ended(trial) {
-        return (0.0, None);
+impl Step {
+    fn of(trace: &Trace, event: u32) -> Self {
+        let own = &trace[event];
+        let word = |event: u32, read: Option<Scalar>| {
+            let kind = trace[event].kind;
+            let is_float = read.map_or(kind == search::Kind::Float, |it| it == Scalar::Float);
+            (kind != search::Kind::State).then_some((trace[event].word(), is_float))
+        };
+        let operands = own.operands.iter().enumerate();
+        let operands = operands.map(|(at, &it)| word(it, own.op.reads(at, own.operands.len())));
+        Self { node: own.node, words: [word(event, None)].into_iter().chain(operands).collect() }
     }
-    let mut samples = Vec::from_iter(sides.iter().flat_map(|side| side.samples(trial)));
-    samples.push(Sample::Output(Output::Discarded, 0));
-    samples.sort_unstable();
-    samples.dedup();
-    let (mut sum, mut worst) = (0.0, (0.0, None));
-    for sample in samples {
-        let words =
-            results(sides.map(|side| (side, trial)), sample).filter(|it| it[0].undefined.is_none());
-        let own = words
-            .map(|it| separation(it.map(|word| word.bits)))
-            .filter(|&it| it > ROUNDING)
-            .unwrap_or(0.0);
-        sum += own;
-        worst = if own > worst.0 { (own, Some(sample)) } else { worst };
-    }
-    (if sides[1].has_ended(trial) { sum } else { f64::INFINITY }, worst.1)
 }

@@ -1,8 +1,9 @@
 //! Where a NaN began.
 
-use super::{Runs, Step};
+use super::{Step, trace::Trace};
 use crate::search::{Sample, is_nan};
-use ir::{Op, Value};
+use ir::Op;
+use std::collections::{BTreeSet, VecDeque};
 
 /// The most inputs that are named.
 const INPUTS: usize = 3;
@@ -19,43 +20,28 @@ pub struct NanSource {
 }
 
 /// That of an output which is NaN on one side only.
-pub fn source(runs: &Runs, sample: Sample) -> Option<NanSource> {
-    let Sample::Output(output, lane) = sample else { return None };
-    let is_made = |side: usize, value| is_nan(runs.sides[side].word(value, lane));
-    let last = |side: usize| {
-        Some(runs.sides[side].program.outputs.get(&output)?.0).filter(|&it| is_made(side, it))
+pub fn source(traces: &[Trace; 2], sample: Sample) -> Option<NanSource> {
+    let Sample::Output(output, _) = sample else { return None };
+    let last = |trace: &Trace| {
+        trace.last(trace.program.outputs.get(&output)?.0).filter(|&it| is_nan(trace[it].word()))
     };
-    let (side, mut node) = match [last(0), last(1)] {
-        [Some(node), None] => (0, node),
-        [None, Some(node)] => (1, node),
+    let (side, mut event) = match traces.each_ref().map(last) {
+        [Some(event), None] => (0, event),
+        [None, Some(event)] => (1, event),
         _ => return None,
     };
-    let program = runs.sides[side].program;
-    // A selection has nothing of the arm that it passes over.
-    let used = |value: Value| {
-        let node = &program[value];
-        let passed = (node.op == Op::Select)
-            .then(|| if runs.sides[side].word(node.operands[0], lane) != 0 { 2 } else { 1 });
-        let skipped = usize::from(matches!(node.op, Op::Defined(_)));
-        node.operands
-            .iter()
-            .copied()
-            .enumerate()
-            .skip(skipped)
-            .filter(move |it| Some(it.0) != passed)
-            .map(|it| it.1)
-    };
-    while let Some(earlier) = used(node).find(|&it| is_made(side, it)) {
-        node = earlier;
+    let trace = &traces[side];
+    while let Some(earlier) = trace.used(event).find(|&it| is_nan(trace[it].word())) {
+        event = earlier;
     }
-    let (mut pending, mut inputs) = (std::collections::VecDeque::from([node]), Vec::new());
-    let mut is_seen = vec![false; program.nodes.len()];
-    while let Some(value) = pending.pop_front().filter(|_| inputs.len() < INPUTS) {
-        match program[value].op {
-            _ if std::mem::replace(&mut is_seen[value.index()], true) => {}
-            Op::Input(_) | Op::Constant(_) => inputs.push(runs.step(side, value, lane)),
-            _ => pending.extend(used(value)),
+    let (mut pending, mut seen, mut inputs) =
+        (VecDeque::from([event]), BTreeSet::new(), Vec::new());
+    while let Some(event) = pending.pop_front().filter(|_| inputs.len() < INPUTS) {
+        match trace[event].op {
+            _ if !seen.insert(trace[event].node) => {}
+            Op::Input(_) | Op::Constant(_) => inputs.push(Step::of(trace, event)),
+            _ => pending.extend(trace.used(event)),
         }
     }
-    Some(NanSource { side, step: runs.step(side, node, lane), inputs })
+    Some(NanSource { side, step: Step::of(trace, event), inputs })
 }

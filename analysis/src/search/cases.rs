@@ -3,9 +3,9 @@
 use super::{
     PORT,
     goals::Lack,
-    path::Need,
+    needs::Need,
     relation::{Relation, Term, Test},
-    side::Side,
+    side::{Kind, Side},
 };
 use d3d11::Scalar;
 use ir::{Node, Op, Program, Range, Value};
@@ -28,6 +28,7 @@ pub fn may_hold(relation: &Relation, ranges: &[Range]) -> bool {
         Test::Less => a[0] < b[1],
         Test::LessEqual => a[0] <= b[1],
         Test::Equal => a[0] <= b[1] && b[0] <= a[1],
+        Test::Unequal => a[0] != a[1] || a != b,
         _ => true,
     }
 }
@@ -84,8 +85,30 @@ pub fn cases(sides: &[Side; 2], at: usize, value: Value) -> Vec<(Lack, Vec<Need>
             .filter_map(|at| Relation::arm(node, at))
             .map(|it| case(Lack::Arm, &[it]))
             .collect(),
+        // No wrong factor or sign moves a zero.
+        _ if is_number(&sides[at], value) => {
+            let scalar =
+                if sides[at].kind(value) == Kind::Float { Scalar::Float } else { Scalar::Uint };
+            vec![case(Lack::Effect, &[Relation::new(scalar, value, Test::Unequal, 0.0)])]
+        }
         _ => vec![case(Lack::Effect, &[])],
     }
+}
+
+/// Whether a node computes one number.
+fn is_number(side: &Side, value: Value) -> bool {
+    let op = side.program[value].op;
+    matches!(side.kind(value), Kind::Float | Kind::Integer)
+        && !matches!(op, Op::Sample(_) | Op::Load(_))
+}
+
+/// The arms of a selection that are not open themselves, and so have no goal of their own.
+pub fn arms(node: &Node, is_open: impl Fn(Value) -> bool) -> Vec<Need> {
+    let (Op::Select, &[condition, yes, no]) = (node.op, &node.operands[..]) else {
+        return Vec::new();
+    };
+    let closed = [(yes, true), (no, false)].into_iter().filter(|it| !is_open(it.0));
+    closed.map(|it| Need::Holds(condition, it.1)).collect()
 }
 
 /// The entries of a table that the likest table of the other side lacks.

@@ -22,7 +22,7 @@ impl Search<'_> {
             [0, 1].map(|at| deciding(&sides[at], met.iter().copied().filter(|it| it.side == at)));
         let ties = self.goals.iter().filter(|it| it.aim == Aim::Evidence(Lack::Tie));
         let ties = FxHashSet::from_iter(ties.map(|it| (it.side, threshold(&sides[it.side], it))));
-        for goal in self.goals.iter_mut().filter(|it| it.lack().is_some()) {
+        for goal in self.goals.iter_mut().filter(|it| it.lack().is_some() && !it.is_firm) {
             // Where rounding decides each tie that was found, all that can be asked is the same threshold.
             let is_unstable = goal.lack() == Some(Lack::Tie)
                 && goal.rejected.len() > 1
@@ -32,7 +32,7 @@ impl Search<'_> {
                 || goal.lack() == Some(Lack::Effect)
                 || (goal.lack() == Some(Lack::Arm) && ends_conversion(&sides[goal.side], goal));
             if (is_idle && decides[goal.side][goal.node.index()])
-                || (places.contains(&goal.place) && goal.has_twin)
+                || (places.contains(&goal.place) && goal.is_excused)
             {
                 goal.progress = Progress::Met;
             }

@@ -2,14 +2,14 @@
 
 use super::{
     PORT, Sample, Trial,
-    cases::{at_bounds, cases, may_hold, probes},
-    path::{Need, is_stepped},
+    cases::{arms, at_bounds, cases, may_hold, probes},
+    needs::{Need, is_stepped},
     relation::{Relation, Test},
-    side::{Kind, Side},
+    side::{Kind, Side, is_input},
 };
 use crate::prove::{Place, Proof};
 use d3d11::Scalar;
-use ir::{Hazard, Input, LoopId, Node, Op, Range, Value};
+use ir::{Hazard, LoopId, Node, Op, Range, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// From this [`Goal::idle`] on, a case is taken to make no difference.
@@ -28,12 +28,12 @@ pub enum Lack {
     Outcome(bool),
     /// The same, of a comparison at its threshold.
     Tie,
-    /// The same, of a minimum, maximum or clamp that takes one of its arms.
+    /// The same, of a selection, minimum, maximum or clamp that takes one of its arms.
     Arm,
     /// The same, of a table that gives this entry.
     Entry(u32),
-    /// That the outputs agree where the sides differ at it. They do not, but are too unstable to be judged.
-    Stability,
+    /// The same, on an input for which the sides differ at it. There are such inputs.
+    Difference,
 }
 
 /// What a goal is for.
@@ -46,8 +46,6 @@ pub enum Aim {
     Probe,
     /// The same, of a float in which only a large slip has shown.
     SmallSlip,
-    /// The node lies where its result steps, whether that shows or not, in the last turn of its loop.
-    LastStep,
     /// The port's node differs from this one of the original, and that reaches an output.
     Parting(Value),
     /// The port's node is undefined, and that reaches an output.
@@ -68,12 +66,12 @@ pub struct Goal {
     /// How often its case was reached in vain: it counts twice if all held that the node needs to decide
     /// an output, and once if each of those conditions held, but never all together.
     pub idle: usize,
-    /// Whether the sides have parted at it, and so have results that rounding makes unstable.
-    pub is_masked: bool,
-    /// Whether the other side computes its node alike.
-    pub has_twin: bool,
-    /// Whether it bounds a loop as the other side does not. A last turn seldom shows, but is never idle.
-    is_loop_bound: bool,
+    /// Whether the sides were seen to differ at it, by more than rounding.
+    pub has_parted: bool,
+    /// Whether it holds no slip of its own: the other side computes it alike, or does but for a NaN.
+    pub is_excused: bool,
+    /// Whether the code shows that the sides differ in its case, as at another bound of a loop.
+    pub is_firm: bool,
 }
 
 pub enum Progress {
@@ -94,9 +92,9 @@ impl Goal {
             progress: Progress::Open,
             rejected: Vec::new(),
             idle: 0,
-            is_masked: false,
-            has_twin: false,
-            is_loop_bound: false,
+            has_parted: false,
+            is_excused: false,
+            is_firm: false,
         }
     }
 
@@ -104,6 +102,9 @@ impl Goal {
     pub fn lack(&self) -> Option<Lack> {
         match (self.aim, &self.progress) {
             (Aim::Evidence(lack), Progress::Open | Progress::Shown(..)) => Some(lack),
+            (Aim::Parting(_), Progress::Open | Progress::Shown(..)) if self.has_parted => {
+                Some(Lack::Difference)
+            }
             _ => None,
         }
     }
@@ -112,7 +113,7 @@ impl Goal {
     /// have nothing to add are kept from adding it.
     pub fn is_idle_case(&self) -> bool {
         self.idle >= IDLE
-            && !self.is_loop_bound
+            && !self.is_firm
             && matches!(self.aim, Aim::Evidence(Lack::Outcome(_) | Lack::Tie | Lack::Arm))
     }
 
@@ -125,9 +126,15 @@ impl Goal {
         matches!(self.aim, Aim::Evidence(_) | Aim::Probe | Aim::SmallSlip)
     }
 
+    /// Whether two floats have to be equal for it.
+    pub fn needs_float_tie(&self) -> bool {
+        let is_tie = |it: &Relation| (it.test, it.scalar) == (Test::Equal, Scalar::Float);
+        self.needs.iter().any(|it| matches!(it, Need::Relation(it) if is_tie(it)))
+    }
+
     /// Whether it is about the very place where the node's result steps.
     pub fn is_at_step(&self) -> bool {
-        self.needs.contains(&Need::Step(self.node))
+        self.aim == Aim::Evidence(Lack::Tie) || self.needs.contains(&Need::Step(self.node))
     }
 }
 
@@ -159,7 +166,7 @@ pub fn goals(sides: &[Side; 2], proof: &Proof, is_strict: bool) -> Vec<Goal> {
         .retain(|it| !nodes.contains(&(it.side, it.node)) && it.aim != Aim::Evidence(Lack::Effect));
     for goal in &mut goals {
         goal.aim = if goal.lack().is_some() { Aim::Probe } else { goal.aim };
-        goal.has_twin = true;
+        goal.is_excused = true;
     }
     first.extend(goals);
     first
@@ -186,27 +193,24 @@ fn of_places(sides: &[Side; 2], places: &[Place], is_strict: bool) -> Vec<Goal> 
                 aims.push(last_turn);
             }
             goals.extend(aims.into_iter().map(|(aim, needs)| Goal {
-                is_loop_bound,
+                is_firm: is_loop_bound,
                 ..Goal::new(place, at, value, aim, needs)
             }));
         }
-        // Another count of turns shows where the loop is left early, but only just.
-        for it in &side.program.loops {
-            let ends = side.program.slice([side.program[it.repeat].operands[0]]);
-            let is_inside =
-                |value: Value| (it.running..it.repeat).contains(&value) && ends[value.index()];
-            let Some(&(place, _)) = open.iter().find(|it| is_inside(it.1)) else { continue };
-            let tests = side.program.iter().filter(|(value, node)| {
-                is_inside(*value) && matches!(node.op, Op::Less | Op::LessEqual)
-            });
-            let last_step =
-                |(value, _)| Goal::new(place, at, value, Aim::LastStep, vec![Need::Step(value)]);
-            goals.extend(tests.take(4).map(last_step));
+        // A place that no input moves has to be reached too. The sides then part there, or never do.
+        let with_evidence =
+            FxHashSet::from_iter(goals.iter().filter(|it| it.lack().is_some()).map(|it| it.place));
+        for (place, it) in
+            places.iter().enumerate().filter(|it| at == PORT && !with_evidence.contains(&it.0))
+        {
+            let is_fixed = |it: &Value| facts.is_live[it.index()] && !facts.is_free[it.index()];
+            let reach = |node| Goal::new(place, at, node, Aim::Evidence(Lack::Effect), Vec::new());
+            goals.extend(it.carriers[at].filter(is_fixed).map(reach));
         }
     }
     // These come last, since the trials that give evidence are their best starts.
     for (place, it) in places.iter().enumerate() {
-        if let [Some(theirs), Some(ours)] = it.heads
+        if let [Some(theirs), Some(ours)] = it.carriers
             && sides[PORT].kind(ours) != Kind::State
         {
             goals.push(Goal::new(place, PORT, ours, Aim::Parting(theirs), Vec::new()));
@@ -225,8 +229,7 @@ struct Facts {
     /// Whether each is an output, ends a loop, or is used by a node that is free.
     meets_inputs: Vec<bool>,
     implied: FxHashSet<Value>,
-    /// Whether few nodes are open.
-    is_narrow: bool,
+    open: FxHashSet<Value>,
 }
 
 impl Facts {
@@ -244,15 +247,8 @@ impl Facts {
         // Each round carries what it has learnt once around every loop.
         for _ in 0..=2 * program.loops.len().min(4) {
             for (value, node) in program.iter() {
-                is_free[value.index()] = match node.op {
-                    Op::Input(Input::LocalId(_) | Input::LocalIndex) => side.team == 1,
-                    Op::Input(_)
-                    | Op::Constant(_)
-                    | Op::Sample(_)
-                    | Op::Query(..)
-                    | Op::Initial(_) => true,
-                    _ => program.sources(value).any(|it| is_free[it.index()]),
-                };
+                is_free[value.index()] = is_input(node.op, side.team)
+                    || program.sources(value).any(|it| is_free[it.index()]);
             }
         }
         let implied = implied(side, open, &is_free);
@@ -267,12 +263,16 @@ impl Facts {
             is_free,
             meets_inputs,
             implied,
-            is_narrow: open.len() <= NARROW,
+            open: open.iter().map(|it| it.1).collect(),
         }
     }
 
     fn allow(&self, needs: &[Need]) -> bool {
-        needs.iter().all(|it| !matches!(it, Need::Relation(it) if !may_hold(it, &self.ranges)))
+        needs.iter().all(|need| match *need {
+            Need::Relation(it) => may_hold(&it, &self.ranges),
+            Need::Holds(it, holds) => may_hold(&Relation::truth(it, holds), &self.ranges),
+            _ => true,
+        })
     }
 
     /// Whether a value is an inexact function of IDs alone. It takes only so many values, and whether
@@ -350,12 +350,16 @@ impl Facts {
                     is_stepped(op) && impossible.is_empty() && !Self::is_scattered(side, value);
                 let cases = cases.into_iter().filter(|it| has_tie || it.0 != Lack::Tie);
                 aims.extend(cases.map(|(lack, needs)| (Aim::Evidence(lack), needs)));
+                let arms = arms(node, |it| self.open.contains(&it)).into_iter();
+                let arms = arms.filter(|&it| self.allow(&[it]));
+                aims.extend(arms.map(|need| (Aim::Evidence(Lack::Arm), vec![need])));
             }
         }
         aims.retain(|it| it.0 != Aim::Evidence(Lack::Effect) || !self.implied.contains(&value));
         // A clamp that the other side has elsewhere is in no place, though only this side may have it here.
         let bounds = node.operands.iter().flat_map(|&it| at_bounds(side.program, it));
-        let bounds = bounds.filter(|&it| is_live && is_free && self.is_narrow && self.allow(&[it]));
+        let is_narrow = self.open.len() <= NARROW;
+        let bounds = bounds.filter(|&it| is_live && is_free && is_narrow && self.allow(&[it]));
         aims.extend(bounds.map(|need| (Aim::SmallSlip, vec![need])));
         let probes =
             probes(value, node).into_iter().filter(|&it| is_live && is_free && self.allow(&[it]));

@@ -7,7 +7,8 @@
 use super::{
     Knob, Random,
     relation::{OUTWEIGHED, Reading, Relation, Term, Test, bits, number},
-    side::{Kind, Side},
+    side::Kind,
+    trace::Trace,
 };
 use d3d11::Scalar;
 use ir::{Input, Layout, Memory, Op, Query, TRUE, Value, eval::Cell, flushed};
@@ -15,10 +16,10 @@ use rand::{RngExt, seq::IndexedRandom};
 use smallvec::{SmallVec, smallvec};
 
 /// The most nodes of one walk.
-const FUEL: u32 = 160;
+const FUEL: u32 = 240;
 
 pub struct Inverter<'a> {
-    side: &'a Side<'a>,
+    trace: &'a Trace,
     reading: Reading<'a>,
     random: &'a mut Random,
     fuel: u32,
@@ -26,9 +27,9 @@ pub struct Inverter<'a> {
     turns: Vec<(Knob, u32)>,
 }
 
-/// The knobs that set what a node reads in a lane, the one that sets it most surely first.
-pub fn knobs(side: &Side, value: Value, reading: Reading) -> SmallVec<[Knob; 3]> {
-    let (program, word) = (side.program, reading.word);
+/// The knobs that set what a step reads, the one that sets it most surely first.
+pub fn knobs(trace: &Trace, value: Value) -> SmallVec<[Knob; 3]> {
+    let (program, word) = (&trace.program, |it| trace.word(it));
     let node = &program[value];
     let of_texel = |texel: Value, channel: u8| match program[texel].op {
         Op::Sample(it) => {
@@ -73,23 +74,23 @@ pub fn knobs(side: &Side, value: Value, reading: Reading) -> SmallVec<[Knob; 3]>
 
 /// Turns of knobs that might make a relation hold.
 pub fn propose(
-    side: &Side,
+    trace: &Trace,
     reading: Reading,
     relation: &Relation,
     random: &mut Random,
 ) -> Vec<(Knob, u32)> {
-    let mut inverter = Inverter { side, reading, random, fuel: FUEL, turns: Vec::new() };
+    let mut inverter = Inverter { trace, reading, random, fuel: FUEL, turns: Vec::new() };
     inverter.satisfy(relation);
     inverter.turns
 }
 
 impl Inverter<'_> {
     fn word(&self, value: Value) -> u32 {
-        (self.reading.word)(value)
+        self.trace.word(value)
     }
 
     fn is_fixed(&self, value: Value) -> bool {
-        self.side.program.literal(value).is_some()
+        !self.trace.is_free(value)
     }
 
     fn satisfy(&mut self, relation: &Relation) {
@@ -146,12 +147,12 @@ impl Inverter<'_> {
             return;
         }
         self.fuel -= 1;
-        let (program, node) = (self.side.program, &self.side.program[value]);
+        let (program, node) = (&self.trace.program, &self.trace.program[value]);
         let access = if let Op::Channel(_) = node.op { &program[node.operands[0]] } else { node };
         let outside =
             Relation::inside(program, access).into_iter().filter(|it| !it.holds(self.reading));
         Vec::from_iter(outside).iter().for_each(|it| self.satisfy(it));
-        let knobs = knobs(self.side, value, self.reading);
+        let knobs = knobs(self.trace, value);
         if let Some(&first) = knobs.first() {
             let single =
                 knobs.get(1).filter(|_| matches!(access.op, Op::Load(_)) && self.random.random());
@@ -180,32 +181,18 @@ impl Inverter<'_> {
                 self.pull(operands[0], at as u32 - 1);
                 self.pull(operands[at], wanted);
             }
-            Op::And | Op::Or if self.side.kind(value) == Kind::Condition => {
+            Op::And | Op::Or if self.trace.kind(value) == Kind::Condition => {
                 let is_both = (wanted != 0) == (node.op == Op::And);
                 let first = self.random.random_range(0..2);
                 for at in [first, 1 - first].into_iter().take(1 + usize::from(is_both)) {
                     self.pull(operands[at], if wanted != 0 { TRUE } else { 0 });
                 }
             }
-            Op::Not if self.side.kind(value) == Kind::Condition => {
+            Op::Not if self.trace.kind(value) == Kind::Condition => {
                 self.pull(operands[0], if wanted != 0 { 0 } else { TRUE })
             }
             Op::Defined(_) | Op::Index(_) | Op::Exit(_) => self.pull(operands[1], wanted),
-            Op::Running(_) | Op::Repeat(_) => self.pull(operands[0], wanted),
-            Op::Variable(id, at) => {
-                // It is taken to have come by steps, which stay as they are.
-                let (start, next) = (operands[0], program[id].variables[at as usize].next);
-                let source = if self.is_fixed(start) || self.random.random_ratio(1, 3) {
-                    next
-                } else {
-                    start
-                };
-                let scalar =
-                    if self.side.kind(value) == Kind::Float { Scalar::Float } else { Scalar::Int };
-                let [from, now, to] =
-                    [self.word(source), self.word(value), wanted].map(|it| number(it, scalar));
-                self.pull(source, bits(from + to - now, scalar));
-            }
+            Op::Running(_) | Op::Repeat(_) | Op::Variable(..) => self.pull(operands[0], wanted),
             Op::Load(_) => self.pull_stored(operands[0], wanted),
             _ => self.pull_operand(value, wanted),
         }
@@ -214,8 +201,8 @@ impl Inverter<'_> {
     /// Through one of the stores that lead to a state.
     fn pull_stored(&mut self, mut state: Value, wanted: u32) {
         let mut stored = Vec::new();
-        while let [first, rest @ ..] = &self.side.program[state].operands[..] {
-            state = match self.side.program[state].op {
+        while let [first, rest @ ..] = &self.trace.program[state].operands[..] {
+            state = match self.trace.program[state].op {
                 Op::Select => rest[self.random.random_range(0..2)],
                 Op::Exit(_) => rest[0],
                 Op::Store(_) | Op::Atomic(..) => {
@@ -231,7 +218,7 @@ impl Inverter<'_> {
     }
 
     fn pull_operand(&mut self, value: Value, wanted: u32) {
-        let node = &self.side.program[value];
+        let node = &self.trace.program[value];
         let (operands, count) = (&node.operands[..], node.operands.len());
         let movable =
             SmallVec::<[_; 8]>::from_iter((0..count).filter(|&at| !self.is_fixed(operands[at])));

@@ -1,28 +1,37 @@
 //! Spends inputs on the places that a proof leaves open: it finds one on which the sides differ, or
 //! evidence that each place was put to the test.
 //!
-//! Each node of a place gives some `goals`. One loop serves them all. It plans a `path` from the node
-//! to an output, which is a list of `relation`s, and `solve`s for the first that does not hold. Then it
-//! makes `slips` in the node to see whether it really decides an output, and `compare`s the two sides.
+//! Each node of a place gives some `goals`. One loop serves them all. In the `trace` of a trial it plans a
+//! `path` from the node to an output, which is a list of `relation`s, and `solve`s for the first that does
+//! not hold. Then it makes `slips` in the node to see whether it really decides an output, and `compare`s
+//! the two sides. Where those are seen `parting`, that very difference has to reach an output.
 //!
 //! All that runs on the CPU, and decides nothing. A [`Device`] confirms each difference and each piece
 //! of evidence. The work is counted in steps of the evaluator, so a result is repeatable.
 
 mod cases;
 mod compare;
+mod exact;
 mod excuses;
 mod goals;
 mod hazards;
+mod heads;
 mod invert;
-mod masked;
+mod needs;
+mod open;
 mod parting;
 mod path;
 mod pursue;
 mod relation;
+mod replay;
 mod side;
 mod slips;
+mod solo;
 mod solve;
 mod space;
+mod starts;
+mod steps;
+mod trace;
 mod twins;
 
 pub use goals::Lack;
@@ -73,8 +82,6 @@ pub struct Options {
     pub seed: u64,
     /// Whether a result counts as undefined that takes a NaN to become so.
     pub strict: bool,
-    /// For each side, whether its shared memory starts as zeros.
-    pub clears_shared: [bool; 2],
     /// When to stop, in place of the usual count of steps. The result is then not repeatable.
     pub deadline: Option<Instant>,
 }
@@ -117,6 +124,8 @@ struct Search<'a> {
     shuns_steps: bool,
     /// The knobs that the present attempt leaves alone.
     frozen: FxHashSet<Knob>,
+    /// For each side and node, how often a relation of it has resisted of late.
+    grudges: [Vec<f32>; 2],
     goals: Vec<Goal>,
     /// The trials that attempts start from.
     pool: Vec<Trial>,
@@ -146,7 +155,7 @@ pub fn search(
     options: Options,
 ) -> Option<Findings> {
     let (team, nodes) = (team(programs), programs[0].nodes.len() + programs[1].nodes.len());
-    let (pair, places) = (Pair::new(programs, team, options.clears_shared), &proof.open);
+    let (pair, places) = (Pair::new(programs, team), &proof.open);
     let open = (0..2).flat_map(|side| {
         places.iter().flat_map(move |it| &it.nodes[side]).map(move |&it| (programs[side], it))
     });
@@ -159,6 +168,7 @@ pub fn search(
         is_thrifty: true,
         shuns_steps: false,
         frozen: FxHashSet::default(),
+        grudges: programs.map(|it| vec![0.0; it.nodes.len()]),
         pair,
         team,
         space,
@@ -182,8 +192,7 @@ pub fn search(
     search.run().continue_value()?;
     search.excuse();
     let lacking = |it: &Goal| {
-        let lack = it.lack().or(it.is_masked.then_some(Lack::Stability))?;
-        Some(Untested { place: it.place, lack, side: it.side, node: it.node })
+        Some(Untested { place: it.place, lack: it.lack()?, side: it.side, node: it.node })
     };
     let mut untested = Vec::from_iter(search.goals.iter().filter_map(lacking));
     untested.sort_unstable();
@@ -213,18 +222,20 @@ impl Search<'_> {
         let mut spare = [self.budget / 3, self.budget / 8];
         let share = self.budget / 12;
         for round in 0..ROUNDS {
+            self.grudges.iter_mut().flatten().for_each(|it| *it /= 2.0);
             for goal in 0..self.goals.len() {
                 let own = &self.goals[goal];
                 // A tie that chance made may be one that the device rounds away.
                 let is_wanted = own.is_open() || own.is_at_step();
-                let is_fine = matches!(own.aim, Aim::Parting(_) | Aim::SmallSlip) && !own.has_twin;
+                let is_fine =
+                    matches!(own.aim, Aim::Parting(_) | Aim::SmallSlip) && !own.is_excused;
                 let (purse, rounds) = if is_fine {
                     (&mut spare[0], FINE_ROUNDS)
                 } else {
                     (&mut spare[1], SPARE_ROUNDS)
                 };
                 let before = self.steps;
-                let is_seen_twin = own.has_twin && !self.witnesses[own.place].is_empty();
+                let is_seen_twin = own.is_excused && !self.witnesses[own.place].is_empty();
                 if self.is_spent() {
                     break;
                 } else if own.is_open()
@@ -295,7 +306,7 @@ impl Search<'_> {
             }
         }
         self.confirm()?;
-        self.budget = self.steps + whole / 6;
+        self.budget = self.steps + whole / 8;
         let mut idle = 0;
         for (nth, trial) in known.iter().enumerate() {
             let open = Vec::from_iter((0..self.goals.len()).filter(|&it| self.goals[it].is_open()));
@@ -307,7 +318,7 @@ impl Search<'_> {
             );
             self.settle();
             idle = if open.iter().all(|&it| self.goals[it].is_open()) { idle + 1 } else { 0 };
-            if idle > 16 || self.is_spent() {
+            if idle > 12 || self.is_spent() {
                 break;
             }
         }
@@ -334,7 +345,7 @@ impl Search<'_> {
         self.put_on_device(suspects.into_iter().map(|it| it.1))?;
 
         let witnesses = self.goals.iter().filter_map(|goal| match (&goal.progress, goal.aim) {
-            (Progress::Shown(trial, _), Aim::Evidence(_)) => Some(trial),
+            (Progress::Shown(trial, _), Aim::Evidence(_) | Aim::Parting(_)) => Some(trial),
             _ => None,
         });
         let attempts = self.attempts.iter().take(ATTEMPTS);

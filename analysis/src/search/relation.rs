@@ -1,6 +1,6 @@
 //! The simple facts about values that a goal comes down to, and how far a run is from each.
 
-use super::side::{Kind, Side};
+use super::side::Kind;
 use d3d11::{Register, Scalar};
 use ir::{Layout, Memory, Node, Op, Program, Query, Value, eval::World, flushed};
 
@@ -162,8 +162,8 @@ impl Relation {
     }
 
     /// That two words differ.
-    pub fn apart(side: &Side, a: Value, b: Value) -> Self {
-        let scalar = if side.kind(a) == Kind::Float { Scalar::Float } else { Scalar::Uint };
+    pub fn apart(kind: Kind, a: Value, b: Value) -> Self {
+        let scalar = if kind == Kind::Float { Scalar::Float } else { Scalar::Uint };
         Self::new(scalar, a, Test::Unequal, b)
     }
 
@@ -209,7 +209,38 @@ impl Relation {
         self.test == Test::IsNan || self.nodes().any(is_infinity)
     }
 
+    /// Whether it cannot hold together with another, as the two outcomes of a comparison cannot.
+    pub fn contradicts(&self, other: &Self) -> bool {
+        match (self.test, other.test) {
+            (Test::Equal, Test::Unequal) | (Test::Unequal, Test::Equal) => {
+                self.terms == other.terms
+            }
+            (Test::Less, Test::Less | Test::LessEqual) | (Test::LessEqual, Test::Less) => {
+                self.terms == [other.terms[1], other.terms[0]]
+            }
+            _ => false,
+        }
+    }
+
+    /// The same, between the values that its own stand for.
+    pub fn map(mut self, mut to: impl FnMut(Value) -> Option<Value>) -> Option<Self> {
+        for term in &mut self.terms {
+            if let Term::Node(value) | Term::Size { mip: Some(value), .. } = term {
+                *value = to(*value)?;
+            }
+        }
+        Some(self)
+    }
+
     /// The nodes that it reads.
+    pub fn reads(&self) -> impl Iterator<Item = Value> {
+        self.terms.into_iter().filter_map(|term| match term {
+            Term::Node(value) | Term::Size { mip: Some(value), .. } => Some(value),
+            _ => None,
+        })
+    }
+
+    /// Those that it compares.
     pub fn nodes(&self) -> impl Iterator<Item = Value> {
         self.terms.into_iter().filter_map(|term| match term {
             Term::Node(value) => Some(value),

@@ -3,9 +3,10 @@
 use super::Sample;
 use d3d11::Scalar;
 use ir::{
-    LoopId, Memory, Op, Output, Program, TRUE, Value,
+    Input, LoopId, Memory, Op, Output, Program, TRUE, Value,
     eval::{Batch, Columns, Evaluator, Observer, Word, World},
 };
+use std::sync::Arc;
 
 /// What the word of a node stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,15 +24,16 @@ pub struct Turn(pub u32);
 
 impl Turn {
     pub const FIRST: Self = Self(0);
-    pub const LAST: Self = Self(u32::MAX);
 }
 
 pub struct Side<'a> {
     pub program: &'a Program,
     pub evaluator: Evaluator<'a>,
-    pub kinds: Vec<Kind>,
+    pub kinds: Arc<[Kind]>,
     /// The innermost loop of each node.
-    pub homes: Vec<Option<LoopId>>,
+    pub homes: Arc<[Option<LoopId>]>,
+    /// The one around each loop.
+    pub outer: Arc<[Option<LoopId>]>,
     pub team: usize,
     lanes: usize,
     /// For each trial, whether no lane was cut off.
@@ -101,7 +103,9 @@ fn kinds(program: &Program) -> Vec<Kind> {
                 (1..node.operands.len()).find_map(of).filter(|&it| it != Kind::Condition)
             }
             Op::Defined(_) | Op::Exit(_) => of(1),
-            Op::Variable(..) | Op::Channel(_) => of(0).filter(|&it| it != Kind::Condition),
+            Op::Variable(..) | Op::Channel(_) | Op::Copy => {
+                of(0).filter(|&it| it != Kind::Condition)
+            }
             Op::Literal(_) | Op::Undefined | Op::Input(_) | Op::Constant(_) | Op::Load(_) => None,
             _ => Some(Kind::Integer),
         });
@@ -121,8 +125,9 @@ fn kinds(program: &Program) -> Vec<Kind> {
 
 impl<'a> Side<'a> {
     pub fn new(program: &'a Program, team: usize) -> Self {
-        let mut homes = vec![None; program.nodes.len()];
+        let (mut homes, mut outer) = (vec![None; program.nodes.len()], Vec::new());
         for (id, it) in (0..).zip(&program.loops) {
+            outer.push(homes[it.running.index()]);
             homes[it.running.index()..=it.repeat.index()].fill(Some(LoopId(id)));
         }
         let rows = homes.iter().chain([&None]).scan(0, |count, home| {
@@ -132,8 +137,9 @@ impl<'a> Side<'a> {
         Self {
             program,
             evaluator,
-            kinds,
-            homes,
+            kinds: kinds.into(),
+            homes: homes.into(),
+            outer: outer.into(),
             team,
             lanes: 0,
             ended: Vec::new(),
@@ -181,13 +187,6 @@ impl<'a> Side<'a> {
         self.kinds[value.index()]
     }
 
-    /// Whether a node has a part in the end of its loop.
-    pub fn ends_loop(&self, value: Value) -> bool {
-        let end =
-            self.homes[value.index()].map(|id| self.program[self.program[id].repeat].operands[0]);
-        end.is_some_and(|it| self.program.slice([it])[value.index()])
-    }
-
     /// A node's word in the turn that was kept.
     pub fn word(&self, value: Value, lane: usize) -> u32 {
         match self.homes[value.index()] {
@@ -200,9 +199,9 @@ impl<'a> Side<'a> {
         self.ended[trial]
     }
 
-    /// How much longer than its code a lane ran: 0 without loops, and 1 more for each doubling.
-    pub fn length(&self, lane: usize) -> f64 {
-        (1.0 + self.evaluator.loop_steps(lane) as f64 / self.program.nodes.len() as f64).log2()
+    /// How much longer than its code a lane runs: 0 without loops, and 1 more for each doubling.
+    pub fn length(&self, loop_steps: u64) -> f64 {
+        (1.0 + loop_steps as f64 / self.program.nodes.len() as f64).log2()
     }
 
     /// Each word that a trial put out or wrote.
@@ -242,6 +241,15 @@ impl<'a> Side<'a> {
     pub fn sinks(&self) -> impl Iterator<Item = (Output, Value)> {
         let outputs = self.program.outputs.iter().map(|(&output, &(value, _))| (output, value));
         outputs.filter(|it| !matches!(it.0, Output::Memory(Memory::Shared(_))))
+    }
+}
+
+/// Whether an operation reads what a trial can change. A whole team has each of its local IDs anyway.
+pub fn is_input(op: Op, team: usize) -> bool {
+    match op {
+        Op::Input(Input::LocalId(_) | Input::LocalIndex) => team == 1,
+        Op::Input(_) | Op::Constant(_) | Op::Sample(_) | Op::Query(..) | Op::Initial(_) => true,
+        _ => false,
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{
     Sample, Search, Trial,
     goals::{Aim, Goal, Lack, Progress},
-    path::Need,
+    needs::Need,
     relation::{Reading, Relation},
     side::{Kind, Side, gap, is_nan, results},
 };
@@ -34,7 +34,7 @@ impl Slip {
     pub const ALL: [Self; 5] = [Self::Up, Self::Down, Self::FarUp, Self::FarDown, Self::OtherArm];
 
     /// A wrong factor does not move a zero, so that takes a large slip, unless it is a clamp's `bound`.
-    fn apply(self, bits: u32, kind: Kind, is_bound: bool) -> u32 {
+    pub fn apply(self, bits: u32, kind: Kind, is_bound: bool) -> u32 {
         let (value, sign) =
             (f32::from_bits(bits), if matches!(self, Self::Up | Self::FarUp) { 1.0 } else { -1.0 });
         match (kind, self) {
@@ -131,8 +131,17 @@ impl Observer for SlipInjector<'_> {
     }
 }
 
-/// Some samples of the first trial of a run that another changes, if there are any.
-fn changed(side: &Side, trial: usize) -> Option<Vec<Sample>> {
+/// Whether a trial changes a sample of the first by more than the `other` side differs there already. If
+/// the device lets that difference pass, it would let the change pass too.
+pub fn stands_out(side: &Side, trial: usize, other: &Side, sample: Sample) -> bool {
+    let apart = |run| results([(side, 0), run], sample).map(|[a, b]| gap(a.bits, b.bits).abs());
+    let is_gross = !side.has_ended(trial)
+        || side.result(trial, sample).is_some_and(|it| it.undefined.is_some());
+    is_gross || apart((other, 0)).is_none_or(|theirs| apart((side, trial)) >= Some(4.0 * theirs))
+}
+
+/// Some samples of the first trial of a run that another changes.
+pub fn changed(side: &Side, trial: usize) -> Vec<Sample> {
     // A slip in the test that ends a loop may keep it from ending.
     let is_endless = !side.has_ended(trial);
     let shows = |&sample: &Sample| {
@@ -145,10 +154,8 @@ fn changed(side: &Side, trial: usize) -> Option<Vec<Sample>> {
         let is_spoilt = slipped.undefined.is_some_and(|it| it.hazard() > Hazard::Domain);
         is_defined && (is_spoilt || is_endless || gap(plain.bits, slipped.bits).abs() >= least)
     };
-    let samples = Vec::from_iter(
-        side.samples(0).chain(side.samples(trial)).filter(shows).take(SHOWN_SAMPLES),
-    );
-    (!samples.is_empty() && side.has_ended(0)).then_some(samples)
+    let samples = side.samples(0).chain(side.samples(trial)).filter(shows);
+    samples.take(if side.has_ended(0) { SHOWN_SAMPLES } else { 0 }).collect()
 }
 
 impl Search<'_> {
@@ -174,8 +181,9 @@ impl Search<'_> {
                 let goal = &self.goals[goal];
                 let is_limit =
                     || Relation::arm(&self.pair.sides[at].program[goal.node], 0).is_some();
+                let op = self.pair.sides[at].program[goal.node].op;
                 slip != Slip::OtherArm
-                    || goal.aim == Aim::Evidence(Lack::Arm)
+                    || (goal.aim == Aim::Evidence(Lack::Arm) && op != Op::Select)
                     || (goal.aim == Aim::SmallSlip && is_limit())
             }));
             for planned in planned.chunks(self.batch_size(255)) {
@@ -183,8 +191,10 @@ impl Search<'_> {
                     return;
                 }
                 let trials = vec![trial.clone(); planned.len() + 1];
-                let (world, side) =
-                    (self.space.world(&trials, self.team), &mut self.pair.sides[at]);
+                let world = self.space.world(&trials, self.team);
+                let Ok([side, other]) = self.pair.sides.get_disjoint_mut([at, 1 - at]) else {
+                    return;
+                };
                 let kinds = side.kinds.clone();
                 let mut slipper = SlipInjector {
                     kinds: &kinds,
@@ -203,6 +213,7 @@ impl Search<'_> {
                 }
                 self.steps += side.run(&*world, trials.len(), None, &mut slipper);
                 drop(slipper);
+                let mut has_other_run = false;
                 for (nth, &(goal, slip)) in (1..).zip(planned) {
                     let goal = &mut self.goals[goal];
                     // A few more turns of a loop may change nothing, though very many are cut off.
@@ -210,9 +221,14 @@ impl Search<'_> {
                         || (matches!(slip, Slip::FarUp | Slip::FarDown)
                             && side.kind(goal.node) == Kind::Float);
                     let counts = goal.is_open() && !(is_coarse && goal.lack().is_none());
-                    let Some(samples) = counts.then(|| changed(side, nth)).flatten() else {
+                    let mut samples = if counts { changed(side, nth) } else { Vec::new() };
+                    if !samples.is_empty() && !std::mem::replace(&mut has_other_run, true) {
+                        self.steps += other.run(&*world, 1, None, &mut ());
+                    }
+                    samples.retain(|&it| stands_out(side, nth, other, it));
+                    if samples.is_empty() {
                         continue;
-                    };
+                    }
                     goal.progress = Progress::Shown(trial.clone(), samples);
                     if self.witnesses[goal.place].last() != Some(trial) {
                         self.witnesses[goal.place].push(trial.clone());
@@ -226,7 +242,7 @@ impl Search<'_> {
                             Aim::SmallSlip,
                             goal.needs.clone(),
                         );
-                        finer.has_twin = goal.has_twin;
+                        finer.is_excused = goal.is_excused;
                         finer
                     });
                     self.goals.extend(finer);

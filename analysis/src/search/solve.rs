@@ -1,92 +1,69 @@
-//! Turns knobs until a relation holds, and finds the very place where a result steps.
+//! Turns knobs until a relation holds.
 
 use super::{
     Knob, Search, Trial,
     invert::{knobs, propose},
-    relation::{Reading, Relation, Term, Test, bits, number},
-    side::{Side, Turn},
+    path::Plan,
+    relation::{Relation, Term, Test, bits, number},
+    replay::Replay,
+    trace::Trace,
 };
 use d3d11::Scalar;
-use ir::{Op, Value, flushed};
+use ir::Value;
 use rand::{RngExt, seq::IndexedRandom};
+use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
 /// The most knobs that are looked for behind a relation.
 const NEAREST_KNOBS: usize = 256;
-/// The most moves towards a tie.
-const TIE_MOVES: usize = 5;
+/// The proposals that are tried first. Most relations need no more.
+const FIRST_MOVES: usize = 4;
 
-/// Which values of a run are watched.
-#[derive(Clone, Copy)]
-pub struct Watch {
-    pub side: usize,
-    /// Within its team.
-    pub lane: usize,
-    pub turn: Turn,
-}
-
-/// A trial that was made from another, and the knob that sets them apart if there is just one.
+/// A trial that was made from another.
 #[derive(Clone)]
 pub struct Move {
     pub trial: Trial,
+    /// The knob that sets them apart, if there is just one.
     pub knob: Option<Knob>,
+    /// Whether its target holds, and whether all that held before still does.
+    pub holds: bool,
+    pub is_clean: bool,
 }
 
-/// The knobs that some nodes depend on in a lane, the nearest first. A select counts only by its
-/// condition and the arm that it takes.
-pub fn slice(side: &Side, roots: impl IntoIterator<Item = Value>, reading: Reading) -> Vec<Knob> {
+impl Move {
+    fn new(trial: Trial, knob: Option<Knob>) -> Self {
+        Self { trial, knob, holds: false, is_clean: false }
+    }
+}
+
+/// The knobs that some steps depend on, the nearest first.
+pub fn slice(trace: &Trace, roots: impl IntoIterator<Item = Value>) -> Vec<Knob> {
     let (mut found, mut pending) = (Vec::new(), VecDeque::from_iter(roots));
-    let mut is_seen = vec![false; side.program.nodes.len()];
-    while let Some(value) = pending.pop_front().filter(|_| found.len() < NEAREST_KNOBS) {
-        if std::mem::replace(&mut is_seen[value.index()], true) {
-            continue;
-        }
-        found.extend(knobs(side, value, reading));
-        match (side.program[value].op, &side.program[value].operands[..]) {
-            (Op::Select, &[condition, yes, no]) => {
-                pending.extend([if (reading.word)(condition) != 0 { yes } else { no }, condition]);
-            }
-            (Op::Defined(_) | Op::Index(_), &[_, value]) => pending.push_back(value),
-            _ => pending.extend(side.program.sources(value)),
+    let (mut is_seen, mut known) = (vec![false; trace.steps.len()], FxHashSet::default());
+    while let Some(step) = pending.pop_front().filter(|_| found.len() < NEAREST_KNOBS) {
+        if trace.is_free(step) && !std::mem::replace(&mut is_seen[step.index()], true) {
+            found.extend(knobs(trace, step).into_iter().filter(|&it| known.insert(it)));
+            pending.extend(trace.sources(step));
         }
     }
     found
 }
 
-/// Words in the order of the floats that they are, or as they stand.
-fn ordinal(word: u32, is_float: bool) -> i64 {
-    if is_float && word >> 31 != 0 { -i64::from(word << 1 >> 1) } else { word.cast_signed().into() }
-}
-
-fn of_ordinal(ordinal: i64, is_float: bool) -> u32 {
-    let word = if is_float && ordinal < 0 { -ordinal as u32 | 1 << 31 } else { ordinal as u32 };
-    if is_float { flushed(word).to_bits() } else { word }
-}
-
 impl Search<'_> {
-    /// Runs trials on one side, and gives what `read` makes of each that ends.
-    pub(super) fn watch<T>(
-        &mut self,
-        trials: &[Trial],
-        watch: Watch,
-        mut read: impl FnMut(&Side, Reading, &mut super::Random) -> T,
-    ) -> Vec<Option<T>> {
-        let (world, side) = (self.space.world(trials, self.team), &mut self.pair.sides[watch.side]);
-        self.steps += side.run(&*world, trials.len(), Some(watch.turn), &mut ());
-        let each = (0..trials.len()).map(|nth| {
-            let lane = nth * self.team + watch.lane;
-            let reading = Reading { word: &|value| side.word(value, lane), world: &*world, lane };
-            side.has_ended(nth).then(|| read(side, reading, &mut self.random))
-        });
-        each.collect()
+    pub(super) fn length(&self, trace: &Trace) -> f64 {
+        self.pair.sides[trace.watch.side].length(trace.loop_steps)
     }
 
-    /// Does some work on trials that were made from one whose loops took `steps`. A batch takes as long
-    /// as its longest trial, so those that run much longer are cut off.
-    pub(super) fn keeping_short<T>(&mut self, steps: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+    /// Does some work on trials that were made from that of a trace. A batch takes as long as its longest
+    /// trial, so those that run much longer are cut off.
+    pub(super) fn keeping_short<T>(
+        &mut self,
+        trace: &Trace,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let usual = self.pair.sides.each_ref().map(|it| it.evaluator.step_limit);
         for side in self.pair.sides.iter_mut().filter(|_| self.is_thrifty) {
-            let near = 2 * steps + 6 * side.program.nodes.len() as u64;
+            let near = 2 * trace.loop_steps + 6 * side.program.nodes.len() as u64;
             side.evaluator.step_limit = side.evaluator.step_limit.min(near);
         }
         let result = work(self);
@@ -99,7 +76,7 @@ impl Search<'_> {
     }
 
     /// A copy with one of some knobs turned at random, more often one of the first.
-    pub(super) fn mutant(&mut self, trial: &Trial, knobs: &[Knob]) -> Option<Move> {
+    fn mutant(&mut self, trial: &Trial, knobs: &[Knob]) -> Option<Move> {
         let reach = self.random.random_range(0..knobs.len().max(1));
         let reach = if self.random.random() { reach } else { self.random.random_range(0..=reach) };
         let knob = *knobs.get(reach)?;
@@ -119,7 +96,16 @@ impl Search<'_> {
             (5, _) => literal.wrapping_add_signed(self.random.random_range(-1..=1)),
             _ => self.space.random(knob),
         };
-        Some(Move { trial: self.turned(trial, &[(knob, new)], false)?, knob: Some(knob) })
+        Some(Move::new(self.turned(trial, &[(knob, new)], false)?, Some(knob)))
+    }
+
+    /// Some copies of a trial, each with one or two knobs turned at random.
+    pub(super) fn mutants(&mut self, trial: &Trial, knobs: &[Knob], count: usize) -> Vec<Trial> {
+        let each = (0..self.batch_size(count)).filter_map(|nth| {
+            let once = self.mutant(trial, knobs)?.trial;
+            Some(if nth % 3 == 2 { self.mutant(&once, knobs)?.trial } else { once })
+        });
+        each.collect()
     }
 
     /// A copy with those of some turns made that can be; `None` if none can.
@@ -140,37 +126,13 @@ impl Search<'_> {
         )
     }
 
-    /// The best of some moves towards the `target` among `relations`, and whether that then holds with
-    /// all that held before. With `is_single`, each move turns one knob.
-    pub(super) fn improve(
-        &mut self,
-        trial: &Trial,
-        relations: &[Relation],
-        target: &Relation,
-        watch: Watch,
-        is_single: bool,
-    ) -> Option<(Move, bool)> {
-        let count = self.batch_size(32).max(6);
-        let (held, start, proposals, mut knobs, steps) = self
-            .watch(std::slice::from_ref(trial), watch, |side, reading, random| {
-                let held = Vec::from_iter(relations.iter().map(|it| it.holds(reading)));
-                let proposals = Vec::from_iter(
-                    (0..count * 5 / 8).map(|_| propose(side, reading, target, random)),
-                );
-                (
-                    held,
-                    target.residual(reading),
-                    proposals,
-                    slice(side, target.nodes(), reading),
-                    side.evaluator.loop_steps(reading.lane),
-                )
-            })
-            .pop()??;
-        if let Term::Size { view, query, .. } = target.terms[1] {
-            knobs.push(Knob::Size(view, query));
-        }
-        let allows_nan = watch.side == super::ORIGINAL
-            && target.is_about_nan(self.pair.sides[watch.side].program);
+    /// Moves towards a target: what running operations backwards proposes, and then some at random.
+    fn moves(&mut self, trace: &Trace, target: &Relation, is_single: bool) -> Vec<Move> {
+        let count = self.batch_size(28).max(8);
+        let proposals = self.read(trace, |reading, random| {
+            Vec::from_iter((0..count * 5 / 8).map(|_| propose(trace, reading, target, random)))
+        });
+        let allows_nan = trace.watch.side == super::ORIGINAL && target.is_about_nan(&trace.program);
         let mut moves = Vec::new();
         for (nth, turns) in
             proposals.iter().enumerate().filter(|(nth, it)| !proposals[..*nth].contains(it))
@@ -181,60 +143,80 @@ impl Search<'_> {
                 turns
             };
             let knob = turns.first().map(|it| it.0).filter(|_| turns.len() == 1);
-            moves.extend(self.turned(trial, turns, allows_nan).map(|trial| Move { trial, knob }));
+            moves
+                .extend(self.turned(&trace.trial, turns, allows_nan).map(|it| Move::new(it, knob)));
+        }
+        let mut knobs = slice(trace, target.nodes());
+        if let Term::Size { view, query, .. } = target.terms[1] {
+            knobs.push(Knob::Size(view, query));
         }
         for _ in moves.len()..count {
-            moves.extend(self.mutant(trial, &knobs));
+            moves.extend(self.mutant(&trace.trial, &knobs));
         }
+        moves
+    }
 
+    /// The best of some moves towards a `target`, if any is better than the plan's own trial. It
+    /// breaks few of the `kept` relations. With `is_single`, each turns one knob.
+    pub(super) fn improve(
+        &mut self,
+        Plan { trace, path }: &Plan,
+        kept: &[Relation],
+        target: &Relation,
+        is_single: bool,
+    ) -> Option<Move> {
+        let (held, start) = self.read(trace, |reading, _| {
+            (Vec::from_iter(kept.iter().map(|it| it.holds(reading))), target.residual(reading))
+        });
+        let (site, relations) = (path.nodes[0], kept.iter().chain([target]));
+        let steps = Vec::from_iter(relations.flat_map(Relation::reads).chain([site]));
+        // A loop that is not entered has a step that stands for it, and that entering it takes away.
+        let has_site = !matches!(trace.program[site].op, ir::Op::Running(_));
+        // Where the path asks for one more turn of a loop, several are better still.
+        let length_price = if let ir::Op::Repeat(_) = trace.program[site].op { -1.0 } else { 1.0 };
+        let read = |replay: Replay| {
+            let (mut broken, mut mended) =
+                (2 * u32::from(has_site && replay.word(site).is_none()), 0);
+            for (now, &held) in kept.iter().map(|it| replay.check(it)).zip(&held) {
+                broken += u32::from(held && now.is_some_and(|it| !it.0));
+                mended += u32::from(!held && now.is_some_and(|it| it.0));
+            }
+            Some((replay.check(target)?, broken, mended, replay.length))
+        };
         let distance = |residual: f64| {
             if residual.is_finite() { (residual.abs() + 1e-38).ln() / 512.0 } else { 0.2 }
         };
-        let usual = self.pair.sides[watch.side].length(watch.lane);
-        let mut best = (1.5 + distance(start) - 1e-5, None);
-        for is_last in [false, true] {
+
+        let (mut moves, usual) = (self.moves(trace, target, is_single), self.length(trace));
+        let mut later = moves.split_off(FIRST_MOVES.min(moves.len()));
+        let mut best = (1.5 + distance(start) - 1e-5, None::<Move>);
+        for _ in 0..3 {
             let trials = Vec::from_iter(moves.iter().map(|it| it.trial.clone()));
-            let read = |side: &Side, reading: Reading, _: &mut _| {
-                let changes =
-                    relations.iter().zip(&held).map(|(it, &held)| (held, it.holds(reading)));
-                let (broken, mended) = changes.fold((0, 0), |(broken, mended), it| {
-                    (
-                        broken + u32::from(it == (true, false)),
-                        mended + u32::from(it == (false, true)),
-                    )
-                });
-                (
-                    target.holds(reading),
-                    target.residual(reading),
-                    broken,
-                    mended,
-                    side.length(reading.lane),
-                )
-            };
-            let outcomes = self.keeping_short(steps, |it| it.watch(&trials, watch, read));
-            let mut secants = Vec::new();
-            for (made, (holds, residual, broken, mended, length)) in
-                moves.drain(..).zip(outcomes).filter_map(|it| Some((it.0, it.1?)))
-            {
+            let outcomes =
+                self.keeping_short(trace, |it| it.replay(trace, (&steps, &[]), &trials, read));
+            let mut next = std::mem::take(&mut later);
+            for (made, outcome) in moves.into_iter().zip(outcomes) {
+                let Some(((holds, residual), broken, mended, length)) = outcome.flatten() else {
+                    continue;
+                };
                 let price = if self.space.is_costly(&made.trial) { 0.3 } else { 0.0 }
-                    + (length - usual).max(-2.0) / 16.0;
+                    + length_price * (length - usual).clamp(-1.0, 4.0) / 6.0;
                 let cost = f64::from(broken) - f64::from(mended) / 4.0
                     + price
                     + if holds { 0.0 } else { 1.5 + distance(residual) };
-                secants.extend(made.knob.and_then(|knob| {
-                    self.secant([trial, &made.trial], knob, [start, residual], target.test)
+                next.extend(made.knob.and_then(|knob| {
+                    self.secant([&trace.trial, &made.trial], knob, [start, residual], target.test)
                 }));
                 if cost < best.0 {
-                    best = (cost, Some((made, holds && broken == 0)));
+                    best = (cost, Some(Move { holds, is_clean: broken == 0, ..made }));
                 }
             }
-            if is_last
-                || secants.is_empty()
-                || (best.0 <= 0.0 && best.1.as_ref().is_some_and(|it| it.1))
+            if next.is_empty()
+                || (best.0 < 0.25 && best.1.as_ref().is_some_and(|it| it.holds && it.is_clean))
             {
                 break;
             }
-            moves = secants;
+            moves = next;
         }
         best.1
     }
@@ -264,101 +246,6 @@ impl Search<'_> {
         let trial = step
             .is_finite()
             .then(|| self.turned(trials[0], &[(knob, bits(from + step, scalar))], false))??;
-        Some(Move { trial, knob: Some(knob) })
-    }
-
-    /// Two trials on either side of a step of a node, with one knob at neighbouring values.
-    pub(super) fn straddle(
-        &mut self,
-        mut trial: Trial,
-        relations: &[Relation],
-        node: Value,
-        watch: Watch,
-    ) -> Option<([Trial; 2], Knob)> {
-        let (before, target) = self
-            .watch(std::slice::from_ref(&trial), watch, |side, reading, random| {
-                let (own, word) = (&side.program[node], (reading.word)(node));
-                let x = own.operands[0];
-                let whole = f64::from(flushed((reading.word)(x))).floor();
-                let rounding = match random.random() {
-                    true => Relation::floats(whole + 1.5, Test::Less, x),
-                    false => Relation::floats(x, Test::Less, whole - 0.5),
-                };
-                (word, Relation::outcome(own, word == 0).unwrap_or(rounding))
-            })
-            .pop()??;
-        let (far, knob) = (0..8).find_map(|_| {
-            match self.improve(&trial, relations, &target, watch, true)? {
-                (Move { trial, knob }, true) => Some((trial, knob?)),
-                (nearer, false) => {
-                    let is_same =
-                        self.watch(std::slice::from_ref(&nearer.trial), watch, |_, it, _| {
-                            (it.word)(node) == before
-                        });
-                    trial = if is_same == [Some(true)] { nearer.trial } else { trial.clone() };
-                    None
-                }
-            }
-        })?;
-        let is_float = self.space.is_float(knob);
-        let [mut low, mut high] =
-            [&trial, &far].map(|it| ordinal(self.space.get(it, knob).unwrap_or(0), is_float));
-        let mut ends = [trial, far];
-        while low.abs_diff(high) > 1 && !self.is_spent() {
-            let parts = (self.batch_size(16).max(2) as i64).min((high - low).abs());
-            let places = Vec::from_iter((1..parts).map(|nth| low + (high - low) * nth / parts));
-            let made = places
-                .iter()
-                .map(|&it| self.turned(&ends[1], &[(knob, of_ordinal(it, is_float))], false));
-            let trials = made.collect::<Option<Vec<_>>>()?;
-            let words = self.watch(&trials, watch, |_, reading, _| (reading.word)(node));
-            for ((place, trial), word) in places.into_iter().zip(trials).zip(words) {
-                if word != Some(before) {
-                    (high, ends[1]) = (place, trial);
-                    break;
-                }
-                (low, ends[0]) = (place, trial);
-            }
-        }
-        Some((ends, knob))
-    }
-
-    /// A trial on which the operands of a comparison are equal, and some relations still hold.
-    pub(super) fn tie(
-        &mut self,
-        mut trial: Trial,
-        relations: &[Relation],
-        node: Value,
-        watch: Watch,
-    ) -> Option<Trial> {
-        let comparison = Relation::outcome(&self.pair.sides[watch.side].program[node], true)?;
-        let target = Relation { test: Test::Equal, ..comparison };
-        for _ in 0..TIE_MOVES {
-            let (made, holds) = self.improve(&trial, relations, &target, watch, false)?;
-            trial = made.trial;
-            let all_hold = |_: &Side, reading: Reading, _: &mut _| {
-                relations.iter().all(|it| it.holds(reading))
-            };
-            if holds && self.watch(std::slice::from_ref(&trial), watch, all_hold) == [Some(true)] {
-                return Some(trial);
-            }
-        }
-        None
-    }
-
-    /// Trials ever further from one along a knob. A threshold that the other side has a little
-    /// elsewhere shows best in the middle of the gap.
-    pub(super) fn fan(&self, trial: &Trial, knob: Knob) -> Vec<Trial> {
-        let is_float = self.space.is_float(knob);
-        let centre = ordinal(self.space.get(trial, knob).unwrap_or(0), is_float);
-        let distances = if is_float {
-            &[1, 2, 3, 4, 6, 9, 16, 32, 128, 512, 1 << 11, 1 << 14, 1 << 17][..]
-        } else {
-            &[1, 2]
-        };
-        let places = distances.iter().flat_map(|it| [centre - it, centre + it]);
-        places
-            .filter_map(|it| self.turned(trial, &[(knob, of_ordinal(it, is_float))], false))
-            .collect()
+        Some(Move::new(trial, Some(knob)))
     }
 }

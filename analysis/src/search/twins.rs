@@ -4,10 +4,12 @@
 //! of its own if the other side does the same to the same values, so it need not be seen in every case.
 
 use super::{
-    Search, Trial,
+    Lack, Search, Trial,
+    needs::Need,
+    relation::{Relation, Test},
     side::{Kind, Side, Turn},
 };
-use ir::{Op, Program, Value};
+use ir::{Node, Op, Program, Value};
 
 /// The trials on which values are held against each other.
 const TRIALS: usize = 32;
@@ -18,7 +20,7 @@ const NEAR: f32 = 1e-2;
 impl Search<'_> {
     /// Marks the goals that lack evidence, and whose nodes have a twin.
     pub(super) fn find_twins(&mut self) {
-        if self.goals.iter().all(|it| it.lack().is_none() || it.has_twin) {
+        if self.goals.iter().all(|it| it.lack().is_none() || it.is_excused) {
             return;
         }
         let witnesses = self.witnesses.iter().filter_map(|it| it.last());
@@ -26,11 +28,35 @@ impl Search<'_> {
         trials.extend(self.some_of_pool(TRIALS - trials.len()));
         trials.truncate(self.batch_size(TRIALS).max(2));
         self.run_both(&trials, Some(Turn::FIRST));
-        for goal in self.goals.iter_mut().filter(|it| it.lack().is_some() && !it.has_twin) {
-            goal.has_twin =
-                has_twin(&self.pair.sides, goal.side, goal.node, trials.len() * self.team);
+        let (sides, lanes) = (&self.pair.sides, trials.len() * self.team);
+        for goal in
+            self.goals.iter_mut().filter(|it| it.lack().is_some() && !it.is_excused && !it.is_firm)
+        {
+            goal.is_excused = has_twin(sides, goal.side, goal.node, lanes);
+            // Two comparisons of the same values part only at the very tie.
+            let node = &sides[goal.side].program[goal.node];
+            if let (Some(Lack::Tie), Some(comparison)) =
+                (goal.lack(), Relation::outcome(node, true))
+                && !goal.is_excused
+                && has_rival(sides, goal.side, node, lanes)
+            {
+                let tie = Relation { test: Test::Equal, ..comparison };
+                (goal.needs, goal.is_firm) = (vec![Need::Relation(tie)], true);
+            }
         }
     }
+}
+
+/// Whether the other side puts the operands of a comparison in order too, in whatever way.
+fn has_rival(sides: &[Side; 2], at: usize, node: &Node, lanes: usize) -> bool {
+    let (own, other) = (&sides[at], &sides[1 - at]);
+    let is_order = |it: &Node| matches!(it.op, Op::Less | Op::LessEqual);
+    let agree = |(&a, &b): (&Value, &Value)| is_same([(own, a), (other, b)], lanes);
+    is_order(node)
+        && other.program.nodes.iter().filter(|it| is_order(it)).any(|it| {
+            node.operands.iter().zip(&it.operands).all(agree)
+                || node.operands.iter().zip(it.operands.iter().rev()).all(agree)
+        })
 }
 
 /// Whether the other side has the same operation, or for a comparison its opposite, on the same values.

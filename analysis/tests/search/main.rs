@@ -1,9 +1,10 @@
-//! The search, on pairs of listings and with no device.
+//! The search and its explanations, on pairs of listings and with no device.
 //!
-//! Each file of `pairs` starts with what is expected, and then has the code of an original and of its
+//! Each file starts with what is expected, and then has the code of an original and of its
 //! port, parted by lines of `---`. The code reads floats from `cb0` and integers from `cb1`.
 
 mod constants;
+mod explain;
 mod rounding;
 
 use constants::{Constants, Judge};
@@ -11,7 +12,7 @@ use dxparity_analysis::{
     prove::{self, prove},
     search::{self, search},
 };
-use std::fs;
+use std::{fs, path::PathBuf};
 use translator::{Dxbc, assemble};
 
 const HEAD: &str = "ps_5_0
@@ -19,9 +20,25 @@ const HEAD: &str = "ps_5_0
     dcl_constantbuffer cb1[2], immediateIndexed
     dcl_output o0.x";
 
-fn program(code: &str) -> ir::Program {
+fn assembled(code: &str) -> Dxbc {
     let bytes = assemble(&format!("{HEAD}\n{code}\nret")).unwrap_or_else(|error| panic!("{error}"));
-    ir::from_dxbc(&Dxbc::parse(&bytes).unwrap()).unwrap()
+    Dxbc::parse(&bytes).unwrap()
+}
+
+fn program(code: &str) -> ir::Program {
+    ir::from_dxbc(&assembled(code)).unwrap()
+}
+
+fn texts(folder: &str) -> impl Iterator<Item = (PathBuf, String)> {
+    let paths =
+        fs::read_dir(format!("tests/search/{folder}")).unwrap().map(|it| it.unwrap().path());
+    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+}
+
+/// What is expected, and the code of each side.
+fn parts(text: &str) -> (&str, [&str; 2]) {
+    let parts = Vec::from_iter(text.split("\n---\n"));
+    (parts[0].lines().last().unwrap(), [parts[1], parts[2]])
 }
 
 /// `different`, `tested`, or the first evidence that is missing.
@@ -39,16 +56,14 @@ fn outcome(programs: [&ir::Program; 2], seed: u64, sets_aside: bool) -> String {
 }
 
 fn read(text: &str) -> (&str, [ir::Program; 2]) {
-    let parts = Vec::from_iter(text.split("\n---\n"));
-    (parts[0].lines().last().unwrap(), [parts[1], parts[2]].map(program))
+    let (expected, codes) = parts(text);
+    (expected, codes.map(program))
 }
 
 #[test]
 fn each_pair_ends_as_its_file_says() {
     let mut failures = Vec::new();
-    for entry in fs::read_dir("tests/search/pairs").unwrap() {
-        let path = entry.unwrap().path();
-        let text = fs::read_to_string(&path).unwrap();
+    for (path, text) in texts("pairs") {
         let (expected, programs) = read(&text);
         let found = (0..3).map(|seed| outcome(programs.each_ref(), seed, false));
         failures.extend(

@@ -15,7 +15,7 @@ fn differences(code: [&str; 2], floats: [f32; 2], runs: &[Run]) -> Vec<f32> {
     let trial = (0..).zip(floats).fold(space.draw(), |trial, (at, float)| {
         space.turned(&trial, Knob::Word(buffer, at), float.to_bits()).unwrap()
     });
-    let mut pair = Pair::new(programs.each_ref(), 1, [false; 2]);
+    let mut pair = Pair::new(programs.each_ref(), 1);
     pair.run(&*space.world(&vec![trial; runs.len()], 1), runs);
     let red = Sample::Output(Output::Target(Lane { location: 0, component: 0 }), 0);
     let words = (0..runs.len()).map(|run| pair.words(run, red, 0).unwrap().map(f32::from_bits));

@@ -51,7 +51,7 @@ pub struct Ran {
     pub suspects: Vec<Option<usize>>,
 }
 
-/// Runs the binary with the driver's cache off.
+/// Runs the binary with the driver's cache off. The arguments start with `check`, the original and the port.
 pub fn run(binary: &Path, arguments: &[String], limit: Duration) -> Ran {
     let mut output = tempfile::tempfile().expect("a temporary file");
     let (start, spent) = (Instant::now(), clock::of_children());
@@ -90,7 +90,10 @@ pub fn run(binary: &Path, arguments: &[String], limit: Duration) -> Ran {
     let suspects = report["cases"][0]["ports"][0]["runs"][0]["explanation"]["suspects"].as_array();
     let suspects = suspects.into_iter().flatten().map(|suspect| {
         let code = &suspect["port"]["code"];
-        Some(code["source"][1].as_u64().or(code["instruction"].as_u64())? as usize)
+        // A line of an included file is not the port's line of that number.
+        let is_own = code["source"][0].as_str().is_none_or(|it| arguments[2].ends_with(it));
+        Some(code["source"][1].as_u64().or(code["instruction"].as_u64()).filter(|_| is_own)?
+            as usize)
     });
     Ran { outcome, time, command, suspects: suspects.collect() }
 }

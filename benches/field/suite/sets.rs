@@ -132,8 +132,11 @@ fn hlsl_slip(root: &Path, original: &Original, seed: u64) -> Option<Trial> {
     let read = |path: &Path| Dxbc::parse(&fs::read(path).unwrap()).unwrap();
     source_slips::slips(&read_text(&source).ok()?, seed).take(ATTEMPTS).find_map(|slip| {
         let right = build(&source, Build::Optimised)?;
-        let wrong = build(&keep(&original.name, slip.text.as_bytes(), "hlsl"), Build::Optimised)?;
-        let trial = Trial::new(describe(original, &slip), [&right, &wrong]);
+        let port = keep(&original.name, slip.text.as_bytes(), "hlsl");
+        let wrong = build(&port, Build::Optimised)?;
+        let mut trial = Trial::new(describe(original, &slip), [&right, &port]);
+        trial.arguments.push(format!("--include={}", source.parent()?.display()));
+        trial.place = Some(slip.line as usize);
         (!are_proved_equal([&read(&right), &read(&wrong)])).then_some(trial)
     })
 }

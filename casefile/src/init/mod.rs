@@ -153,6 +153,9 @@ impl Drafter<'_> {
             let Some(original) = sides.original(shader.stage()) else { continue };
             if shader.source().is_some_and(|it| it.by_name) {
                 self.assume("the port has its own layout, so its members get the values of the original's of the same names");
+            } else if shader.dxbc().is_none() && !shader.misplaced_members(original).is_empty() {
+                toml.set("by_name", "true");
+                self.assume("the port has its own layout, and you will state its members that have no namesake under `members`");
             }
             let rows = &shader.binding_table().rows;
             let is_own = |slot: &&Resource| match shader.dxbc() {

@@ -2,7 +2,10 @@
 
 mod block;
 
-use crate::{Deviation, Real, Sample, Statistics, Tolerances, Value, tolerance::is_same};
+use crate::{
+    Deviation, Real, Sample, Statistics, Tolerances, Value,
+    tolerance::{Limits, is_same},
+};
 use d3d11::{Scalar, Texel};
 use rayon::prelude::*;
 use std::array;
@@ -100,6 +103,22 @@ impl<'a> Comparison<'a> {
     /// The pixel index and channel of each sample over tolerance.
     pub fn over_tolerance(&self) -> impl Iterator<Item = (usize, usize)> {
         self.not_identical().filter(|&(pixel, channel)| !self.allows(pixel, channel))
+    }
+
+    /// The greatest part of its own limit that a sample within tolerance takes up, from 0 to 1.
+    /// Those within `least_ulps` take up none.
+    pub fn share_of_tolerance(&self, least_ulps: u32) -> f32 {
+        let limits = [0, 3].map(|at| Limits::from(self.tolerances.of(at).applied_to(self.scalar)));
+        let shares = self.not_identical().map(|(pixel, channel)| {
+            let bound = self.bounds.map_or(0.0, |bounds| bounds[pixel][channel]);
+            let (original, deviation) =
+                (self.original[pixel][channel], self.deviation(pixel, channel));
+            match deviation.ulps <= least_ulps {
+                true => 0.0,
+                false => limits[channel / 3].share(self.scalar, original, deviation, bound),
+            }
+        });
+        shares.filter(|&it| it <= 1.0).fold(0.0, f32::max)
     }
 
     /// Whether one sample is within tolerance, or excluded.

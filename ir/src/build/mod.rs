@@ -98,6 +98,15 @@ impl Builder {
         self.op(op, &[value, literal])
     }
 
+    /// A value that the source only hands on. Front ends look into literals and conditions.
+    pub fn copy(&mut self, value: Value) -> Value {
+        let is_plain = !matches!(self[value].op, Op::Literal(_) | Op::Undefined);
+        match self.program.header.is_verbatim && is_plain && !self.is_condition(value) {
+            true => self.intern(Op::Copy, &[value]),
+            false => value,
+        }
+    }
+
     /// The bits of a literal.
     pub fn literal(&self, value: Value) -> Option<u32> {
         self.program.literal(value)
@@ -118,12 +127,17 @@ impl Builder {
 
     fn intern(&mut self, op: Op, operands: &[Value]) -> Value {
         let next = Value(self.program.nodes.len() as u32);
-        let place = if self.program.header.keeps_repeats && is_work(op) {
-            self.span
-        } else {
-            Span::Unknown
+        let Header { keeps_repeats, is_verbatim, .. } = self.program.header;
+        // A literal that a `mov` hands on is at fault there, and not where it is used.
+        let is_placed =
+            is_verbatim && matches!((op, self.span), (Op::Literal(_), Span::Instruction(_)));
+        let place =
+            if (keeps_repeats && is_work(op)) || is_placed { self.span } else { Span::Unknown };
+        let is_own = is_verbatim && (is_work(op) || matches!(op, Op::Copy | Op::Neg | Op::Abs));
+        let value = match is_own {
+            true => next,
+            false => *self.interned.entry((op, operands.into(), place)).or_insert(next),
         };
-        let value = *self.interned.entry((op, operands.into(), place)).or_insert(next);
         if value == next {
             let all = |values: &[Value]| values.iter().all(|&it| self.is_condition(it));
             self.is_condition.push(match op {

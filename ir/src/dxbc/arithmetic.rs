@@ -96,7 +96,7 @@ impl Reader<'_> {
             return flow.op(op, sources);
         }
         match (opcode, sources) {
-            (Opcode::Mov, &[a]) => a,
+            (Opcode::Mov, &[a]) => flow.copy(a),
             (Opcode::Swapc, &[condition, a, b]) => flow.op(Op::Select, &[condition, b, a]),
             (Opcode::Mad, &[a, b, c]) => {
                 let product = flow.op(Op::Mul, &[a, b]);

@@ -50,23 +50,27 @@ struct Reader<'a> {
 
 /// The program of a vertex, pixel or compute shader. Its spans are instruction numbers.
 pub fn from_dxbc(shader: &Dxbc) -> Result<Program> {
-    read(shader, false)
+    read(shader, Header::new(shader.program.stage))
+}
+
+/// A [verbatim](Header::is_verbatim) program.
+pub fn from_dxbc_verbatim(shader: &Dxbc) -> Result<Program> {
+    read(shader, Header { is_verbatim: true, ..Header::new(shader.program.stage) })
 }
 
 /// A program to print, which stays closer to the code. It [keeps repeats](Header::keeps_repeats), and
 /// each `x#` that is indexed at run time is a memory with elements of four words. Those follow the
 /// `g#` in [`Header::shared`], though threads do not share them, so it must not be run.
 pub fn from_dxbc_as_written(shader: &Dxbc) -> Result<Program> {
-    read(shader, true)
+    read(shader, Header { keeps_repeats: true, ..Header::new(shader.program.stage) })
 }
 
-fn read(shader: &Dxbc, is_as_written: bool) -> Result<Program> {
-    let code = &shader.program;
+fn read(shader: &Dxbc, mut header: Header) -> Result<Program> {
+    let (code, is_as_written) = (&shader.program, header.keeps_repeats);
     if !matches!(code.stage, Stage::Vertex | Stage::Pixel | Stage::Compute) {
         return Err(Error::Unsupported(format!("a {} shader", code.stage)));
     }
     code.instructions.iter().enumerate().try_for_each(check_operands)?;
-    let mut header = Header { keeps_repeats: is_as_written, ..Header::new(code.stage) };
     let bindings = Bindings::new(code, &mut header)?;
     let memories =
         if is_as_written { registers::indexed_arrays(code, &mut header) } else { BTreeMap::new() };

@@ -51,6 +51,7 @@ impl Evaluator<'_> {
         match node.op {
             Op::Literal(bits) => results.fill(bits),
             Op::Undefined | Op::Initial(_) | Op::Fence(..) => results.fill(0),
+            Op::Copy => results.copy_from_slice(operand(0)),
             Op::Defined(_) => results.copy_from_slice(operand(1)),
             Op::Derivative(it) => {
                 lanes.for_each(|(lane, result)| {

@@ -184,7 +184,7 @@ impl Evaluator<'_> {
         let Fetched { texel, is_inside } =
             self.initial(world, lane, (cell, access.layout), address.len());
         let hazard = if is_inside { Hazard::Unwritten } else { Hazard::Index };
-        let is_undefined = is_shared && !(is_inside && self.clears_shared);
+        let is_undefined = is_shared && !(is_inside && self.program.header.clears_shared);
         let undefined = is_undefined.then(|| Undefined::new(hazard, value));
         (texel.map(|bits| Word { bits, undefined }), is_inside.then_some(cell))
     }

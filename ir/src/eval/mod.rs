@@ -78,8 +78,7 @@ impl<F: FnMut(Value, &mut Columns)> Observer for F {
 pub struct Evaluator<'a> {
     /// The nodes that the loops of one lane may compute. After that it takes no further turn.
     pub step_limit: u64,
-    /// Whether shared memory starts as zeros, as WGSL's does, and not undefined.
-    pub clears_shared: bool,
+
     program: &'a Program,
     /// The [`Op::Exit`]s of each loop.
     exits: Vec<Vec<Value>>,
@@ -112,7 +111,7 @@ impl<'a> Evaluator<'a> {
         }
         Self {
             step_limit: Self::DEFAULT_STEP_LIMIT,
-            clears_shared: program.header.clears_shared,
+
             program,
             exits,
             guards: demand::guards(program),

@@ -49,16 +49,29 @@ pub struct SpirvOptions {
 
 /// The program of a vertex, pixel or compute shader.
 pub fn from_spirv(module: &Module, options: SpirvOptions) -> Result<Program, Error> {
+    read(module, options, false)
+}
+
+/// A [verbatim](Header::is_verbatim) program.
+pub fn from_spirv_verbatim(module: &Module, options: SpirvOptions) -> Result<Program, Error> {
+    read(module, options, true)
+}
+
+fn read(module: &Module, options: SpirvOptions, is_verbatim: bool) -> Result<Program, Error> {
     if !matches!(module.stage, Stage::Vertex | Stage::Pixel | Stage::Compute) {
         return Err(unsupported(format_args!("a {} shader", module.stage)));
     }
     let parsed = Parsed::new(&module.words, &module.entry)?;
-    let read = |memories| Reader::new(module, &parsed, options, memories).run();
+    let read = |memories: &BTreeSet<Memory>| {
+        let mut reader = Reader::new(module, &parsed, options, memories);
+        reader.header().is_verbatim = is_verbatim;
+        reader.run()
+    };
     // Only following the pointers tells which memories are written.
     let writable = globals::writable(module, &parsed);
     match read(&writable)? {
         (program, written) if written == writable => Ok(program),
-        (_, written) => Ok(Reader::new(module, &parsed, options, &written).run()?.0),
+        (_, written) => Ok(read(&written)?.0),
     }
 }
 
@@ -204,7 +217,7 @@ impl<'a> Reader<'a> {
     /// What an instruction gives. Its words are those after the result's type and id.
     fn result(&mut self, instruction: Instruction, id: Id, ty: Rc<Type>) -> Result<Object, Error> {
         let first = || instruction.split().map(|([first], _)| first);
-        let words = match instruction.op {
+        let mut words = match instruction.op {
             Spv::Variable => return self.variable(instruction, id, &ty),
             Spv::CopyObject => return self.object(first()?).cloned(),
             Spv::AccessChain | Spv::InBoundsAccessChain => return self.access_chain(instruction),
@@ -230,6 +243,12 @@ impl<'a> Reader<'a> {
         };
         if words.len() != ty.size()? {
             return Err(malformed(format_args!("%{id} does not fit its type")));
+        }
+        if matches!(
+            (instruction.op, words.len()),
+            (Spv::VectorShuffle, _) | (Spv::CompositeExtract | Spv::Load, 1)
+        ) {
+            words.iter_mut().for_each(|it| *it = self.copy(*it));
         }
         Ok(Object::Data(ty, words.into()))
     }

@@ -69,9 +69,7 @@ pub(super) fn lines(
     source: &Source,
     dxbc: &Dxbc,
 ) -> Option<Vec<Option<(String, u32)>>> {
-    let mut source = source.clone();
-    source.fxc_flags.retain(|flag| !flag.to_ascii_lowercase().contains("qstrip"));
-    source.fxc_flags.push(Flag::Zi.to_string());
+    let mut source = with_lines(source);
     let output = compile(text, &mut source, Some(dxbc.program.model)).ok()?;
     let debug = Dxbc::parse(&output.code).ok()?;
     (debug.program.instructions == dxbc.program.instructions).then_some(())?;
@@ -81,6 +79,27 @@ pub(super) fn lines(
         Some((files[index].display().to_string(), line))
     };
     Some(debug_lines(&debug)?.into_iter().map(|line| own(line?)).collect())
+}
+
+fn with_lines(source: &Source) -> Source {
+    let mut source = source.clone();
+    source
+        .fxc_flags
+        .retain(|it| !it.to_ascii_lowercase().contains("qstrip") && flag(it) != Some(Flag::Zi));
+    source.fxc_flags.push(Flag::Zi.to_string());
+    source
+}
+
+/// It asks for lines at once, so that the cache has them.
+pub(crate) fn unoptimised(source: &Source) -> Source {
+    let mut source = source.clone();
+    source.fxc_flags.retain(|it| !flag(it).is_some_and(Flag::is_level));
+    source.fxc_flags.push(Flag::Od.to_string());
+    with_lines(&source)
+}
+
+fn flag(text: &str) -> Option<Flag> {
+    text.trim_start_matches(['-', '/']).parse().ok()
 }
 
 /// What [`run`] gives, from the cache if the compiler reads nothing but the bundle. An include that
@@ -180,9 +199,9 @@ pub(super) fn named_entries(bundle: &Bundle) -> Vec<(Stage, String)> {
 
 /// The stated flags, and those with which RenoDX and 3Dmigoto build.
 fn flags(source: &Source, model: Model) -> Result<Vec<Flag>, Cause> {
-    let allowed = |flag: &String| {
-        flag.trim_start_matches(['-', '/']).parse().map_err(|_| Cause::Flag {
-            flag: flag.clone(),
+    let allowed = |text: &String| {
+        flag(text).ok_or_else(|| Cause::Flag {
+            flag: text.clone(),
             allowed: Vec::from_iter(Flag::VARIANTS.iter().map(|own| format!("/{own}"))).join(" "),
         })
     };

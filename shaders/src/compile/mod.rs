@@ -13,6 +13,7 @@ mod wgsl;
 
 pub use detect::NameHints;
 pub use hlsl::changes_meaning;
+pub(crate) use hlsl::unoptimised;
 pub use luma::crc_hashes;
 pub use migoto::holds_listing;
 pub use outline::Outline;

@@ -66,40 +66,30 @@ fn record_index(editor: &mut Editor, panel: Panel) -> Value {
 }
 
 /// A component that has been loaded.
-pub struct Output {
-    pub word: CapturedWord,
-    pub value: Value,
-    /// Its variable, and which of that variable's scalars it is.
-    pub source: (Word, usize),
+struct Output {
+    word: CapturedWord,
+    value: Value,
 }
 
-pub fn load_outputs(editor: &mut Editor) -> Vec<Output> {
+fn load_outputs(editor: &mut Editor) -> Vec<Output> {
     let mut outputs = Vec::new();
     for variable in editor.variables_in(StorageClass::Output) {
         let ty = editor.pointee(variable).unwrap_or_default();
         let loaded = editor.load(variable);
         if editor.global(ty).is_some_and(|it| it.class.opcode == Op::TypeStruct) {
-            let mut start = 0;
             for (member, member_type) in (0..).zip(editor.parts(ty).unwrap_or_default()) {
                 let part = editor.extract(loaded, member_type, member);
-                split(editor, part, Target::Member(ty, member), (variable, start), &mut outputs);
-                start += editor.scalars(member_type);
+                split(editor, part, Target::Member(ty, member), &mut outputs);
             }
         } else {
-            split(editor, loaded, Target::Id(variable), (variable, 0), &mut outputs);
+            split(editor, loaded, Target::Id(variable), &mut outputs);
         }
     }
     outputs
 }
 
 /// Splits an output into components, placed by the decorations of `decorated`.
-fn split(
-    editor: &mut Editor,
-    output: Word,
-    decorated: Target,
-    (variable, start): (Word, usize),
-    into: &mut Vec<Output>,
-) {
+fn split(editor: &mut Editor, output: Word, decorated: Target, into: &mut Vec<Output>) {
     let location = editor.number(decorated, Decoration::Location);
     let first = editor.number(decorated, Decoration::Component).unwrap_or(0);
     let built_in = editor.built_in_of(decorated);
@@ -120,7 +110,6 @@ fn split(
             into.push(Output {
                 word: CapturedWord { place, component: first + lane, scalar },
                 value: editor.lane(leaf, lane),
-                source: (variable, start + (index * leaf.lanes + lane) as usize),
             });
         }
     }

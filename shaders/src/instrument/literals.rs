@@ -71,7 +71,7 @@ impl Lines {
 }
 
 /// The file and line of an `OpLine`.
-pub fn stated_line(editor: &Editor, instruction: &Instruction) -> Option<(String, u32)> {
+fn stated_line(editor: &Editor, instruction: &Instruction) -> Option<(String, u32)> {
     let (Op::Line, &[Operand::IdRef(file), Operand::LiteralBit32(line), _]) =
         (instruction.class.opcode, &instruction.operands[..])
     else {

@@ -23,13 +23,11 @@ mod shuffle;
 mod trace;
 mod zeroing;
 
-pub(crate) use arithmetic::arguments;
 pub use capture::{CapturedWord, Place};
 pub use controls::{Controls, Nudge, ThreadOrder};
 pub use doubles::DenormalFault;
 pub use hide::Hidden;
 pub use literals::{UsedLiteral, literals};
-pub(crate) use literals::{operation, stated_line};
 pub use nudge::Constants;
 pub use sampling::Sampling;
 pub use trace::{Event, LogPoint, LogPointKind, Watch, are_full, log_size, read_log};

@@ -44,7 +44,7 @@ fn overrides_alpha(shader: &Shader) -> bool {
 
 /// Where [`lower`] moves inputs of `after` to meet `before`: the location and component that each
 /// has in its interface, and then in its module.
-pub(crate) fn moved_inputs(before: &Shader, after: &Shader) -> Vec<[(u32, u32); 2]> {
+pub fn moved_inputs(before: &Shader, after: &Shader) -> Vec<[(u32, u32); 2]> {
     let by_register = before.dxbc().is_some() && after.dxbc().is_some();
     let edits = plan::link(before, after).ok().filter(|_| !by_register);
     edits.unwrap_or_default().moves.into_iter().map(Into::into).collect()

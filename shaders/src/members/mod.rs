@@ -42,6 +42,27 @@ pub(crate) fn bind(
     if source.by_name { elements::bind(port, original) } else { Ok(port) }
 }
 
+impl Shader {
+    /// The members that a port reads at other offsets than their namesakes in `original` have, if
+    /// its members are bound by offset.
+    pub fn misplaced_members(&self, original: &Self) -> Vec<String> {
+        if self.source().is_none_or(Source::binds_members) {
+            return Vec::new();
+        }
+        let (blocks, read) =
+            (self.blocks(), self.program().map(constants_read).unwrap_or_default());
+        let found = namesakes::namesakes(&blocks, constants(original.interface()));
+        let misplaced = found.into_iter().filter_map(|((at, index), (buffer, theirs))| {
+            let (block, own) = (&blocks[at], &blocks[at].members[index]);
+            let has_moved = (block.register, own.offset) != (buffer.register, theirs.offset);
+            let mut words = read.range((block.register, own.offset)..(block.register, own.end()?));
+            (has_moved && have_one_type(own, theirs) && words.next().is_some())
+                .then(|| block.key(own))
+        });
+        misplaced.collect()
+    }
+}
+
 fn bind_constants(
     port: Shader,
     source: &Source,

@@ -21,8 +21,14 @@ use std::collections::BTreeMap;
 /// The outputs of a program that is being rewritten.
 pub type Outputs = BTreeMap<Output, (Value, Span)>;
 
-pub(crate) fn read(shader: &Shader) -> Result<Program, Error> {
+/// A shader's [verbatim](ir::Header::is_verbatim) program.
+pub fn verbatim(shader: &Shader) -> Result<Program, Error> {
+    read(shader, true)
+}
+
+pub(crate) fn read(shader: &Shader, is_verbatim: bool) -> Result<Program, Error> {
     let program = match &shader.compiled.code {
+        Code::Dxbc(dxbc) if is_verbatim => ir::from_dxbc_verbatim(dxbc)?,
         Code::Dxbc(dxbc) => ir::from_dxbc(dxbc)?,
         Code::Spirv(unbound) => {
             let module = Module {
@@ -32,7 +38,8 @@ pub(crate) fn read(shader: &Shader) -> Result<Program, Error> {
                 descriptors: shader.binding.descriptors.clone(),
                 attributes: Vec::new(),
             };
-            ir::from_spirv(&module, SpirvOptions { is_wgsl: shader.language() == Language::Wgsl })?
+            let read = if is_verbatim { ir::from_spirv_verbatim } else { ir::from_spirv };
+            read(&module, SpirvOptions { is_wgsl: shader.language() == Language::Wgsl })?
         }
     };
     Ok(match shader.source().map(|it| it.clip).filter(|&clip| clip != Clip::default()) {
@@ -81,7 +88,12 @@ pub fn programs_with_arrays(sides: [&Shader; 2], arrays: &Arrays) -> Result<[Pro
 /// As [`programs`], even if the shaders differ in a way that those do not show. They can then guide a
 /// search for inputs, but prove nothing.
 pub fn programs_to_test(sides: [&Shader; 2]) -> Result<[Program; 2], Error> {
-    let [original, port] = [sides[0].program()?, sides[1].program()?];
+    paired(sides, sides[1].program()?)
+}
+
+/// As [`programs_to_test`], with another program of the port.
+pub fn paired(sides: [&Shader; 2], port: &Program) -> Result<[Program; 2], Error> {
+    let original = sides[0].program()?;
     let (formats, inputs) = (views::formats(sides)?, lanes::inputs(sides));
 
     let replace = |builder: &mut Builder, op, operands: &[Value]| match op {

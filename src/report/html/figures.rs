@@ -3,7 +3,7 @@
 use super::parts::{row, table};
 use crate::report::{
     markup::{Element, element},
-    outline::basis,
+    outline::{basis, share_of_bound},
 };
 use diff::{Bin, Census, ChannelStatistics, Real, Sides};
 use std::ops::Range;
@@ -84,6 +84,8 @@ impl<'a> Group<'a> {
             count("zeros of opposite sign", self.statistics.signed_zeros),
             count("unstable", sum(self.output.unstable)),
             count("out of range", sum(self.output.extreme)),
+            (self.statistics.max.is_some() && self.output.statistics.is_within_tolerance())
+                .then(|| share_of_bound(self.output.share_of_bound)),
         ];
         remarks.into_iter().flatten().collect()
     }

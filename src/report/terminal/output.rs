@@ -1,13 +1,15 @@
 //! The figures of the outputs.
 
 use super::page::{Page, count};
-use crate::report::outline::basis;
+use crate::report::outline::{basis, share_of_bound};
 use diff::{ChannelStatistics, Real, Sample};
 use std::fmt;
 use verify::verdict::{Conclusion, Finding};
 
 /// The outputs that get lines of their own.
 const LISTED: usize = 4;
+/// A pass with a deviation of this size owes it to a huge value.
+const TELLING_DEVIATION: f64 = 1.0;
 
 /// What differs first, in a few words.
 pub fn first_difference(conclusion: &Conclusion) -> String {
@@ -86,13 +88,7 @@ pub fn agreements<'a>(page: &mut Page, outputs: impl Iterator<Item = &'a Finding
             None if is_set_apart => "the same where judged".into(),
             None if statistics.is_identical() => "identical".into(),
             None => "the same numbers".into(),
-            Some(worst) if output.vertex => format!("max {}", worst.deviation),
-            Some(_) if output.field || statistics.alpha.samples == 0 => {
-                figures(&all_channels(output))
-            }
-            Some(_) => {
-                format!("RGB {}; alpha {}", figures(&statistics.rgb), figures(&statistics.alpha))
-            }
+            Some(_) => share_of_bound(output.share_of_bound) + &sizes(output),
         };
         let scope = if *varies { "; it varies by run" } else { "" };
         if statistics.is_identical() {
@@ -109,6 +105,21 @@ pub fn agreements<'a>(page: &mut Page, outputs: impl Iterator<Item = &'a Finding
 fn without_frame(name: &str) -> String {
     let Some((resource, rest)) = name.rsplit_once('@') else { return name.into() };
     format!("{resource}{}", rest.trim_start_matches(|letter: char| letter.is_ascii_digit()))
+}
+
+/// The deviations themselves, unless the values are too large for those to mean anything.
+fn sizes(output: &Finding) -> String {
+    let statistics = &output.statistics;
+    match statistics.max().filter(|it| it.deviation.0 < TELLING_DEVIATION) {
+        None => String::new(),
+        Some(worst) if output.vertex => format!("; max {}", worst.deviation),
+        Some(_) if output.field || statistics.alpha.samples == 0 => {
+            format!("; {}", figures(&all_channels(output)))
+        }
+        Some(_) => {
+            format!("; RGB {}; alpha {}", figures(&statistics.rgb), figures(&statistics.alpha))
+        }
+    }
 }
 
 fn figures(channels: &ChannelStatistics) -> String {

@@ -213,5 +213,5 @@ fn a_slip_before_a_noise_function_is_never_equal() {
     };
     check_assembly(PIXEL, &noise("16"), &noise("17"), &[])
         .exits(3)
-        .says("that rounding leaves stable");
+        .says("no trial showed that `cb0[1].x >> 17u` at port.asm:6");
 }

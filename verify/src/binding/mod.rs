@@ -70,6 +70,12 @@ pub fn doubt_of_difference(port: &Shader) -> Option<Doubt> {
     guessed(port, BindingReason::is_by_use).map(Doubt::GuessedBinding)
 }
 
+/// The members that would be read from elsewhere if they were bound by name.
+pub fn misplaced_members([original, port]: &[Arc<Shader>; 2]) -> Option<Note> {
+    let names = port.misplaced_members(original).join(", ");
+    (!names.is_empty()).then_some(Note::MisplacedMembers(names))
+}
+
 /// The members for which use has found no place.
 pub fn own_members(port: &Shader) -> Option<Note> {
     let rows = port.binding_table().rows.iter();

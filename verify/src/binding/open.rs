@@ -3,7 +3,7 @@
 use super::signature::Atom;
 use d3d11::{MAX_CONSTANT_BYTES, Register, RegisterClass, Scalar};
 use shaders::{BindingReason, Block, Member, Shader, Varying, constants, constants_read};
-use std::collections::BTreeSet;
+use std::{cell::LazyCell, collections::BTreeSet};
 
 /// A resource, varying or member of a port.
 pub struct Open {
@@ -56,9 +56,9 @@ pub fn lacks_names(original: &Shader) -> bool {
 
 /// `port` is bound as far as names go.
 pub fn all(sides @ [original, port]: [&Shader; 2], by_name: bool) -> Vec<Open> {
-    let read = sides.map(|side| side.program().map(constants_read).unwrap_or_default());
+    let read = LazyCell::new(|| sides.map(words_read));
     let blocks = if by_name && lacks_names(original) { port.blocks() } else { Vec::new() };
-    let mut open = resources(sides, &read[1], by_name);
+    let mut open = resources(sides, by_name);
     if port.dxbc().is_none() {
         open.extend(
             [Kind::Input, Kind::Output].into_iter().flat_map(|it| varyings(sides, it, by_name)),
@@ -73,7 +73,13 @@ pub fn all(sides @ [original, port]: [&Shader; 2], by_name: bool) -> Vec<Open> {
     open
 }
 
-fn resources([original, port]: [&Shader; 2], read: &Words, by_name: bool) -> Vec<Open> {
+/// This makes the shader's program, which a pair with nothing open may never need.
+fn words_read(shader: &Shader) -> Words {
+    shader.program().map(constants_read).unwrap_or_default()
+}
+
+fn resources([original, port]: [&Shader; 2], by_name: bool) -> Vec<Open> {
+    let read = LazyCell::new(|| words_read(port));
     let open = |(row, registers): (&shaders::BindingRow, Vec<Register>)| {
         let own: Register = row.target.parse().ok()?;
         let is_block = own.class == RegisterClass::Constants;

@@ -145,8 +145,6 @@ impl CutOff {
 /// The log of a [`Probe`].
 #[derive(Clone, Debug)]
 pub struct ProbeLog {
-    /// The module that was traced, without its instruments.
-    pub plain: Arc<Module>,
     module: Arc<Instrumented>,
     log: Bytes,
     log_words: u32,

@@ -1,7 +1,7 @@
 //! Turns a request into a scene of instrumented modules with their buffers bound.
 
 use super::{
-    CutOff, Engine, Error, Probe, ProbeLog, Readback, Request, Watch,
+    CutOff, Engine, Error, Probe, ProbeLog, Readback, Request,
     vertices::{Span, Vertices},
     workarounds,
 };
@@ -29,14 +29,11 @@ enum Extra {
     /// Its last word is set if this happened.
     Flag(CutOff),
     Vertices(usize, Span, Arc<Instrumented>),
-    Log(Probe, Arc<Module>, Arc<Instrumented>),
+    Log(Probe, Arc<Instrumented>),
 }
 
 pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
-    // The lifter moves some reads ahead, so only their lines tell which instruction each is of.
-    let lines = request.probe.is_some_and(|probe| probe.watch == Watch::Samples);
-    let adjust =
-        |options: &mut LiftOptions| (options.flush, options.lines) = (request.flush, lines);
+    let adjust = |options: &mut LiftOptions| options.flush = request.flush;
     let mut prepared = Prepared {
         scene: shaders::lower_with(request.scene, adjust)?,
         read: request.read.clone(),
@@ -57,8 +54,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
                 watch: probe.map(|it| it.watch),
                 ..workarounds::instruments(engine.device.identity(), original)
             };
-            let plain = bound.shader.clone();
-            let instrumented = engine.instrument(&plain, instruments)?;
+            let instrumented = engine.instrument(&bound.shader, instruments)?;
             let span = match &request.scene.passes[pass] {
                 Pass::Draw { draw, .. } if capture || (is_vertex && probe.is_some()) => {
                     Some(Span::of(request.scene, draw))
@@ -78,10 +74,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Prepared, Error> {
                     span.as_ref().map_or(probe.invocation, |span| span.built_ins(probe.invocation));
                 controls.log_words = probe.log_words;
                 let words = shaders::instrument::log_size(probe.invocations, probe.log_words);
-                views.push((
-                    LOG,
-                    prepared.output(words, Extra::Log(probe, plain, instrumented.clone())),
-                ));
+                views.push((LOG, prepared.output(words, Extra::Log(probe, instrumented.clone()))));
             }
             if let Some(span) = span.filter(|_| capture) {
                 (controls.first, controls.vertices) = (span.first, span.vertices);
@@ -155,9 +148,9 @@ impl Prepared {
                 Extra::Vertices(pass, span, module) => {
                     readback.vertices.push(Vertices { pass, span, module, words: bytes })
                 }
-                Extra::Log(probe, plain, module) => {
+                Extra::Log(probe, module) => {
                     readback.trace =
-                        Some(ProbeLog { plain, module, log: bytes, log_words: probe.log_words })
+                        Some(ProbeLog { module, log: bytes, log_words: probe.log_words })
                 }
             }
         }

@@ -1,17 +1,19 @@
 //! The port's float constants that nearly match one of the original's.
 
-use super::{NearMiss, quote};
+use super::{
+    NearMiss,
+    quote::{self, Site},
+};
 use casefile::Setup;
 use d3d11::{Scalar, Stage};
 use diff::Value;
 use rustc_hash::FxHashSet;
-use shaders::dataflow::{Site, gap};
 use shaders::{Shader, instrument};
 use std::sync::Arc;
 use translator::Literal;
 
 /// The gaps that count: from a few roundings, which folding constants explains, up to a slip.
-const NEAR: std::ops::Range<f32> = 3e-7..5e-3;
+pub const NEAR: std::ops::Range<f32> = 3e-7..5e-3;
 /// The gap that counts even if the port has the original's constant too, somewhere else.
 const VERY_NEAR: f32 = 1e-4;
 
@@ -31,6 +33,11 @@ pub fn near_misses(original: &Setup, port: &Setup) -> Vec<NearMiss> {
         }
     }
     misses
+}
+
+/// How far apart the sizes of two floats are, as a part of the larger.
+pub fn gap(a: Value, b: Value) -> f32 {
+    analysis::explain::separation([a, b].map(|it| it.bits << 1 >> 1)) as f32
 }
 
 fn compare(shaders: [&Shader; 2], [original, port]: &[Vec<(Value, Site)>; 2]) -> Vec<NearMiss> {
@@ -75,9 +82,8 @@ fn uses(setup: &Setup, pass: usize, stage: Stage, shader: &Shader) -> Vec<(Value
     const MOST: usize = 4096;
     let all: Vec<(u32, Site)> = match shader.dxbc().map(|dxbc| &dxbc.program) {
         Some(program) => {
-            let site =
-                |number: usize| Site::Instruction(number, program.instructions[number].opcode);
-            let immediates = program.constants().map(|(number, it)| (it.literal, site(number)));
+            let immediates =
+                program.constants().map(|(number, it)| (it.literal, Site::Instruction(number)));
             let table = program.immediate_buffer().as_flattened().iter().map(|&bits| {
                 (
                     Literal::new(bits, translator::ValueType::Bits),

@@ -31,7 +31,7 @@ pub enum Part {
     /// A primitive covers the pixel on one side only.
     #[strum(to_string = "coverage")]
     Coverage,
-    /// The pixel shader is given other values, by interpolation or by a stage that is not traced.
+    /// The pixel shader is given other values, by interpolation or by a stage that is not analysed.
     #[strum(to_string = "the pixel shader's inputs")]
     Interpolation,
     /// The pixel shader computes other values.
@@ -52,7 +52,7 @@ pub struct Location {
     pub part: Part,
     /// The name of the pass, if there are several.
     pub pass: Option<String>,
-    /// The invocation that was traced, such as `pixel 3,4, drawn by instance 7`.
+    /// The invocation that was followed, such as `pixel 3,4, drawn by instance 7`.
     pub invocation: String,
 }
 
@@ -78,7 +78,7 @@ pub struct Suspect {
     pub port: Option<Computed>,
     /// A change there that makes the outputs agree, such as `the port negated the second operand`.
     pub remedy: Option<String>,
-    /// The port's line of source with that change, where it is one number.
+    /// The port's line of source with that change, where it is one word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mended: Option<String>,
     /// What differs there, in whole sentences.
@@ -95,7 +95,7 @@ pub struct Computed {
     pub caller: Option<Code>,
     /// The step of that code which gave the value, such as `mul`.
     pub operation: String,
-    /// The value; none in a stage that is not traced.
+    /// The value; none in a stage that is not analysed.
     pub value: Option<Value>,
     /// The values that the code was given.
     pub received: Vec<Value>,
@@ -135,6 +135,13 @@ impl Explanation {
     /// Whether there is nothing to say.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// For a port that was explained in another build, whose numbers are not those of its listing.
+    pub(crate) fn forget_instructions_of_port(&mut self) {
+        let blamed = self.suspects.iter_mut().flat_map(|it| &mut it.port).map(|it| &mut it.code);
+        let nans = self.nans.iter_mut().filter(|it| it.in_port).map(|it| &mut it.code);
+        blamed.chain(nans).for_each(|it| it.instruction = None);
     }
 }
 

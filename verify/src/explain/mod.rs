@@ -1,28 +1,28 @@
-//! Traces a difference to the instruction at fault.
+//! Says where a difference comes from.
 //!
-//! `passes` finds the first pass and sample that differ. `inquiry` finds the invocation behind that
-//! sample and has each side's `shading` trace it, and `align` finds where those part.
+//! `passes` finds the first pass and sample that differ, and `inquiry` the stage. Its `trials` are some
+//! `invocations` that the IR's evaluator can run in their `world`. [`analysis::explain`] blames a part
+//! of the port for those, and `wording` puts that in the terms of the source. Two bare shaders have
+//! trials of their own.
 
-mod align;
-mod bytecode;
 mod constants;
-mod describe;
 mod edits;
 mod explanation;
 mod inquiry;
+mod invocations;
 mod nan;
-
 mod passes;
-mod places;
 mod quote;
 mod records;
-
 mod shading;
 mod state;
-mod threads;
+mod trials;
+mod wording;
+mod world;
 
+pub(crate) use edits::changed_spans;
 pub use explanation::*;
-pub use places::Case;
+pub(crate) use wording::Wording;
 
 use crate::engine::{self, Engine};
 use crate::judge::{Ruling, Trial};
@@ -37,29 +37,15 @@ enum Error {
     #[error(transparent)]
     Engine(#[from] engine::Error),
     #[error(transparent)]
-    Interpreter(#[from] interpreter::Error),
+    Program(#[from] ir::Error),
+    #[error("the sides have several thread groups, of different sizes")]
+    OtherGroups,
     #[error("no pass writes that output on both sides")]
     NoWriter,
     #[error("one side has no {0} shader")]
     NoStage(d3d11::Stage),
-    #[error("what a draw writes to a buffer is not traced")]
+    #[error("what a draw writes to a buffer is not followed")]
     BufferOfDraw,
-}
-
-/// Where the sides part on inputs that have not been simplified. Zeros and ones make values agree
-/// by chance, and give many faults the same effect.
-#[derive(Default)]
-pub struct Guide(Option<align::Alignment>);
-
-impl Guide {
-    /// That of a trial which differs.
-    pub fn new(engine: &Engine, trial: &Trial, ruling: &Ruling) -> Self {
-        let align = || {
-            let difference = passes::first_difference(engine, trial, ruling.worst()?).ok()?;
-            Some(Inquiry::new(engine, trial, &difference).ok()?.trace(None).ok()?.ok()?.alignment)
-        };
-        Self(align())
-    }
 }
 
 impl Explanation {
@@ -72,28 +58,28 @@ impl Explanation {
             ..Self::default()
         }
     }
+
+    /// What the constants and the bindings of two bare shaders tell.
+    pub(crate) fn of_pair(engine: &Engine, trial: &Trial, stage: d3d11::Stage) -> Self {
+        let mut own = Self::of_constants(trial);
+        let sides =
+            [trial.original, trial.port].map(|it| shading::Shading::new(engine, it, 0, stage));
+        if let [Ok(original), Ok(port)] = &sides {
+            own.notes.extend(state::bindings([original, port]));
+        }
+        own
+    }
 }
 
 /// Explains a judged trial. Where the sides agree, that is only their near-miss constants, and
-/// nothing is run. What cannot be traced gets a note, so that the verdict never depends on this.
+/// nothing is run. What cannot be followed gets a note, so that the verdict never depends on this.
 pub fn explain(engine: &Engine, trial: &Trial, ruling: &Ruling) -> Explanation {
-    explain_simplified(engine, trial, ruling, &Guide::default())
-}
-
-/// [`explain`], with the suspects of a guide and the values of this trial.
-pub fn explain_simplified(
-    engine: &Engine,
-    trial: &Trial,
-    ruling: &Ruling,
-    guide: &Guide,
-) -> Explanation {
     let mut explanation = Explanation::of_constants(trial);
     let Some(worst) = ruling.worst().filter(|_| ruling.differs()) else { return explanation };
-    let followed = passes::first_difference(engine, trial, worst).and_then(|difference| {
-        Inquiry::new(engine, trial, &difference)?.effects(guide.0.as_ref(), &mut explanation)
-    });
+    let followed = passes::first_difference(engine, trial, worst)
+        .and_then(|difference| Inquiry::new(engine, trial, &difference)?.follow(&mut explanation));
     if let Err(error) = followed {
-        explanation.notes.push(format!("The difference was not traced further: {error}."));
+        explanation.notes.push(format!("The difference was not followed further: {error}."));
     }
     explanation
 }

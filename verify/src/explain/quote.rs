@@ -2,22 +2,28 @@
 
 use super::Code;
 use crate::describe::file_name;
-use shaders::dataflow::Site;
 use shaders::{Language, Shader};
 
 /// The most letters quoted of a line.
 const WIDTH: usize = 120;
+
+/// A place in a shader.
+pub enum Site {
+    /// An instruction of bytecode, by its number.
+    Instruction(usize),
+    /// An operation, with its file and line.
+    Operation(String, Option<(String, u32)>),
+}
 
 pub fn code(shader: &Shader, site: &Site) -> Code {
     let plain = Code {
         shader: shader.name().into(),
         instruction: None,
         source: None,
-        text: site.operation(),
+        text: if let Site::Operation(name, _) = site { name.clone() } else { String::new() },
     };
     match (site, shader.dxbc()) {
-        (Site::Input(_), _) => Code { text: format!("input {}", plain.text), ..plain },
-        (&Site::Instruction(number, _), Some(dxbc)) => {
+        (&Site::Instruction(number), Some(dxbc)) => {
             let place = shader.lines().get(number).and_then(Option::as_ref);
             let line = place.filter(|_| shader.language() == Language::Hlsl);
             Code {

@@ -1,9 +1,12 @@
 //! How the two sides of a pass differ in anything but their code.
 
-use super::shading::Shading;
-use d3d11::{Binding, Blend, Draw, Equation, Semantic};
-use shaders::dataflow::{Site, Trace, agree, float};
-use std::collections::{BTreeMap, BTreeSet};
+use super::{
+    shading::Shading,
+    trials::{ROUNDED, Trial},
+};
+use analysis::explain::{Kind, separation};
+use d3d11::{Binding, Blend, Draw, Equation, Semantic, Stage};
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 
 /// The differences in what becomes of a pixel shader's outputs.
@@ -42,23 +45,37 @@ pub fn rasteriser(draws: [&Draw; 2]) -> Vec<String> {
     notes.into_iter().flatten().collect()
 }
 
-/// The formats of the float inputs that reach the two vertex shaders with other values.
-pub fn inputs(draws: [&Draw; 2], traces: &[Trace; 2]) -> Vec<String> {
-    let differing = traces[0].nodes.iter().filter_map(|own| {
-        let Site::Input((semantic, _)) = &*own.site else { return None };
-        let theirs = traces[1].nodes.iter().find(|it| it.site == own.site)?;
-        float(own.value).and(float(theirs.value))?;
-        (!agree(own.value, theirs.value, 0.0)).then_some(semantic)
-    });
-    let formats = |semantic: &Semantic| {
-        let [original, port] =
-            draws.map(|draw| draw.layout.iter().find(|it| it.semantic == *semantic));
-        note(
-            &format!("The format of {semantic}"),
-            [original?, port?].map(|it| it.format.to_string()),
-        )
+/// Why inputs of the same semantic reach the two shaders with other values in a trial.
+pub fn inputs(sides: [&Shading; 2], trial: &Trial) -> Vec<String> {
+    let shaders = sides.map(Shading::shader);
+    let input = |side: usize, semantic: &Semantic| {
+        shaders[side].interface().inputs.iter().find(|it| it.semantic == *semantic)
     };
-    BTreeSet::from_iter(differing).into_iter().filter_map(formats).collect()
+    let [theirs, ours] =
+        [0, 1].map(|side| Vec::from_iter(trial.lanes[side][0].varyings(shaders[side])));
+    let differing = theirs.iter().filter_map(|&(name, _, bits)| {
+        let own = ours.iter().find(|it| it.0 == name)?.2;
+        (separation([bits, own]) > ROUNDED).then_some((name.0, [bits, own]))
+    });
+    let why = |(semantic, words): (&Semantic, [u32; 2])| {
+        let inputs = [input(0, semantic)?, input(1, semantic)?];
+        if inputs.iter().any(|it| it.scalar != inputs[0].scalar || it.used == 0) {
+            None
+        } else if shaders[0].stage() == Stage::Vertex {
+            let [original, port] =
+                sides.map(|it| it.draw()?.layout.iter().find(|it| it.semantic == *semantic));
+            note(
+                &format!("The format of {semantic}"),
+                [original?, port?].map(|it| it.format.to_string()),
+            )
+        } else if inputs[0].interpolation != inputs[1].interpolation {
+            Some(format!("{semantic}: {}", Kind::Interpolation))
+        } else {
+            let values = words.map(|bits| diff::Value { scalar: inputs[0].scalar, bits }.decimal());
+            note(&format!("A lane of {semantic}"), values)
+        }
+    };
+    BTreeMap::from_iter(differing).into_iter().filter_map(why).collect()
 }
 
 /// The differences in what the resources of the same name are, and in how they are seen.

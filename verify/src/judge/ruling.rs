@@ -167,6 +167,7 @@ impl Compared {
                     Basis::Stated(tolerances)
                 },
                 statistics: diff::Statistics::default(),
+                share_of_bound: 0.0,
                 written: [0; 4],
                 unstable: [0; 4],
                 extreme: [0; 4],
@@ -226,6 +227,10 @@ impl Compared {
 
     pub(super) fn count(&mut self) {
         self.finding.statistics = self.comparison().statistics();
+        // No bound is measured for a sample within the floor.
+        let least = if self.measured.contains(&true) { FLOOR_ULPS } else { 0 };
+        let share = |_| self.comparison().share_of_tolerance(least);
+        self.finding.share_of_bound = self.finding.statistics.max().map_or(0.0, share);
     }
 
     pub(super) fn allow(&mut self, pixel: usize, channel: usize, bound: f32) {

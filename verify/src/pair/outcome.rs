@@ -25,11 +25,14 @@ pub fn of(engine: LazyEngine, sides: &Sides, options: &Options) -> Result<Outcom
     options.limits_of(sides)?;
     let mut outcome = past_known_kinds(engine, sides, options)?;
     let doubt = if outcome.verdict() == Verdict::Different {
-        if let Some(port) = binding::by_name(sides) {
+        let is_equal_by_name = binding::by_name(sides).is_some_and(|port| {
             let named = check(engine, &[sides[0].clone(), port.into()], &options.quiet());
-            let is_equal = named.is_ok_and(|it| it.verdict() == Verdict::Equal);
-            outcome.note(is_equal.then_some(Note::EqualByName));
-        }
+            named.is_ok_and(|it| it.verdict() == Verdict::Equal)
+        });
+        outcome.note(match is_equal_by_name {
+            true => Some(Note::EqualByName),
+            false => binding::misplaced_members(sides),
+        });
         outcome.note(binding::own_members(&sides[1]));
         outcome.note(advice::of(&outcome.run, &sides[0]));
         // A guess under which all else agrees is not the cause.

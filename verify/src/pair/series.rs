@@ -10,13 +10,13 @@ use super::{
 };
 use crate::{
     engine::Engine,
-    explain::{self, Explanation, Guide, explain_simplified},
+    explain::{self, Explanation},
     judge,
     report::{Generated, Listing, RunReport},
     verdict::{Conclusion, Difference, Party, decide},
 };
 
-use std::{collections::BTreeSet, time::Instant};
+use std::time::Instant;
 
 /// The random trials that run together, and the most such batches. Most faults show in the first.
 const BATCH: usize = 16;
@@ -37,6 +37,8 @@ pub struct Series<'a> {
     pub deadline: Option<Instant>,
     /// The trials that passed.
     pub tried: Vec<Tried>,
+    /// Those that differ by what may yet be rounding.
+    put_off: Vec<Inputs>,
     pub generated: Generated,
 }
 
@@ -67,12 +69,23 @@ impl<'a> Series<'a> {
             options,
             deadline: options.time.and_then(|it| Instant::now().checked_add(it)),
             tried: Vec::new(),
+            put_off: Vec::new(),
             generated: Generated::default(),
         })
     }
 
+    /// The trials that only a nudged pipeline could judge are put off, since a search may spare it.
     pub fn try_random(&mut self) -> Result<Option<Failure>, Error> {
-        self.try_random_in(RANDOM_BATCHES, SCREENING_STEPS)
+        self.runner.terms.nudges_on_device = false;
+        let failure = self.try_random_in(RANDOM_BATCHES, SCREENING_STEPS);
+        self.runner.terms.nudges_on_device = true;
+        failure
+    }
+
+    pub fn try_put_off(&mut self) -> Result<Option<Failure>, Error> {
+        let inputs = std::mem::take(&mut self.put_off);
+        self.generated.trials -= inputs.len();
+        if inputs.is_empty() { Ok(None) } else { self.try_all(inputs, false) }
     }
 
     /// The random trials that a long shader went without, for when the search has not made up for them.
@@ -91,7 +104,7 @@ impl<'a> Series<'a> {
             if let found @ Some(_) = self.try_screened(trials, false)? {
                 return Ok(found);
             }
-            let words = self.tried.len() * self.runner.plan.words();
+            let words = self.generated.trials * self.runner.plan.words();
             if self.runner.steps() > steps || words > TRIAL_WORDS {
                 break;
             }
@@ -151,6 +164,9 @@ impl<'a> Series<'a> {
         self.generated.trials += tried.len();
         let (mut failures, passed): (Vec<_>, Vec<_>) =
             tried.into_iter().partition(|it| it.ruling.differs());
+        let (put_off, passed): (Vec<_>, Vec<_>) =
+            passed.into_iter().partition(|it| it.ruling.worst().is_some());
+        self.put_off.extend(put_off.into_iter().map(|it| it.inputs));
         self.tried.extend(passed);
         // A difference between numbers says more than a NaN does.
         failures.sort_by_key(|it| !shrink::is_between_numbers(it));
@@ -162,9 +178,8 @@ impl<'a> Series<'a> {
         let Failure { tried, others, is_special } = failure;
         let failure = shrink::shrink(&mut self.runner, tried, is_special)?;
         let has_time = self.deadline.is_none_or(|it| Instant::now() < it);
-        let explanation = (self.options.explain && has_time)
-            .then(|| self.explain(attempt, &failure, &others, is_special))
-            .transpose()?;
+        let explanation =
+            (self.options.explain && has_time).then(|| self.explain(attempt, &failure, &others));
         self.generated = Generated {
             trials: self.generated.trials,
             counterexample: shrink::settings(self.runner.plan, &failure.inputs),
@@ -185,27 +200,11 @@ impl<'a> Series<'a> {
         self.report(conclusion, shown, explanation)
     }
 
-    /// By the open places of the proof, or else by tracing the failure on the device.
-    fn explain(
-        &mut self,
-        attempt: &Attempt,
-        shrunk: &Tried,
-        others: &[Inputs],
-        is_special: bool,
-    ) -> Result<Explanation, Error> {
-        let generator = Generator::new(self.runner.plan, &BTreeSet::new(), 0);
-        if let Some(explanation) = search::explain(&self.runner, generator, attempt, shrunk, others)
-        {
-            return Ok(explanation);
-        }
-        self.runner.terms.nudges_on_device = true;
-        let (engine, first) = (
-            self.runner.engine,
-            self.runner.run(others[..1].to_vec(), Scrutiny::Full, is_special)?,
-        );
-        let guide =
-            first.first().map(|it| Guide::new(engine, &it.trial(), &it.ruling)).unwrap_or_default();
-        Ok(explain_simplified(engine, &shrunk.trial(), &shrunk.ruling, &guide))
+    /// On the trials that failed, or else on the invocations of the last as the device has them.
+    fn explain(&self, attempt: &Attempt, shrunk: &Tried, others: &[Inputs]) -> Explanation {
+        search::explain(&self.runner, attempt, shrunk, others).unwrap_or_else(|| {
+            explain::explain(self.runner.engine, &shrunk.trial(), &shrunk.ruling)
+        })
     }
 
     fn report(

@@ -79,6 +79,9 @@ pub fn follow(
             ControlFlow::Continue(searched) => searched,
             ControlFlow::Break(failure) => return Ok(series.fail(failure, attempt)?.into()),
         };
+    if let Some(failure) = series.try_put_off()? {
+        return Ok(series.fail(failure, attempt)?.into());
+    }
     if !doubts.is_empty()
         && let Some(failure) = series.try_rest()?
     {

@@ -17,6 +17,10 @@ pub struct Finding {
     pub tolerance: Basis,
     /// How the sides differ. Unstable, extreme and undefined samples are among the excluded.
     pub statistics: Statistics,
+    /// The greatest part of its own bound that a sample within tolerance takes up, from 0 to 1. It is 0
+    /// if all are within the 2 ULP that need no measurement.
+    #[serde(default)]
+    pub share_of_bound: f32,
     /// For each channel, the samples that either side wrote, and that count.
     pub written: [u64; 4],
     /// For each channel, the samples that differ by what rounding can explain, though more than a
@@ -47,6 +51,7 @@ impl Finding {
     /// Adds what another trial found on the same output.
     pub fn merge(&mut self, other: &Self) {
         self.statistics.merge(&other.statistics);
+        self.share_of_bound = self.share_of_bound.max(other.share_of_bound);
         self.undefined += other.undefined;
         for channel in 0..4 {
             self.written[channel] += other.written[channel];

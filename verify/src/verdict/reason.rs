@@ -226,6 +226,10 @@ pub enum Note {
     #[error("the port lays out its constants in its own way, and is equal with --by-name")]
     EqualByName,
     #[error(
+        "the original has {0} at other offsets; if the port has a layout of its own, pass --by-name"
+    )]
+    MisplacedMembers(String),
+    #[error(
         "the original seems to have nothing for {0}, so values were generated; state the game's with --set"
     )]
     OwnMembers(String),
@@ -251,10 +255,11 @@ fn unshown(lack: Lack) -> String {
         Lack::Address => "decides an output with an address in range".into(),
         Lack::Outcome(holds) => format!("decides an output where its comparison is {holds}"),
         Lack::Tie => "decides an output where its comparison ties".into(),
-        Lack::Stability => {
-            "decides an output that rounding leaves stable, where the sides differ at it".into()
+        Lack::Difference => {
+            "decides a stable output where the sides differ at it, as they do for some inputs"
+                .into()
         }
-        Lack::Arm => "decides an output by each arm of its clamp".into(),
+        Lack::Arm => "decides an output by each of its arms".into(),
         Lack::Entry(nth) => format!("decides an output by entry {nth} of its table"),
     }
 }

@@ -8,6 +8,7 @@ fn output(vertex: bool, written: u64, unstable: u64) -> Finding {
         vertex,
         field: false,
         tolerance: Basis::Measured { runs: 0, widest: 0.0 },
+        share_of_bound: 0.0,
         statistics: diff::Statistics::default(),
         written: [written; 4],
         unstable: [unstable, 0, 0, 0],

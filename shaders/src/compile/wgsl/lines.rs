@@ -4,7 +4,7 @@
 //! a line for each, and its `OpLine`s are mapped back afterwards.
 
 use crate::spirv::Editor;
-use naga::{Block, Span, Statement};
+use naga::{Arena, Block, Expression, Range, Span, Statement};
 use rspirv::{
     dr::{Instruction, Operand},
     spirv::Op,
@@ -39,19 +39,30 @@ impl<'a> Lines<'a> {
         let functions = module.functions.iter_mut().map(|(_, function)| function);
         for function in functions.chain(module.entry_points.iter_mut().map(|own| &mut own.function))
         {
-            lines.renumber_block(&mut function.body);
+            lines.renumber_block(&mut function.body, &function.expressions);
         }
         lines
     }
 
-    fn renumber_block(&self, block: &mut Block) {
-        for (statement, span) in block.span_iter_mut() {
-            if let Some(span) = span {
-                let after = |at| self.starts.partition_point(|&(start, _)| start <= at);
-                let place = span.to_range().map_or(0, |range| after(range.start) - 1) as u32;
-                *span = Span::new(place, place);
+    fn place(&self, span: Span) -> Span {
+        let after = |at| self.starts.partition_point(|&(start, _)| start <= at);
+        let place = span.to_range().map_or(0, |range| after(range.start) - 1) as u32;
+        Span::new(place, place)
+    }
+
+    fn renumber_block(&self, block: &mut Block, expressions: &Arena<Expression>) {
+        for (mut statement, span) in std::mem::take(block).span_into_iter() {
+            // The span of many expressions starts at the earliest, which may be a splat of an old value.
+            if let Statement::Emit(range) = statement {
+                let all =
+                    Vec::from_iter(range.map(|it| (it, self.place(expressions.get_span(it)))));
+                for line in all.chunk_by(|a, b| a.1 == b.1) {
+                    let range = Range::new_from_bounds(line[0].0, line[line.len() - 1].0);
+                    block.push(Statement::Emit(range), line[0].1);
+                }
+                continue;
             }
-            let inner = match statement {
+            let inner = match &mut statement {
                 Statement::Block(block) => vec![block],
                 Statement::If { accept, reject, .. } => vec![accept, reject],
                 Statement::Loop { body, continuing, .. } => vec![body, continuing],
@@ -60,7 +71,8 @@ impl<'a> Lines<'a> {
                 }
                 _ => Vec::new(),
             };
-            inner.into_iter().for_each(|block| self.renumber_block(block));
+            inner.into_iter().for_each(|block| self.renumber_block(block, expressions));
+            block.push(statement, self.place(span));
         }
     }
 

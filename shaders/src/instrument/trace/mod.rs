@@ -5,13 +5,11 @@ mod log;
 pub use log::{Event, are_full, log_size, read_log};
 
 use super::{
-    CapturedWord,
-    capture::{Output, load_outputs},
     controls::Panel,
     literals::{Lines, operation},
 };
-use crate::spirv::{Editor, Element, FLOAT, Value};
-use crate::{SystemValue, dataflow::Division};
+use crate::SystemValue;
+use crate::spirv::{Editor, Element, FLOAT, Type, Value};
 use d3d11::{Scalar, Stage};
 use log::Log;
 use rspirv::{
@@ -19,15 +17,14 @@ use rspirv::{
     spirv::{BuiltIn, Capability, Decoration, LoopControl, Op, StorageClass, Word},
 };
 
+/// The most words of one result that are logged.
+const MAX_WORDS: usize = 64;
+
 /// What a trace logs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Watch {
     /// The inputs, with their slopes in a pixel shader. The shader's own code does not run.
     Inputs,
-    /// The inputs, their slopes, and what is read through a sampler.
-    Samples,
-    /// The inputs, the outputs, and the results that [`crate::dataflow::retrace`] cannot work out.
-    Reads,
     /// The inputs, and each result that is computed rather than moved.
     Results,
 }
@@ -37,8 +34,6 @@ pub enum Watch {
 pub struct LogPoint {
     /// What is logged.
     pub kind: LogPointKind,
-    /// The result or variable that is logged.
-    pub id: u32,
     /// The type of the words. Booleans are unsigned: 0 or all ones.
     pub scalar: Scalar,
     /// How many words.
@@ -54,36 +49,19 @@ pub enum LogPointKind {
     Input(u32, u32),
     /// A pixel's system value. Its position is `FragCoord`, whose w is 1/w.
     System(SystemValue),
-    /// Any other built-in input.
-    BuiltIn,
     /// How the input just logged changes across the quad: along x, along y, and along both.
     Slopes,
     /// The result of the instruction or function with this name.
     Result(String),
-    /// An output as the shader returns, and which of its variable's scalars it is.
-    Output(CapturedWord, usize),
-    /// A zero, as the shader returns without having discarded its pixel.
-    End,
 }
 
 pub fn trace(editor: &mut Editor, panel: Panel, watch: Watch) -> Vec<LogPoint> {
-    let mut tracer =
-        Tracer { division: Division::new(editor), log: Log::new(editor), lines: Lines::default() };
+    let mut tracer = Tracer { log: Log::new(editor), lines: Lines::default() };
     if watch == Watch::Inputs {
         empty_entry_point(editor);
     }
     editor.rewrite(|editor, _, instruction| tracer.instruction(editor, watch, instruction));
     tracer.lines = Lines::default();
-    if watch == Watch::Reads {
-        editor.at_each_exit(|editor| {
-            for Output { word, value, source: (variable, index) } in load_outputs(editor) {
-                tracer.log(editor, LogPointKind::Output(word, index), variable, &[value]);
-            }
-            let zero = editor.uint(0);
-            tracer.log(editor, LogPointKind::End, 0, &[zero]);
-            tracer.log.flush(editor);
-        });
-    }
     tracer.log.open(editor, panel);
     tracer.inputs(editor, watch);
     tracer.log.flush(editor);
@@ -104,13 +82,12 @@ fn empty_entry_point(editor: &mut Editor) {
 
 struct Tracer {
     log: Log,
-    division: Division,
     lines: Lines,
 }
 
 impl Tracer {
     fn inputs(&mut self, editor: &mut Editor, watch: Watch) {
-        let with_slopes = matches!(watch, Watch::Inputs | Watch::Samples);
+        let with_slopes = watch == Watch::Inputs;
         let is_pixel = editor.stage() == Stage::Pixel;
         for variable in editor.variables_in(StorageClass::Input) {
             let number = |wanted| editor.number(variable, wanted);
@@ -122,7 +99,7 @@ impl Tracer {
                 Some(BuiltIn::PrimitiveId) => Some(SystemValue::PrimitiveId),
                 Some(BuiltIn::SampleId) => Some(SystemValue::SampleIndex),
                 Some(BuiltIn::Layer) => Some(SystemValue::RenderTargetArrayIndex),
-                _ if location.is_none() && watch != Watch::Reads => continue,
+                _ if location.is_none() => continue,
                 _ => None,
             };
             let varies = with_slopes && is_pixel && !editor.has(variable, Decoration::Flat);
@@ -130,15 +107,14 @@ impl Tracer {
             for (index, leaf) in (0..).zip(editor.leaves(loaded)) {
                 let user =
                     location.map(|it| LogPointKind::Input(it + index, component.unwrap_or(0)));
-                let kind =
-                    system.map(LogPointKind::System).or(user).unwrap_or(LogPointKind::BuiltIn);
-                self.log(editor, kind, variable, &[leaf]);
+                let Some(kind) = system.map(LogPointKind::System).or(user) else { continue };
+                self.log(editor, kind, &[leaf]);
                 if varies && leaf.element == FLOAT {
                     editor.require(Capability::DerivativeControl);
                     let [x, y] =
                         [Op::DPdxFine, Op::DPdyFine].map(|op| editor.apply(op, FLOAT, &[leaf]));
                     let both = editor.apply(Op::DPdyFine, FLOAT, &[x]);
-                    self.log(editor, LogPointKind::Slopes, variable, &[x, y, both]);
+                    self.log(editor, LogPointKind::Slopes, &[x, y, both]);
                 }
             }
         }
@@ -158,25 +134,18 @@ impl Tracer {
             self.log.flush(editor);
         }
         editor.code.extend(merge);
-        let name = instruction.class.opname;
-        let is_watched = match watch {
-            Watch::Reads => self.division.is_logged(editor, &instruction),
-            Watch::Results => computes(instruction.class.opcode),
-            Watch::Samples => name.starts_with("ImageSample") || name.ends_with("Gather"),
-            Watch::Inputs => false,
-        };
-        let Some(result) =
-            instruction.result_id.filter(|&id| is_watched && Division::is_plain(editor, id))
+        let is_watched = watch == Watch::Results && computes(instruction.class.opcode);
+        let Some(result) = instruction.result_id.filter(|&id| is_watched && is_plain(editor, id))
         else {
             return editor.code.push(instruction);
         };
         let kind = LogPointKind::Result(operation(editor, &instruction));
         editor.code.push(instruction);
         let leaves = editor.leaves(result);
-        self.log(editor, kind, result, &leaves);
+        self.log(editor, kind, &leaves);
     }
 
-    fn log(&mut self, editor: &mut Editor, kind: LogPointKind, id: Word, values: &[Value]) {
+    fn log(&mut self, editor: &mut Editor, kind: LogPointKind, values: &[Value]) {
         let words = values.iter().map(|it| it.lanes).sum::<u32>();
         let scalar = match values[0].element {
             Element::Number(scalar) => scalar,
@@ -184,9 +153,22 @@ impl Tracer {
         };
         self.log.add(
             editor,
-            LogPoint { kind, id, scalar, words, source: self.lines.current.clone() },
+            LogPoint { kind, scalar, words, source: self.lines.current.clone() },
             values,
         );
+    }
+}
+
+/// Whether a value has a few scalars, all of them Booleans or of 32 bits.
+fn is_plain(editor: &Editor, id: Word) -> bool {
+    let ty = editor.type_of(id).unwrap_or_default();
+    (1..=MAX_WORDS).contains(&editor.scalars(ty)) && has_plain_parts(editor, ty)
+}
+
+fn has_plain_parts(editor: &Editor, ty: Word) -> bool {
+    match editor.ty(ty) {
+        Type::Bool | Type::Number { bits: 32, .. } => true,
+        _ => editor.parts(ty).is_some_and(|all| all.iter().all(|&it| has_plain_parts(editor, it))),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Watched, space::Scenes};
 use crate::{
-    explain::{Case, Explanation},
+    explain::{Explanation, Location, Part, Wording, changed_spans},
     judge::PlaneKind,
     pair::{
         inputs::{Generator, Inputs},
@@ -11,14 +11,16 @@ use crate::{
         scene::SIDE,
         trials::{Runner, Tried},
     },
-    report::ProofSide,
 };
 use analysis::{
-    explain::Failures,
+    explain::{Failures, Hints},
+    prove,
     search::{Space, Trial},
 };
 use d3d11::Stage;
-use shaders::Names;
+use ir::{Input, eval::World};
+use shaders::{Names, Shader, program};
+use std::collections::BTreeSet;
 
 /// The invocations of a trial that are looked through, and the trials that a remedy has to mend.
 const INVOCATIONS: usize = 48;
@@ -27,72 +29,128 @@ const TRIALS: usize = 8;
 const DRAWS: usize = 32;
 const DRAWN_LANES: usize = 128;
 
-/// The explanation of `shown` by the open places of a proof, if one of them accounts for it. The
-/// sides also differ on the `others`.
+/// The explanation of `shown`, if the evaluator shows its difference. The sides also differ on the `others`.
 pub fn explain(
     runner: &Runner,
-    generator: Generator,
     attempt: &Attempt,
     shown: &Tried,
     others: &[Inputs],
 ) -> Option<Explanation> {
-    let (Attempt::Made(programs, proof), plan) = (attempt, runner.plan) else { return None };
-    // A case has rewritten its port's program, so a change to that is none to the port's source.
+    let plan = runner.plan;
+    // A case has rewritten its port's scene, which these trials do not show.
     if plan.harness.is_some() {
         return None;
     }
-    let programs = programs.each_ref();
-    let (mut scenes, team) =
-        (Scenes::new(plan, generator, Some(programs)), analysis::search::team(programs));
-    let drawn = Vec::from_iter(
-        (0..(DRAWN_LANES / team).clamp(2, DRAWS)).map(|_| Trial::from(scenes.draw_usual())),
-    );
-    let watch = |inputs: &Inputs| {
-        let foci = foci(plan, shown, inputs, team).into_iter();
-        let trials = Vec::from_iter(
-            foci.map(|focus| Trial::from(Watched { inputs: inputs.clone(), focus })),
-        );
-        let failures = Failures {
-            world: &*scenes.world(&trials, team),
-            trials: trials.len(),
-            confirmed: 0,
-            team,
-        };
-        let plainest = analysis::explain::plainest(programs, &failures);
-        (plainest.is_some(), trials[plainest.unwrap_or(0)].clone())
-    };
-    // The zeros of a shrunk trial can hide the difference from the evaluator, as a NaN on both sides.
-    let watched =
-        Vec::from_iter([&shown.inputs].into_iter().chain(others.iter().take(TRIALS)).map(watch));
-    let mut trials = Vec::from_iter(watched.iter().filter(|it| it.0).map(|it| it.1.clone()));
-    trials.extend(trials.is_empty().then(|| watched[0].1.clone()));
-    let confirmed = trials.len();
-    trials.extend(drawn);
+    let inputs = Vec::from_iter([&shown.inputs].into_iter().chain(others.iter().take(TRIALS)));
+    let failing = Failing { plan, inputs, writer: writer(plan, shown) };
+    failing.explain(attempt, Explanation::of_pair(runner.engine, &shown.trial(), plan.stage))
+}
 
-    let shaders = plan.sides.each_ref().map(|it| &**it);
-    let (names, world) = (Names::of_pair(shaders), scenes.world(&trials, team));
-    let case = |places| Case {
-        sides: [0, 1].map(|at| ProofSide {
-            shader: shaders[at],
-            program: programs[at],
-            names: &names[at],
-        }),
-        places,
-        failures: Failures { world: &*world, trials: trials.len(), confirmed, team },
-        focus: Watched::from(&trials[0]).focus,
-    };
-    // The places that only a NaN keeps open would be suspects of every difference.
-    let mut lists = proof.open_for_numbers.iter().chain([&proof.open]);
-    let mut explanation =
-        lists.find_map(|places| case(&places[..]).explain(runner.engine, &shown.trial()))?;
-    if !watched[0].0 && watched.iter().any(|it| it.0) {
-        explanation.notes.push("These values are from an input that was not shrunk.".into());
+/// Inputs on which the device has shown a difference. The first are the ones that are reported.
+struct Failing<'a> {
+    plan: &'a Plan,
+    inputs: Vec<&'a Inputs>,
+    /// The invocation that likely made the difference of the first.
+    writer: Option<[u32; 3]>,
+}
+
+impl Failing<'_> {
+    fn explain(&self, attempt: &Attempt, mut explanation: Explanation) -> Option<Explanation> {
+        let [original, port] = self.plan.sides.each_ref().map(|it| &**it);
+        let plain = port.unoptimised(original);
+        if plain.is_some_and(|it| {
+            self.blame([original, &it], &own_hints([original, &it]), &mut explanation).is_some()
+        }) {
+            explanation.forget_instructions_of_port();
+        } else {
+            self.blame([original, port], &hints(attempt, [original, port]), &mut explanation)?;
+        }
+        Some(explanation)
     }
-    Some(explanation)
+
+    fn blame(
+        &self,
+        shaders: [&Shader; 2],
+        hints: &Hints,
+        explanation: &mut Explanation,
+    ) -> Option<()> {
+        let programs = program::paired(shaders, &program::verbatim(shaders[1]).ok()?).ok()?;
+        let (plan, programs) = (self.plan, programs.each_ref());
+        let mut scenes =
+            Scenes::new(plan, Generator::new(plan, &BTreeSet::new(), 0), Some(programs));
+        let team = analysis::search::team(programs);
+        let teams = [team; 2];
+        let drawn = Vec::from_iter(
+            (0..(DRAWN_LANES / team).clamp(2, DRAWS)).map(|_| Trial::from(scenes.draw_usual())),
+        );
+        let watch = |(nth, &inputs): (usize, &&Inputs)| {
+            let foci = self.writer.filter(|_| nth == 0).into_iter().chain(foci(plan, inputs, team));
+            let trials = Vec::from_iter(
+                foci.map(|focus| Trial::from(Watched { inputs: inputs.clone(), focus })),
+            );
+            let world = scenes.world(&trials, team);
+            let failures =
+                Failures { worlds: [&*world; 2], trials: trials.len(), confirmed: 0, teams };
+            let plainest = analysis::explain::plainest(programs, &failures);
+            (plainest.is_some(), trials[plainest.unwrap_or(0)].clone())
+        };
+        // The zeros of a shrunk trial can hide the difference from the evaluator, as a NaN on both sides.
+        let watched = Vec::from_iter(self.inputs.iter().enumerate().map(watch));
+        let mut trials = Vec::from_iter(watched.iter().filter(|it| it.0).map(|it| it.1.clone()));
+        trials.extend(trials.is_empty().then(|| watched[0].1.clone()));
+        let confirmed = trials.len();
+        trials.extend(drawn);
+
+        let world = scenes.world(&trials, team);
+        let failures = Failures { worlds: [&*world; 2], trials: trials.len(), confirmed, teams };
+        let diagnosis = analysis::explain::explain(programs, &failures, hints)?;
+        let focus = Watched::from(&trials[0]).focus;
+        explanation.location = Some(location(plan.stage, focus, &*world, diagnosis.lane));
+        Wording::new(shaders, programs, Names::of_pair(shaders)).describe(&diagnosis, explanation);
+        if !watched[0].0 && watched.iter().any(|it| it.0) {
+            explanation.notes.push("These values are from an input that was not shrunk.".into());
+        }
+        Some(())
+    }
+}
+
+fn hints(attempt: &Attempt, shaders: [&Shader; 2]) -> Hints {
+    let mut hints = Hints { changed: changed_spans(shaders), ..Hints::default() };
+    if let Attempt::Made(programs, proof) = attempt {
+        hints.add(programs.each_ref(), proof);
+    }
+    hints
+}
+
+/// For a build that has had no proof.
+fn own_hints(shaders: [&Shader; 2]) -> Hints {
+    let mut hints = Hints::default();
+    if let Ok(programs) = shaders::programs_to_test(shaders) {
+        let programs = programs.each_ref();
+        let terms = prove::Options { ignores_nan: true, ..prove::Options::of(shaders, programs) };
+        hints.add(programs, &prove::prove(programs, &terms));
+    }
+    hints
+}
+
+fn location(stage: Stage, focus: [u32; 3], world: &dyn World, lane: usize) -> Location {
+    let input = |input| world.input(lane, input, &[]);
+    let (part, invocation) = match stage {
+        Stage::Vertex => (Part::Vertex, format!("vertex {} of instance {}", focus[0], focus[1])),
+        Stage::Pixel => {
+            let [x, y] = [0, 1].map(|axis| f32::from_bits(input(Input::Position(axis))) as u32);
+            (Part::Pixel, format!("pixel ({x}, {y})"))
+        }
+        _ => {
+            let [x, y, z] = [0, 1, 2].map(|axis| input(Input::ThreadId(axis)));
+            (Part::Compute, format!("thread ({x}, {y}, {z})"))
+        }
+    };
+    Location { part, pass: None, invocation }
 }
 
 /// The invocations that may be behind a difference.
-fn foci(plan: &Plan, shown: &Tried, inputs: &Inputs, team: usize) -> Vec<[u32; 3]> {
+fn foci(plan: &Plan, inputs: &Inputs, team: usize) -> impl Iterator<Item = [u32; 3]> {
     let [across, down, deep] = match plan.stage {
         Stage::Pixel if team > 1 => [1, 1, plan.samples],
         Stage::Pixel => [SIDE, SIDE, 1],
@@ -100,16 +158,16 @@ fn foci(plan: &Plan, shown: &Tried, inputs: &Inputs, team: usize) -> Vec<[u32; 3
         _ if team > 1 => [1; 3],
         _ => plan.threads().map(|it| it.min(8)),
     };
-    let all =
-        (0..deep).flat_map(|z| (0..down).flat_map(move |y| (0..across).map(move |x| [x, y, z])));
-    // Most threads write the element of their own number.
-    let own = shown.ruling.worst().filter(|_| plan.stage != Stage::Pixel).and_then(|worst| {
-        let sample = worst.finding.statistics.max_over_tolerance()?;
-        Some(if let PlaneKind::Field { .. } = worst.original.origin {
-            [sample.y, 0, 0]
-        } else {
-            [sample.x, sample.y, 0]
-        })
-    });
-    own.filter(|_| *inputs == shown.inputs).into_iter().chain(all.take(INVOCATIONS)).collect()
+    let rows = (0..deep).flat_map(move |z| (0..down).map(move |y| (y, z)));
+    rows.flat_map(move |(y, z)| (0..across).map(move |x| [x, y, z])).take(INVOCATIONS)
+}
+
+/// Most threads and vertices write the element of their own number.
+fn writer(plan: &Plan, shown: &Tried) -> Option<[u32; 3]> {
+    let worst = shown.ruling.worst().filter(|_| plan.stage != Stage::Pixel)?;
+    let sample = worst.finding.statistics.max_over_tolerance()?;
+    Some(match worst.original.origin {
+        PlaneKind::Field { .. } => [sample.y, 0, 0],
+        _ => [sample.x, sample.y, 0],
+    })
 }

@@ -29,7 +29,7 @@ use analysis::{
 };
 use device::Bench;
 use ir::{Op, Program, Value};
-use shaders::{Language, Names};
+use shaders::Names;
 use space::Scenes;
 use std::{iter::successors, ops::ControlFlow};
 
@@ -101,12 +101,8 @@ pub fn search(
     let mut scenes = Scenes::new(plan, generator, Some(programs));
     let known = Vec::from_iter(series.inputs().into_iter().map(|it| scenes.watch(it).into()));
     let mut bench = Bench::new(series, analysis::search::team(programs));
-    let terms = analysis::search::Options {
-        clears_shared: clears_shared(plan),
-        seed: options.seed,
-        strict: options.policy.strict,
-        deadline,
-    };
+    let terms =
+        analysis::search::Options { seed: options.seed, strict: options.policy.strict, deadline };
     let findings =
         analysis::search::search(programs, proof, (&mut scenes, &mut bench), &known, terms);
     Ok(match bench.finish()? {
@@ -124,11 +120,6 @@ pub fn search(
     })
 }
 
-/// For each side, whether its shared memory starts as zeros.
-fn clears_shared(plan: &Plan) -> [bool; 2] {
-    plan.shaders().each_ref().map(|it| it.language() == Language::Wgsl)
-}
-
 /// Whether a missing arm is one that the terms of the check leave no way to see: that of a clamp which
 /// states an input's domain, or of an epsilon which a listing with six decimals shows as zero.
 fn is_ruled_out(untested: &Untested, program: &Program, plan: &Plan, options: &Options) -> bool {
@@ -140,7 +131,8 @@ fn is_ruled_out(untested: &Untested, program: &Program, plan: &Plan, options: &O
         }
         _ => None,
     };
-    let Some((_, bound)) = bounded(untested.node).filter(|_| untested.lack == Lack::Arm) else {
+    let is_arm = matches!(untested.lack, Lack::Arm | Lack::Difference);
+    let Some((_, bound)) = bounded(untested.node).filter(|_| is_arm) else {
         return false;
     };
     let first = successors(Some(untested.node), |&it| Some(bounded(it)?.0)).last();

@@ -1,6 +1,6 @@
 //! Computes samples of trials in the IR's evaluator, for the judge.
 
-use super::{Watched, clears_shared, space::Scenes, spots};
+use super::{Watched, space::Scenes, spots};
 use crate::{
     judge::{self, Reruns, Ruling, Spot},
     pair::{
@@ -58,14 +58,14 @@ impl<'a> Simulator<'a> {
         let Attempt::Made(programs, _) = attempt else { return None };
         let is_faithful =
             !has_pins && plan.harness.is_none() && plan.sides[0].intervals().is_empty();
-        let (programs, generator) =
-            (programs.each_ref(), Generator::new(plan, &BTreeSet::new(), 0));
-        let pair = is_faithful.then(|| Pair::new(programs, team(programs), clears_shared(plan)))?;
+        let programs = is_faithful.then(|| programs.each_ref())?;
+        let (generator, team) = (Generator::new(plan, &BTreeSet::new(), 0), team(programs));
+        let pair = Pair::new(programs, team);
         let is_exact = pair.is_exact();
         Some(Self {
             scenes: Scenes::new(plan, generator, Some(programs)),
             pair,
-            team: team(programs),
+            team,
             is_exact,
             team_steps: 0,
             nodes: programs.iter().map(|it| it.nodes.len()).fold(1, usize::max),
