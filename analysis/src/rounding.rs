@@ -10,8 +10,6 @@ use rustc_hash::FxHashSet;
 
 /// The nodes that the loops of one invocation may compute.
 pub(crate) const STEP_LIMIT: u64 = 1 << 20;
-/// 2^126, the largest float whose reciprocal is normal.
-const LARGE: f32 = f32::from_bits(0x7E80_0000);
 
 /// How the arithmetic of one run is changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,9 +107,7 @@ fn rounding(
     shared: &FxHashSet<u32>,
     value: Value,
 ) -> Option<Rounding> {
-    let is_own = |bits: u32| {
-        bits & 0x3F != 0 && f32::from_bits(bits).is_normal() && !shared.contains(&(bits << 1))
-    };
+    let is_own = |bits: u32| Rounding::may_have_made(bits) && !shared.contains(&(bits << 1));
     match program[value].op {
         Op::Literal(bits) if is_own(bits) && kinds[value.index()] == Kind::Float => {
             Op::Mul.rounding()
@@ -202,7 +198,7 @@ impl Operation<'_> {
             _ => is_never_zero,
         };
         match self.result {
-            it if is_ordinary && it.is_infinite() => LARGE.copysign(it),
+            it if is_ordinary && it.is_infinite() => Rounding::LARGEST.copysign(it),
             it if is_ordinary && it == 0.0 && has_vanished => f32::MIN_POSITIVE.copysign(it),
             it => it,
         }

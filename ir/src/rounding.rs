@@ -12,6 +12,14 @@ pub struct Rounding {
 }
 
 impl Rounding {
+    /// What a result that overflows is clamped to: 2^126, the largest float whose reciprocal is normal.
+    pub const LARGEST: f32 = f32::from_bits(0x7E80_0000);
+
+    /// Whether a float may be the rounded value of a literal or of a folded expression.
+    pub fn may_have_made(bits: u32) -> bool {
+        f32::from_bits(bits).is_normal() && bits & 0x3F != 0
+    }
+
     /// The error of a result of this size.
     pub fn error(self, result: f32) -> f32 {
         let size = result.abs().max(self.least);

@@ -5,8 +5,9 @@ use super::{
     edits::{counters, off_by_one},
     leads::Lead,
     patch::{Patched, siblings},
-    runs::{Mends, Runs, differing_turns},
-    strays::Strays,
+    roots::differing_turns,
+    runs::{Mends, Runs},
+    strays::{Standing, Strays},
 };
 use crate::search::{Kind, Side};
 use ir::{Op, Program, Value};
@@ -86,6 +87,12 @@ impl<'a: 'p, 'p> Inquiry<'_, 'a, 'p> {
                 || strays.depths[1][lead.event as usize] <= 1
         });
         let has_remedy = cut.is_some_and(|it| it.1.remedy.is_some());
+        if !has_remedy
+            && !is_sharp
+            && let Some(count) = self.recount()
+        {
+            return vec![count];
+        }
         if !(is_sharp && has_remedy) {
             let is_other =
                 |it: &&Lead| !has_remedy || cut.is_some_and(|cut| it.event < cut.0.event);
@@ -94,11 +101,8 @@ impl<'a: 'p, 'p> Inquiry<'_, 'a, 'p> {
                 return vec![found];
             }
         }
-        if !has_remedy {
-            let count = (!is_sharp).then(|| self.recount()).flatten().map(|it| vec![it]);
-            if let Some(all) = count.or_else(|| self.several(strays, &leads, MAX_FAULTS)) {
-                return all;
-            }
+        if !has_remedy && let Some(all) = self.several(strays, &leads, MAX_FAULTS) {
+            return all;
         }
         // Without a proof's word for it, an early stray may only be where the sides group their work differently.
         let is_open =
@@ -299,7 +303,12 @@ impl<'a: 'p, 'p> Inquiry<'_, 'a, 'p> {
 
     /// Up to `most` faults whose edits together mend the port. Each brings it nearer to the original.
     fn several(&mut self, strays: &Strays, leads: &[Lead], most: usize) -> Option<Vec<Blamed>> {
-        let edits = leads.iter().take(MODELLED).flat_map(|&lead| {
+        // An edit of a value that is right can only move the fault elsewhere.
+        let is_wrong = |it: &&Lead| {
+            let is_lost_step = it.model.is_some_and(|model| strays.comes_from(model, it.event));
+            is_lost_step || strays.standings[1][it.event as usize] != Standing::Shared
+        };
+        let edits = leads.iter().take(MODELLED).filter(is_wrong).flat_map(|&lead| {
             let edits = self.modelled(strays, leads, lead).into_iter();
             edits.map(move |(edit, mut ways)| (lead, edit, ways.swap_remove(1)))
         });

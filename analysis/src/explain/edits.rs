@@ -74,6 +74,12 @@ impl Strays<'_> {
         if ours.is_copy() {
             return edits;
         }
+        // The model may be a step that the port leaves out of one of its operands.
+        for (at, &own) in ours.operands.iter().enumerate() {
+            if let Some(Edit::After(op)) = step_from(model, own) {
+                edits.push(Edit::Before(at, op));
+            }
+        }
         let agrees = |&at: &usize| self.agree(theirs, &port[ours.operands[at]]);
         for at in self.bypassable(event).filter(agrees) {
             // A compiler leaves out a product with one, and a sum with zero.

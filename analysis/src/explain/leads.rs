@@ -10,7 +10,7 @@ use super::{
     trace::Event,
 };
 use crate::search::Kind;
-use ir::{Op, Span};
+use ir::{Node, Op, Span};
 use rustc_hash::FxHashSet;
 
 /// The strays of each side that are held against each other, and the most leads.
@@ -97,6 +97,7 @@ impl Strays<'_> {
         }
         leads.retain(|it| match port[it.event].op {
             Op::Exit(_) | Op::Running(_) | Op::Repeat(_) => false,
+            _ if it.model.is_some_and(|model| self.is_lost_modifier(model, it.event)) => false,
             // A step is seldom left out of a line that only picks lanes.
             Op::Copy => {
                 !(it.rank.is_unchanged && it.rank.is_proved[1])
@@ -104,7 +105,9 @@ impl Strays<'_> {
             }
             _ => true,
         });
-        leads.sort_by_key(|it| (it.rank, it.event));
+        let is_other_op =
+            |it: &Lead| it.model.is_none_or(|model| original[model].op != port[it.event].op);
+        leads.sort_by_key(|it| (it.rank, it.event, is_other_op(it)));
         let mut seen = FxHashSet::default();
         leads.retain(|it| seen.insert((it.model.map(|it| original[it].node), port[it.event].node)));
         leads
@@ -180,6 +183,17 @@ impl Strays<'_> {
                 .filter(differs),
         );
         pairs
+    }
+
+    /// Whether a model only changes the sign of an event for the instruction that reads it. The port's
+    /// fault is then where it reads that value, and not where it makes it.
+    fn is_lost_modifier(&self, model: u32, event: u32) -> bool {
+        let [original, port] = &self.traces;
+        let (program, node) = (original.program, original[model].node);
+        let is_reader = |it: &Node| it.span == program[node].span && it.operands.contains(&node);
+        matches!(program[node].op, Op::Neg | Op::Abs)
+            && self.agree(&original[original[model].operands[0]], &port[event])
+            && program.nodes[node.index()..].iter().any(is_reader)
     }
 
     /// Whether the original makes a model from the value that the port has in its place.

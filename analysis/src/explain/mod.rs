@@ -6,20 +6,22 @@
 //! and names the lead at which one mends the `runs`.
 
 mod blame;
+mod distance;
 mod edits;
 mod kind;
 mod leads;
 mod nan;
 mod patch;
+mod roots;
 mod runs;
 mod strays;
 mod trace;
 
+pub use distance::distances;
 pub use edits::Edit;
 pub use kind::Kind;
 pub use nan::NanSource;
 pub use patch::source;
-pub use runs::distances;
 pub use trace::separation;
 
 use crate::{
@@ -151,7 +153,7 @@ pub fn explain<'a>(
 
     let mut side = runs.side(port);
     side.run(failures.worlds[1], 1, None, &mut ());
-    let undefined = runs::compared([runs.original(), &side], 0).find_map(|(sample, words)| {
+    let undefined = distance::compared([runs.original(), &side], 0).find_map(|(sample, words)| {
         let differs = separation(words.map(|it| it.bits)) > 0.0;
         // Both sides are written with no thought of a NaN, unless one then differs.
         let counts = |it: &ir::eval::Undefined| {

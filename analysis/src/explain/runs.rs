@@ -2,16 +2,15 @@
 
 use super::{
     Failures,
+    distance::{Distance, Doubtful, compared, distance, doubtful},
+    roots::{differing_effects, differing_turns},
     strays::Strays,
     trace::{Trace, separation},
 };
-use crate::search::{Sample, Side, results};
-use ir::{
-    Op, Output, Program, Value,
-    eval::{Columns, Word},
-};
+use crate::search::{Sample, Side};
+use ir::{Op, Program, Value, eval::Columns};
 use rustc_hash::FxHashMap;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// The part of a difference that may be left of it once it is mended.
 const REMNANT: f64 = 0.02;
@@ -53,61 +52,6 @@ pub struct Runs<'a> {
     step_limit: u64,
     /// Those of the evaluator so far. A step is one node in one lane.
     pub steps: u64,
-}
-
-/// How far the results of a trial are apart.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Distance {
-    /// The sum of their separations.
-    pub sum: f64,
-    /// The result that is furthest apart, and its separation.
-    pub worst: Option<(Sample, f64)>,
-}
-
-/// What both sides left in each result of a trial that the original defines.
-pub fn compared(sides: [&Side; 2], trial: usize) -> impl Iterator<Item = (Sample, [Word; 2])> {
-    let mut samples = Vec::from_iter(sides.iter().flat_map(|side| side.samples(trial)));
-    samples.push(Sample::Output(Output::Discarded, 0));
-    samples.sort_unstable();
-    samples.dedup();
-    let words = move |sample| Some((sample, results(sides.map(|side| (side, trial)), sample)?));
-    samples.into_iter().filter_map(words).filter(|it| it.1[0].undefined.is_none())
-}
-
-/// The results that the port leaves to its driver, each with its trial.
-type Doubtful = BTreeSet<(usize, Sample)>;
-
-fn doubtful(sides: [&Side; 2], trials: usize) -> Doubtful {
-    let of_trial = |trial| {
-        compared(sides, trial).filter(|it| it.1[1].undefined.is_some()).map(move |it| (trial, it.0))
-    };
-    (0..trials).flat_map(of_trial).collect()
-}
-
-fn distance(sides: [&Side; 2], trial: usize, rounding: f64, ignored: &Doubtful) -> Distance {
-    let mut own = Distance::default();
-    if !sides[0].has_ended(trial) {
-        return own;
-    }
-    for (sample, words) in compared(sides, trial).filter(|it| !ignored.contains(&(trial, it.0))) {
-        let apart = separation(words.map(|it| it.bits));
-        own.sum += if apart > rounding { apart } else { 0.0 };
-        if apart > own.worst.map_or(rounding, |it| it.1) {
-            own.worst = Some((sample, apart));
-        }
-    }
-    Distance { sum: if sides[1].has_ended(trial) { own.sum } else { f64::INFINITY }, ..own }
-}
-
-/// How far each trial is apart, with no allowance for rounding.
-pub fn distances(programs: [&Program; 2], failures: &Failures) -> Vec<f64> {
-    let mut sides = [0, 1].map(|it| Side::new(programs[it], failures.teams[it]));
-    for (side, world) in sides.iter_mut().zip(failures.worlds) {
-        side.run(world, failures.trials, None, &mut ());
-    }
-    (0..failures.trials)
-        .map(|trial| distance(sides.each_ref(), trial, 0.0, &Doubtful::default()).sum)
-        .collect()
 }
 
 impl<'a> Runs<'a> {
@@ -342,52 +286,4 @@ impl<'a> Runs<'a> {
             all[side].iter().find(is_alone).map(|it| it.0)
         })
     }
-}
-
-/// The stores and atomics that the other side does not make, paired in their order.
-fn differing_effects(traces: &[Trace; 2], tolerance: f64) -> Vec<[Option<u32>; 2]> {
-    const MOST: usize = 512;
-    let all = traces.each_ref().map(|it| Vec::from_iter(it.effects().take(MOST)));
-    let words = |side: usize, event: u32| {
-        let trace = &traces[side];
-        trace[event].operands[2..].iter().map(move |&it| trace[it].word())
-    };
-    let [theirs, ours] = [0, 1].map(|side| {
-        let is_same = |own: u32, other: u32| {
-            words(side, own)
-                .zip(words(1 - side, other))
-                .all(|it| separation(it.into()) <= tolerance)
-        };
-        let is_alone = |&own: &u32| !all[1 - side].iter().any(|&it| is_same(own, it));
-        Vec::from_iter(all[side].iter().copied().filter(is_alone))
-    });
-    let mut pairs = Vec::from_iter(
-        (0..theirs.len().max(ours.len()))
-            .map(|at| [theirs.get(at).copied(), ours.get(at).copied()]),
-    );
-    // One that takes place on one side only has a guard that differs.
-    if theirs.len() != ours.len() {
-        let skipped = |side: usize| {
-            let stores =
-                traces[side].iter().filter(|it| matches!(it.1.op, Op::Store(_) | Op::Atomic(..)));
-            Vec::from_iter(stores.map(|it| it.1.operands[1]).take(MOST))
-        };
-        let guards = skipped(0).into_iter().zip(skipped(1));
-        pairs.extend(
-            guards
-                .filter(|&(a, b)| traces[0][a].word() != traces[1][b].word())
-                .take(1)
-                .map(|(a, b)| [Some(a), Some(b)]),
-        );
-    }
-    pairs
-}
-
-/// Where loops that the sides have alike first take another number of turns.
-pub fn differing_turns(traces: &[Trace; 2]) -> Option<[Option<u32>; 2]> {
-    let [theirs, ours] =
-        traces.each_ref().map(|trace| trace.iter().filter(|it| matches!(it.1.op, Op::Repeat(_))));
-    let (a, b) = theirs.zip(ours).find(|(a, b)| a.1.word() != b.1.word())?;
-    (traces[0].program.loops.len() == traces[1].program.loops.len())
-        .then_some([Some(a.0), Some(b.0)])
 }

@@ -10,8 +10,9 @@ use super::{
 use crate::rounding::Run;
 use ir::{Hazard, Op, eval::Undefined};
 
-/// The nudged runs of each trial that differs, and then of those that still stand out.
-const NUDGES: [usize; 2] = [2, 10];
+/// The nudged runs of each trial that differs, and then of those that still stand out. The last are
+/// for a proved pair, where a suspect is the least likely to be real.
+const NUDGES: [usize; 3] = [2, 10, 40];
 /// The samples of a trial that are looked at: those that differ most, and some of the others.
 const SAMPLES: usize = 8;
 /// The score of a difference that rounding does not move at all.
@@ -33,7 +34,7 @@ impl Search<'_> {
             let mut differences =
                 Vec::from_iter((0..trials.len()).map(|nth| self.differences(trials, nth)));
             let mut own = vec![0.0; trials.len()];
-            for runs in NUDGES {
+            for &runs in &NUDGES[..2 + usize::from(self.is_proved)] {
                 let differing =
                     Vec::from_iter((0..trials.len()).filter(|&it| !differences[it].is_empty()));
                 for group in differing.chunks((self.batch_size(128) / runs).max(1)) {
@@ -65,7 +66,12 @@ impl Search<'_> {
     }
 
     fn run_nudged(&mut self, trials: &[Trial], runs: usize) {
-        let runs = Vec::from_iter((0..trials.len()).map(|nth| Run::Nudged((nth % runs) as u8)));
+        // The judge also lets pass what an overflow has made.
+        let run = |nth: usize| match nth + 1 == runs && runs > NUDGES[0] && !self.is_strict {
+            true => Run::Extremes,
+            false => Run::Nudged(nth as u8),
+        };
+        let runs = Vec::from_iter((0..trials.len()).map(|nth| run(nth % runs)));
         self.steps += self.pair.run(&*self.space.world(trials, self.team), &runs);
     }
 

@@ -2,20 +2,18 @@
 
 use super::{
     PORT, Sample, Trial,
-    cases::{arms, at_bounds, cases, may_hold, probes},
+    aims::Facts,
     needs::{Need, is_stepped},
     relation::{Relation, Test},
-    side::{Kind, Side, is_input},
+    side::{Kind, Side},
 };
 use crate::prove::{Place, Proof};
-use d3d11::Scalar;
-use ir::{Hazard, LoopId, Node, Op, Range, Value};
+use d3d11::{RegisterClass, Scalar};
+use ir::{Access, LoopId, Memory, Node, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// From this [`Goal::idle`] on, a case is taken to make no difference.
 const IDLE: usize = 6;
-/// The most open nodes of a side whose neighbours are worth a try too.
-const NARROW: usize = 16;
 
 /// What no trial showed of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +32,8 @@ pub enum Lack {
     Entry(u32),
     /// The same, on an input for which the sides differ at it. There are such inputs.
     Difference,
+    /// That the other side makes the same read. It has no open read of that resource.
+    Counterpart,
 }
 
 /// What a goal is for.
@@ -123,7 +123,12 @@ impl Goal {
 
     /// Whether it is met by a slip in the node that shows.
     pub fn takes_slip(&self) -> bool {
-        matches!(self.aim, Aim::Evidence(_) | Aim::Probe | Aim::SmallSlip)
+        matches!(self.aim, Aim::Evidence(_) | Aim::Probe | Aim::SmallSlip) && self.can_be_pursued()
+    }
+
+    /// No trial can show a read that is not there.
+    pub fn can_be_pursued(&self) -> bool {
+        self.aim != Aim::Evidence(Lack::Counterpart)
     }
 
     /// Whether two floats have to be equal for it.
@@ -135,18 +140,6 @@ impl Goal {
     /// Whether it is about the very place where the node's result steps.
     pub fn is_at_step(&self) -> bool {
         self.aim == Aim::Evidence(Lack::Tie) || self.needs.contains(&Need::Step(self.node))
-    }
-}
-
-/// Whether a slip could be made in a node. The others only hand on what their operands are.
-fn can_slip(side: &Side, value: Value) -> bool {
-    use Op::*;
-    match side.program[value].op {
-        Store(_) | Atomic(..) => true,
-        Undefined | Defined(_) | Index(_) | Converged | Running(_) | Repeat(_) | Variable(..) => {
-            false
-        }
-        _ => side.kind(value) != Kind::State,
     }
 }
 
@@ -162,8 +155,10 @@ pub fn goals(sides: &[Side; 2], proof: &Proof, is_strict: bool) -> Vec<Goal> {
     let mut first = of_places(sides, narrow, is_strict);
     first.iter_mut().for_each(|it| it.place = homes.get(&(it.side, it.node)).copied().unwrap_or(0));
     let nodes = FxHashSet::from_iter(first.iter().map(|it| (it.side, it.node)));
-    goals
-        .retain(|it| !nodes.contains(&(it.side, it.node)) && it.aim != Aim::Evidence(Lack::Effect));
+    goals.retain(|it| {
+        !nodes.contains(&(it.side, it.node))
+            && !matches!(it.aim, Aim::Evidence(Lack::Effect | Lack::Counterpart))
+    });
     for goal in &mut goals {
         goal.aim = if goal.lack().is_some() { Aim::Probe } else { goal.aim };
         goal.is_excused = true;
@@ -203,11 +198,11 @@ fn of_places(sides: &[Side; 2], places: &[Place], is_strict: bool) -> Vec<Goal> 
         for (place, it) in
             places.iter().enumerate().filter(|it| at == PORT && !with_evidence.contains(&it.0))
         {
-            let is_fixed = |it: &Value| facts.is_live[it.index()] && !facts.is_free[it.index()];
             let reach = |node| Goal::new(place, at, node, Aim::Evidence(Lack::Effect), Vec::new());
-            goals.extend(it.carriers[at].filter(is_fixed).map(reach));
+            goals.extend(it.carriers[at].filter(|&it| facts.is_fixed(it)).map(reach));
         }
     }
+    goals.extend(lone_reads(sides, places));
     // These come last, since the trials that give evidence are their best starts.
     for (place, it) in places.iter().enumerate() {
         if let [Some(theirs), Some(ours)] = it.carriers
@@ -219,176 +214,35 @@ fn of_places(sides: &[Side; 2], places: &[Place], is_strict: bool) -> Vec<Goal> 
     goals
 }
 
-/// What is known of the nodes of one side.
-struct Facts {
-    ranges: Vec<Range>,
-    /// Whether each can bear on a result, and not only on whether that is defined.
-    is_live: Vec<bool>,
-    /// Whether each depends on anything that a trial can change.
-    is_free: Vec<bool>,
-    /// Whether each is an output, ends a loop, or is used by a node that is free.
-    meets_inputs: Vec<bool>,
-    implied: FxHashSet<Value>,
-    open: FxHashSet<Value>,
-}
-
-impl Facts {
-    fn new(side: &Side, open: &[(usize, Value)]) -> Self {
-        let program = side.program;
-        let mut is_live = vec![false; program.nodes.len()];
-        let mut pending = Vec::from_iter(side.sinks().map(|it| it.1));
-        while let Some(value) = pending.pop() {
-            if !std::mem::replace(&mut is_live[value.index()], true) {
-                let is_guarded = matches!(program[value].op, Op::Defined(_) | Op::Index(_));
-                pending.extend(program.sources(value).skip(is_guarded.into()));
+/// A slip in a read can show though a wrong address would not, as where the texels are alike or the
+/// addresses are clamped. So a read that only one side makes is a difference that has yet to be found.
+fn lone_reads(sides: &[Side; 2], places: &[Place]) -> Vec<Goal> {
+    let reads = [0, 1].map(|side| {
+        let nodes = places.iter().enumerate();
+        let nodes = nodes.flat_map(|(at, it)| it.nodes[side].iter().map(move |&node| (at, node)));
+        Vec::from_iter(nodes.filter_map(|(place, node)| match sides[side].program[node].op {
+            Op::Sample(it) => Some((it.texture, place, node)),
+            Op::Load(Access { memory: Memory::View(view), .. }) => {
+                (view.class == RegisterClass::Resource).then_some((view, place, node))
             }
-        }
-        let mut is_free = vec![false; program.nodes.len()];
-        // Each round carries what it has learnt once around every loop.
-        for _ in 0..=2 * program.loops.len().min(4) {
-            for (value, node) in program.iter() {
-                is_free[value.index()] = is_input(node.op, side.team)
-                    || program.sources(value).any(|it| is_free[it.index()]);
-            }
-        }
-        let implied = implied(side, open, &is_free);
-        let mut meets_inputs = vec![false; program.nodes.len()];
-        let users =
-            program.iter().filter(|it| is_free[it.0.index()] || matches!(it.1.op, Op::Repeat(_)));
-        let used = users.flat_map(|it| program.sources(it.0)).chain(side.sinks().map(|it| it.1));
-        used.for_each(|it| meets_inputs[it.index()] = true);
-        Self {
-            ranges: program.ranges(),
-            is_live,
-            is_free,
-            meets_inputs,
-            implied,
-            open: open.iter().map(|it| it.1).collect(),
-        }
-    }
-
-    fn allow(&self, needs: &[Need]) -> bool {
-        needs.iter().all(|need| match *need {
-            Need::Relation(it) => may_hold(&it, &self.ranges),
-            Need::Holds(it, holds) => may_hold(&Relation::truth(it, holds), &self.ranges),
-            _ => true,
-        })
-    }
-
-    /// Whether a value is an inexact function of IDs alone. It takes only so many values, and whether
-    /// one of them meets a threshold is a matter of rounding.
-    fn is_scattered(side: &Side, value: Value) -> bool {
-        use Op::*;
-        let behind = side.program.slice([value]);
-        let ops = || side.program.iter().filter(|it| behind[it.0.index()]).map(|it| it.1.op);
-        let is_id = |input| {
-            matches!(
-                input,
-                ir::Input::ThreadId(_)
-                    | ir::Input::GroupId(_)
-                    | ir::Input::LocalId(_)
-                    | ir::Input::LocalIndex
-            )
-        };
-        let is_data = |op| match op {
-            Input(input) => !is_id(input),
-            _ => matches!(op, Constant(_) | Sample(_) | Query(..) | Initial(_)),
-        };
-        !ops().any(is_data) && ops().any(|op| matches!(op, Sqrt | Rsq | Sin | Cos | Exp2 | Log2))
-    }
-
-    /// The goals of one open node.
-    fn aims(
-        &self,
-        sides: &[Side; 2],
-        at: usize,
-        value: Value,
-        is_strict: bool,
-    ) -> Vec<(Aim, Vec<Need>)> {
-        let (side, node) = (&sides[at], &sides[at].program[value]);
-        let (is_live, is_free) = (self.is_live[value.index()], self.is_free[value.index()]);
-        let mut aims = Vec::new();
-        match node.op {
-            Op::Defined(hazard) if at == PORT && (is_strict || hazard != Hazard::Nan) => {
-                aims.push((Aim::Hazard, vec![Need::Holds(node.operands[0], false)]));
-            }
-            // The original's array may be only a little longer, and what lies past that is not judged.
-            Op::Index(bounds) if at == PORT => {
-                let (index, end) = (node.operands[1], f64::from(bounds.length));
-                for past in [1.0, 8.0] {
-                    let needs = [
-                        Relation::new(Scalar::Uint, end, Test::LessEqual, index),
-                        Relation::new(Scalar::Uint, index, Test::Less, end + past),
-                    ];
-                    aims.push((Aim::Hazard, needs.map(Need::Relation).into()));
-                }
-            }
-            _ if !can_slip(side, value) => {}
-            // A store that nothing reads can show only by a race.
-            op if !is_live && op.writes().is_some() => {
-                aims.extend(cases(sides, at, value).into_iter().map(|it| (Aim::Probe, it.1)));
-            }
-            _ if !is_live => {}
-            // No input moves it, so a fault in it is one in what it hands to the values that inputs move.
-            _ if !is_free => {
-                let effect = (Aim::Evidence(Lack::Effect), Vec::new());
-                aims.extend(self.meets_inputs[value.index()].then_some(effect));
-                let cases = cases(sides, at, value)
-                    .into_iter()
-                    .filter(|it| matches!(it.0, Lack::Outcome(_)));
-                aims.extend(
-                    cases
-                        .filter(|_| side.homes[value.index()].is_some())
-                        .map(|it| (Aim::Probe, it.1)),
-                );
-            }
-            op => {
-                let (cases, impossible): (Vec<_>, Vec<_>) =
-                    cases(sides, at, value).into_iter().partition(|it| self.allow(&it.1));
-                // A comparison that has one outcome has no tie.
-                let has_tie =
-                    is_stepped(op) && impossible.is_empty() && !Self::is_scattered(side, value);
-                let cases = cases.into_iter().filter(|it| has_tie || it.0 != Lack::Tie);
-                aims.extend(cases.map(|(lack, needs)| (Aim::Evidence(lack), needs)));
-                let arms = arms(node, |it| self.open.contains(&it)).into_iter();
-                let arms = arms.filter(|&it| self.allow(&[it]));
-                aims.extend(arms.map(|need| (Aim::Evidence(Lack::Arm), vec![need])));
-            }
-        }
-        aims.retain(|it| it.0 != Aim::Evidence(Lack::Effect) || !self.implied.contains(&value));
-        // A clamp that the other side has elsewhere is in no place, though only this side may have it here.
-        let bounds = node.operands.iter().flat_map(|&it| at_bounds(side.program, it));
-        let is_narrow = self.open.len() <= NARROW;
-        let bounds = bounds.filter(|&it| is_live && is_free && is_narrow && self.allow(&[it]));
-        aims.extend(bounds.map(|need| (Aim::SmallSlip, vec![need])));
-        let probes =
-            probes(value, node).into_iter().filter(|&it| is_live && is_free && self.allow(&[it]));
-        aims.extend(probes.map(|need| (Aim::Probe, vec![need])));
-        aims
-    }
-}
-
-/// The nodes that are all that uses some open node: a slip in that one shows only through them.
-fn implied(side: &Side, open: &[(usize, Value)], is_free: &[bool]) -> FxHashSet<Value> {
-    let mut users = vec![(0, Value(0)); side.program.nodes.len()];
-    for (user, _) in side.program.iter() {
-        for source in side.program.sources(user) {
-            let (count, last) = users[source.index()];
-            users[source.index()] = (count + u32::from(count == 0 || last != user), user);
-        }
-    }
-    side.program.outputs.values().for_each(|it| users[it.0.index()].0 += 2);
-    let slipping =
-        open.iter().map(|it| it.1).filter(|&it| can_slip(side, it) && is_free[it.index()]);
-    slipping.map(|it| users[it.index()]).filter(|it| it.0 == 1).map(|it| it.1).collect()
+            _ => None,
+        }))
+    });
+    let lone = |side: usize| {
+        let theirs = FxHashSet::from_iter(reads[1 - side].iter().map(|it| it.0));
+        let own = reads[side].iter().filter(move |it| !theirs.contains(&it.0));
+        own.map(move |it| Goal::new(it.1, side, it.2, Aim::Evidence(Lack::Counterpart), Vec::new()))
+    };
+    (0..2).flat_map(lone).collect()
 }
 
 /// The comparisons with a literal that end a loop whose results are open, where the other side has no
 /// such comparison. A proof that unrolls the loop has no term for them.
 fn loop_bounds(sides: &[Side; 2], at: usize, open: &[(usize, Value)]) -> Vec<(usize, Value)> {
     let bound = |side: usize, node: &Node| {
-        let literal = node.operands.iter().find_map(|&it| sides[side].program.literal(it));
-        literal.filter(|_| node.op.is_test()).map(|bits| (node.op, bits))
+        let literals =
+            Vec::from_iter(node.operands.iter().map(|&it| sides[side].program.literal(it)));
+        (node.op.is_test() && literals.iter().any(Option::is_some)).then_some((node.op, literals))
     };
     let theirs =
         FxHashSet::from_iter(sides[1 - at].program.nodes.iter().filter_map(|it| bound(1 - at, it)));

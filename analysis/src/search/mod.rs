@@ -9,8 +9,10 @@
 //! All that runs on the CPU, and decides nothing. A [`Device`] confirms each difference and each piece
 //! of evidence. The work is counted in steps of the evaluator, so a result is repeatable.
 
+mod aims;
 mod cases;
 mod compare;
+mod confirm;
 mod exact;
 mod excuses;
 mod goals;
@@ -38,7 +40,7 @@ pub use goals::Lack;
 pub use space::{Device, Knob, Sample, Space, Trial};
 
 use crate::{prove::Proof, rounding::Pair};
-use goals::{Aim, Goal, Progress};
+use goals::{Aim, Goal};
 use hazards::Hazards;
 use ir::{Hazard, Memory, Op, Program, Value};
 use rand::SeedableRng;
@@ -68,10 +70,6 @@ const SPARE_ROUNDS: usize = 4;
 const FINE_ROUNDS: usize = 12;
 /// A difference that is this many times what rounding explains goes to the device at once.
 const CLEAR: f64 = 12.0;
-/// The suspects that go to the device together, and in all.
-const SUSPECTS: (usize, usize) = (4, 40);
-/// The trials that meet no goal and still go to the device.
-const ATTEMPTS: usize = 4;
 /// The words of all columns of one batch.
 const BATCH_WORDS: usize = 1 << 22;
 
@@ -118,6 +116,8 @@ struct Search<'a> {
     device: &'a mut dyn Device,
     random: Random,
     is_strict: bool,
+    /// Whether no place is open, so that only a clear difference is worth the device.
+    is_proved: bool,
     /// Whether the present attempt keeps its loops short.
     is_thrifty: bool,
     /// Whether it shuns paths that pass a change on only in steps.
@@ -165,6 +165,7 @@ pub fn search(
     let mut search = Search {
         goals: goals::goals(&pair.sides, proof, options.strict),
         is_strict: options.strict,
+        is_proved: proof.is_complete(),
         is_thrifty: true,
         shuns_steps: false,
         frozen: FxHashSet::default(),
@@ -178,7 +179,7 @@ pub fn search(
         witnesses: vec![Vec::new(); places.len()],
         known: known.to_vec(),
         suspects: Vec::new(),
-        suspects_left: SUSPECTS.1,
+        suspects_left: confirm::SUSPECTS.1,
         attempts: Vec::new(),
         hazards: Hazards::default(),
         literals: literals.collect(),
@@ -238,6 +239,8 @@ impl Search<'_> {
                 let is_seen_twin = own.is_excused && !self.witnesses[own.place].is_empty();
                 if self.is_spent() {
                     break;
+                } else if !own.can_be_pursued() {
+                    continue;
                 } else if own.is_open()
                     && own.lack().is_some()
                     && !own.is_idle_case()
@@ -324,65 +327,6 @@ impl Search<'_> {
         }
         self.budget = whole.max(self.steps + whole / 2);
         ControlFlow::Continue(())
-    }
-
-    fn has_clear_suspect(&self) -> bool {
-        self.suspects_left > 0 && self.suspects.iter().any(|it| it.0 > CLEAR)
-    }
-
-    /// Puts the best suspects on the device, and then the trials that goals wait for.
-    fn confirm(&mut self) -> ControlFlow<()> {
-        let mut suspects = std::mem::take(&mut self.suspects);
-        suspects.retain(|it| !self.known.contains(&it.1));
-        let rank = |it: &(f64, Trial)| {
-            it.0.min(4.0 * CLEAR) / if self.space.is_costly(&it.1) { 8.0 } else { 1.0 }
-        };
-        suspects.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
-        let is_costly = suspects.first().is_some_and(|it| self.space.is_costly(&it.1));
-        suspects.truncate(self.suspects_left.min(if is_costly { 1 } else { SUSPECTS.0 }));
-        self.suspects_left -=
-            if is_costly { self.suspects_left.min(SUSPECTS.0) } else { suspects.len() };
-        self.put_on_device(suspects.into_iter().map(|it| it.1))?;
-
-        let witnesses = self.goals.iter().filter_map(|goal| match (&goal.progress, goal.aim) {
-            (Progress::Shown(trial, _), Aim::Evidence(_) | Aim::Parting(_)) => Some(trial),
-            _ => None,
-        });
-        let attempts = self.attempts.iter().take(ATTEMPTS);
-        self.put_on_device(Vec::from_iter(
-            witnesses.chain(self.hazards.pending()).chain(attempts).cloned(),
-        ))?;
-        self.hazards.settle(self.device);
-        self.settle();
-        ControlFlow::Continue(())
-    }
-
-    fn put_on_device(&mut self, trials: impl IntoIterator<Item = Trial>) -> ControlFlow<()> {
-        let first = self.known.len();
-        for trial in trials {
-            if !self.known.contains(&trial) {
-                self.known.push(trial);
-            }
-        }
-        match first == self.known.len() || self.device.run(&self.known[first..]) {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
-        }
-    }
-
-    /// Meets each goal whose sample the device has judged, and opens the others again.
-    fn settle(&mut self) {
-        for goal in &mut self.goals {
-            let Progress::Shown(trial, samples) = &goal.progress else { continue };
-            if matches!(goal.aim, Aim::Probe | Aim::SmallSlip)
-                || samples.iter().any(|&it| self.device.has_judged(trial, it))
-            {
-                goal.progress = Progress::Met;
-            } else {
-                goal.rejected.push(trial.clone());
-                goal.progress = Progress::Open;
-            }
-        }
     }
 
     fn run_both(&mut self, trials: &[Trial], turn: Option<Turn>) {

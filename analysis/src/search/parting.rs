@@ -158,7 +158,10 @@ impl Search<'_> {
         let [Some(theirs), Some(ours)] = &traces else { return false };
         let steps = [(theirs, ORIGINAL), (ours, PORT)].map(|(trace, side)| {
             let is_used = trace.used();
-            let counts = |it: &Value| is_used[it.index()] && !is_near_wild(trace, *it, WILD_DEPTH);
+            // What no input moves parts on every trial, as a loop's count does.
+            let counts = |&it: &Value| {
+                (is_used[it.index()] || !trace.is_free(it)) && !is_near_wild(trace, it, WILD_DEPTH)
+            };
             Vec::from_iter(trace.of(heads[side]).map(|it| Some(it).filter(counts)))
         });
         turns.retain(|&turn| match steps.each_ref().map(|it| *it.get(turn)?) {

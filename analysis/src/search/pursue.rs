@@ -1,13 +1,16 @@
 //! One attempt at one goal: reach its node, make the sides part there, and carry that to an output.
 
 use super::{
-    Lack, Search,
+    Lack, Search, Trial,
     goals::{Aim, Progress},
+    invert::knobs,
     open::Reach,
     path::Plan,
     side::Kind,
     slips::Slip,
+    trace::Watch,
 };
+use ir::{Op, Value};
 use std::slice::from_ref;
 
 /// The later goals that are tried on a trial which has met one.
@@ -67,10 +70,31 @@ impl Search<'_> {
             ) {
                 self.widen(witness.clone(), watch, false);
             }
+            self.shake_read(&witness, node, watch);
             self.pool.push(witness);
         } else if is_open {
             self.pool.push(trial);
         }
+    }
+
+    /// Changes the very word that a node reads, which the other side may not read at all.
+    fn shake_read(&mut self, witness: &Trial, node: Value, watch: Watch) {
+        let program = self.pair.sides[watch.side].program;
+        if !matches!(program[node].op, Op::Load(_) | Op::Constant(_)) {
+            return;
+        }
+        let Some(trace) = self.trace(witness, Watch::new(watch.side, watch.lane)) else { return };
+        let is_read = |step: Value| {
+            let texel = trace.program[step]
+                .operands
+                .first()
+                .filter(|_| matches!(trace.program[step].op, Op::Channel(_)));
+            trace.moment(texel.copied().unwrap_or(step)).node == node
+        };
+        let reads = trace.program.iter().map(|it| it.0).filter(|&it| is_read(it));
+        let own = Vec::from_iter(reads.filter_map(|it| knobs(&trace, it).last().copied()));
+        let mutants = self.mutants(witness, &own, 12);
+        self.keeping_short(&trace, |it| it.compare(&mutants));
     }
 
     /// Tries the place at which the result of a path steps, and says whether that is the goal's own

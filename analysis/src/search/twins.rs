@@ -75,11 +75,12 @@ fn has_twin(sides: &[Side; 2], at: usize, value: Value, lanes: usize) -> bool {
         Op::LessEqual => Some(Op::Less),
         _ => None,
     };
-    let agree = |(&a, &b): (&Value, &Value)| is_same([(own, a), (other, b)], lanes);
-    let can_be_followed = node.operands.iter().all(|&it| own.kind(it) != Kind::State);
+    let agree = |(&a, &b): (&Value, &Value)| match own.program[a].op {
+        op @ Op::Initial(_) => op == other.program[b].op,
+        _ => own.kind(a) != Kind::State && is_same([(own, a), (other, b)], lanes),
+    };
     let alike = other.program.nodes.iter().filter(|it| it.operands.len() == node.operands.len());
-    can_be_followed
-        && !node.operands.is_empty()
+    !node.operands.is_empty()
         && alike.into_iter().any(|it| {
             let is_crossed = Some(it.op) == opposite
                 || (it.op == node.op && it.op.commutes() && it.operands.len() == 2);

@@ -6,8 +6,6 @@ use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
 const INFINITY: u32 = 0x7F80_0000;
 const SMALLEST_NORMAL: u32 = 0x0080_0000;
-/// 2^126, the largest float whose reciprocal is normal.
-const LARGE: u32 = 0x7E80_0000;
 
 pub fn clamp_extremes(editor: &mut Editor) {
     editor.rewrite(|editor, _, instruction| {
@@ -55,7 +53,8 @@ fn replace(
     }
     let bits = editor.cast(result, UINT);
     let sign = editor.binary_with(Op::BitwiseAnd, bits, 1 << 31);
-    let [large, small] = [LARGE, SMALLEST_NORMAL].map(|word| editor.filled(bits, word));
+    let [large, small] =
+        [ir::Rounding::LARGEST.to_bits(), SMALLEST_NORMAL].map(|word| editor.filled(bits, word));
     let edge = editor.select(infinite, large, small);
     let edge = editor.binary(Op::BitwiseOr, sign, edge);
     let edge = editor.cast(edge, FLOAT);

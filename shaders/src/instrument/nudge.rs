@@ -16,11 +16,6 @@ const MAGNITUDE: u32 = 0x7FFF_FFFF;
 /// From here up, no two floats print with the same six decimals.
 const SIX_DECIMALS_SUFFICE: f32 = 16.0;
 
-/// Whether a float may be the rounded value of a literal or of a folded expression.
-pub fn is_rounded(bits: u32) -> bool {
-    f32::from_bits(bits).is_normal() && bits & 0x3F != 0
-}
-
 /// What is known of the constants of two sides, by the bits of their magnitudes. Any other moves by
 /// one ULP, since two compilers may fold one expression to neighbouring floats.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
@@ -138,7 +133,9 @@ impl Nudger<'_> {
 
     fn is_one_sided(&self, id: Word) -> bool {
         let is_shared = |bits| self.constants.shared.contains(&(bits & MAGNITUDE));
-        self.editor.literal(id).is_some_and(|bits| is_rounded(bits) && !is_shared(bits))
+        self.editor
+            .literal(id)
+            .is_some_and(|bits| ir::Rounding::may_have_made(bits) && !is_shared(bits))
     }
 
     fn instruction(&mut self, mut instruction: Instruction) {

@@ -69,6 +69,12 @@ impl Attempt {
         Self::Made(Box::new(programs), proof)
     }
 
+    /// Those of both programs.
+    pub fn nodes(&self) -> usize {
+        let Self::Made(programs, _) = self else { return 0 };
+        programs.iter().map(|it| it.nodes.len()).sum()
+    }
+
     pub fn matched(&self) -> Matched {
         match self {
             Self::Identical => Matched::Wholly,

@@ -26,6 +26,8 @@ const SPECIAL_TRIALS: usize = 18;
 /// that run however long they take. The search tries many more on the evaluator.
 const SCREENING_STEPS: u64 = 1_000_000;
 const LEAST_TRIALS: usize = 4;
+/// One in so many pixels of a long proved pair may stay unjudged.
+const UNSETTLED: u64 = 8;
 /// The words of input of all trials of one kind. Large buffers get fewer trials.
 const TRIAL_WORDS: usize = 3 << 20;
 
@@ -38,7 +40,7 @@ pub struct Series<'a> {
     /// The trials that passed.
     pub tried: Vec<Tried>,
     /// Those that differ by what may yet be rounding.
-    put_off: Vec<Inputs>,
+    put_off: Option<Vec<Tried>>,
     pub generated: Generated,
 }
 
@@ -69,23 +71,27 @@ impl<'a> Series<'a> {
             options,
             deadline: options.time.and_then(|it| Instant::now().checked_add(it)),
             tried: Vec::new(),
-            put_off: Vec::new(),
+            put_off: None,
             generated: Generated::default(),
         })
     }
 
-    /// The trials that only a nudged pipeline could judge are put off, since a search may spare it.
+    /// From now on, the trials that only a nudged pipeline could judge are put off. A search may find
+    /// a clear difference, and spare that.
     pub fn try_random(&mut self) -> Result<Option<Failure>, Error> {
-        self.runner.terms.nudges_on_device = false;
-        let failure = self.try_random_in(RANDOM_BATCHES, SCREENING_STEPS);
-        self.runner.terms.nudges_on_device = true;
-        failure
+        self.put_off = Some(Vec::new());
+        self.try_random_in(RANDOM_BATCHES, SCREENING_STEPS)
     }
 
     pub fn try_put_off(&mut self) -> Result<Option<Failure>, Error> {
-        let inputs = std::mem::take(&mut self.put_off);
+        let inputs = Vec::from_iter(self.put_off.take().into_iter().flatten().map(|it| it.inputs));
         self.generated.trials -= inputs.len();
         if inputs.is_empty() { Ok(None) } else { self.try_all(inputs, false) }
+    }
+
+    /// A trial that has run, and has not been found to differ.
+    pub fn find(&self, inputs: &Inputs) -> Option<&Tried> {
+        self.tried.iter().chain(self.put_off.iter().flatten()).rfind(|it| it.inputs == *inputs)
     }
 
     /// The random trials that a long shader went without, for when the search has not made up for them.
@@ -94,8 +100,19 @@ impl<'a> Series<'a> {
         self.try_random_in(left, self.runner.steps() + 4 * SCREENING_STEPS)
     }
 
-    pub fn try_first(&mut self) -> Result<Option<Failure>, Error> {
-        self.try_random_in(1, SCREENING_STEPS)
+    /// For a proved pair. If it `is_thrifty`, a few pixels may stay unjudged that the CPU can neither
+    /// explain nor confirm. A false proof would leave many.
+    pub fn try_first(&mut self, is_thrifty: bool) -> Result<Option<Failure>, Error> {
+        self.put_off = is_thrifty.then(Vec::new);
+        let failure = self.try_random_in(1, SCREENING_STEPS)?;
+        let all = self.tried.iter().chain(self.put_off.iter().flatten());
+        let outputs = all.flat_map(|it| &it.ruling.outputs).map(|it| &it.finding.statistics);
+        let (open, pixels) =
+            outputs.fold((0, 0), |sum, it| (sum.0 + it.pixels_over_tolerance, sum.1 + it.pixels));
+        match failure {
+            None if open * UNSETTLED > pixels => self.try_put_off(),
+            _ => Ok(failure),
+        }
     }
 
     fn try_random_in(&mut self, batches: usize, steps: u64) -> Result<Option<Failure>, Error> {
@@ -160,13 +177,16 @@ impl<'a> Series<'a> {
         trials: Vec<Ready>,
         is_special: bool,
     ) -> Result<Option<Failure>, Error> {
+        self.runner.terms.nudges_on_device = self.put_off.is_none() || is_special;
         let tried = self.runner.run_screened(trials, Scrutiny::Full)?;
         self.generated.trials += tried.len();
         let (mut failures, passed): (Vec<_>, Vec<_>) =
             tried.into_iter().partition(|it| it.ruling.differs());
         let (put_off, passed): (Vec<_>, Vec<_>) =
             passed.into_iter().partition(|it| it.ruling.worst().is_some());
-        self.put_off.extend(put_off.into_iter().map(|it| it.inputs));
+        if let Some(waiting) = &mut self.put_off {
+            waiting.extend(put_off);
+        }
         self.tried.extend(passed);
         // A difference between numbers says more than a NaN does.
         failures.sort_by_key(|it| !shrink::is_between_numbers(it));

@@ -14,12 +14,16 @@ use crate::{
     engine::Engine,
     mutate,
     report::{Mutants, RunReport},
-    verdict::{Evidence, Matched, Policy, decide},
+    verdict::{Evidence, Matched, Note, Policy, decide},
 };
 use shaders::Shader;
 use std::{ops::ControlFlow, sync::Arc};
 
 const MUTANTS: usize = 40;
+/// lavapipe's time to compile grows with the square of a shader's length. From so many nodes, a proved
+/// pair is spared a nudged pipeline if it can be, and then all but the trials that differ on the CPU.
+const LONG: usize = 3_000;
+const VERY_LONG: usize = 12_000;
 
 /// The result of one stage.
 pub struct Checked {
@@ -61,24 +65,34 @@ pub fn follow(
     let constants = &Constants::of(plan)?;
     let (mut series, matched) =
         (Series::new(engine, plan, constants, attempt, options)?, attempt.matched());
+    let searching = || Generator::new(plan, &constants.all(), !options.seed);
     // A proof says nothing of the size of the rounding, which a few trials show. Nor does it say where
     // reordered arithmetic overflows, and a strict check has to look for that.
     if matched == Matched::Wholly && !options.mutants && !options.policy.strict {
-        if let Some(failure) = series.try_first()? {
+        let failure = match attempt.nodes() {
+            VERY_LONG.. if !options.pictures => {
+                search::search(&mut series, searching(), attempt, options)?.break_value()
+            }
+            nodes => series.try_first(nodes >= LONG)?,
+        };
+        if let Some(failure) = failure {
             return Ok(series.fail(failure, attempt)?.into());
         }
-        let evidence = Evidence { matched, ..gather(&series)? };
+        let note = (series.generated.trials == 0 && attempt.nodes() >= VERY_LONG)
+            .then_some(Note::NotDrawn);
+        let evidence = Evidence { matched, ..gather(&series)? }.with(note);
         return Ok(series.pass(decide(evidence, &options.policy)).into());
     }
     if let Some(failure) = series.try_random()? {
         return Ok(series.fail(failure, attempt)?.into());
     }
-    let generator = Generator::new(plan, &constants.all(), !options.seed);
-    let Searched { is_tested, doubts } =
-        match search::search(&mut series, generator, attempt, options)? {
+    let Searched { is_tested, doubts } = match matched {
+        Matched::Wholly => Searched::default(),
+        _ => match search::search(&mut series, searching(), attempt, options)? {
             ControlFlow::Continue(searched) => searched,
             ControlFlow::Break(failure) => return Ok(series.fail(failure, attempt)?.into()),
-        };
+        },
+    };
     if let Some(failure) = series.try_put_off()? {
         return Ok(series.fail(failure, attempt)?.into());
     }

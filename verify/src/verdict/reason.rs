@@ -223,6 +223,10 @@ pub enum Doubt {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Note {
+    #[error(
+        "these shaders are so long that their trials ran on the CPU; --out runs them on the device"
+    )]
+    NotDrawn,
     #[error("the port lays out its constants in its own way, and is equal with --by-name")]
     EqualByName,
     #[error(
@@ -254,6 +258,7 @@ fn unshown(lack: Lack) -> String {
         Lack::Effect => "decides an output".into(),
         Lack::Address => "decides an output with an address in range".into(),
         Lack::Outcome(holds) => format!("decides an output where its comparison is {holds}"),
+        Lack::Counterpart => "reads nothing that the other side leaves out".into(),
         Lack::Tie => "decides an output where its comparison ties".into(),
         Lack::Difference => {
             "decides a stable output where the sides differ at it, as they do for some inputs"

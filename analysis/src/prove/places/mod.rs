@@ -57,6 +57,9 @@ pub fn find(sides: &mut Sides, rounds: usize) -> (Vec<Place>, bool) {
         }
         sides.conceded.extend(conceded);
         sides.waived.extend(waived);
+        if is_lost {
+            sides.forget_port();
+        }
         sides.read_port();
         if is_last {
             break;

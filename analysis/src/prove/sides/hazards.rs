@@ -17,6 +17,13 @@ pub struct Hazards {
     passed: BTreeMap<Value, (Term, Role)>,
 }
 
+impl Hazards {
+    /// The terms that nodes were taken to be.
+    pub fn terms(&self) -> impl Iterator<Item = Term> {
+        self.passed.values().map(|it| it.0)
+    }
+}
+
 impl Sides<'_> {
     /// Has later readings pass over the hazards among some terms, and says whether one is in sight.
     pub fn suspect_hazards(&mut self, terms: &FxHashSet<Term>) -> bool {

@@ -141,6 +141,18 @@ impl<'a> Sides<'a> {
         sides
     }
 
+    /// Forgets the terms of the port, unless a concession needs one. After a long part that was not
+    /// matched they are many, and look so like the original's that they keep new terms from those.
+    pub fn forget_port(&mut self) {
+        let latest = self.conceded.values().copied().chain(self.hazards.terms()).max();
+        if latest < Some(self.first_of_port) {
+            let fresh = Self::new(self.programs, self.options, self.turn_limit);
+            let old = std::mem::replace(self, fresh);
+            (self.conceded, self.waived, self.hazards) = (old.conceded, old.waived, old.hazards);
+            self.terms.spend(old.terms.steps() as usize);
+        }
+    }
+
     /// Reads the port, and returns the goals that were not proved.
     pub fn read_port(&mut self) -> &[Goal] {
         self.failed.clear();

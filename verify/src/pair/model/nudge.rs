@@ -1,5 +1,4 @@
-//! Foretells the judge's nudges, so that a search does not settle for a difference that rounding
-//! will be found to explain.
+//! Shows which results of the interpreter rounding can move, for the cross-check with the device.
 
 use interpreter::{Observer, Step};
 use ir::Op;

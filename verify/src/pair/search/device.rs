@@ -33,17 +33,13 @@ impl<'s, 'a> Bench<'s, 'a> {
     pub fn finish(self) -> Result<Option<Failure>, Error> {
         self.outcome
     }
-
-    fn tried(&self, inputs: &Inputs) -> Option<&Tried> {
-        self.series.tried.iter().rfind(|it| it.inputs == *inputs)
-    }
 }
 
 impl Device for Bench<'_, '_> {
     fn run(&mut self, trials: &[Trial]) -> bool {
         let mut new = Vec::<Inputs>::new();
         for Watched { inputs, .. } in trials.iter().map(Watched::from) {
-            if self.tried(&inputs).is_none() && !new.contains(&inputs) {
+            if self.series.find(&inputs).is_none() && !new.contains(&inputs) {
                 new.push(inputs);
             }
         }
@@ -59,7 +55,7 @@ impl Device for Bench<'_, '_> {
 
     fn has_judged(&self, trial: &Trial, sample: Sample) -> bool {
         let Watched { inputs, focus } = trial.into();
-        self.tried(&inputs).is_some_and(|Tried { inputs, sides, ruling }| {
+        self.series.find(&inputs).is_some_and(|Tried { inputs, sides, ruling }| {
             let (plan, setup) = (self.series.runner.plan, &sides[0].setup);
             Layout { plan, inputs, setup, ruling, is_quad: self.is_quad }.has_judged(focus, sample)
         })

@@ -82,12 +82,8 @@ pub fn search(
     let loose =
         matches!(attempt, Attempt::Impossible(_)).then(|| Attempt::to_test(&plan.sides, options));
     let (programs, proof) = match loose.as_ref().unwrap_or(attempt) {
-        Attempt::Made(programs, proof) if loose.is_some() || !proof.is_complete() => {
-            (programs.each_ref(), proof)
-        }
-        Attempt::Identical | Attempt::Made(..) => {
-            return Ok(ControlFlow::Continue(Searched::default()));
-        }
+        Attempt::Made(programs, proof) => (programs.each_ref(), proof),
+        Attempt::Identical => return Ok(ControlFlow::Continue(Searched::default())),
         Attempt::Impossible(error) => {
             let mut scenes = Scenes::new(plan, generator, None);
             let trials = (0..BLIND_TRIALS).map(|_| scenes.draw_large().inputs).collect();

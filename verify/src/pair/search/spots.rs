@@ -55,6 +55,7 @@ impl Layout<'_> {
                     && !plane.undefined.contains(channel)
                     && !plane.holes.contains(&(pixel, channel))
                     && !compared.set_apart.contains(&(pixel, channel))
+                    && compared.comparison().allows(pixel, channel)
             };
             match part {
                 Part::Sample(pixel, channel) => channel < 4 && counts(pixel, channel),
