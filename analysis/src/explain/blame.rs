@@ -10,7 +10,7 @@ use super::{
     strays::{Standing, Strays},
 };
 use crate::search::{Kind, Side};
-use ir::{Op, Program, Value};
+use ir::{Op, Program, Span, Value};
 use std::{
     collections::{BTreeMap, BTreeSet},
     mem::discriminant,
@@ -203,12 +203,9 @@ impl<'a: 'p, 'p> Inquiry<'_, 'a, 'p> {
 
     /// The edits that give a lead its model's value, each with the nodes that it may have to change.
     fn modelled(&self, strays: &Strays, leads: &[Lead], lead: Lead) -> Vec<(Edit, Vec<Edits>)> {
-        let (port, worlds) = (&strays.traces[1], self.runs.failures.worlds);
-        let edits = |it: &Lead| {
-            it.model.map_or(Vec::new(), |model| {
-                strays.edits(model, it.event, std::ptr::addr_eq(worlds[0], worlds[1]))
-            })
-        };
+        let (port, borrows) = (&strays.traces[1], self.runs.failures.has_one_world());
+        let edits =
+            |it: &Lead| it.model.map_or(Vec::new(), |model| strays.edits(model, it.event, borrows));
         let (node, own) = (port[lead.event].node, edits(&lead));
         let fellows = Vec::from_iter(
             fellows(strays, leads, lead)
@@ -351,18 +348,21 @@ impl<'a: 'p, 'p> Inquiry<'_, 'a, 'p> {
 
 /// The leads that are likely other lanes or calls of the same step of the source.
 fn fellows<'l>(strays: &Strays, leads: &'l [Lead], lead: Lead) -> impl Iterator<Item = &'l Lead> {
+    let [original, port] = &strays.traces;
     let key = move |it: &Lead| {
-        let [original, port] = &strays.traces;
-        let own = &port.program[port[it.event].node];
-        (
-            own.span,
-            own.op,
-            it.model.map(|it| original[it].op).filter(|_| own.op != Op::Copy),
-            it.rank.depth,
-            Vec::from_iter(port.used(it.event).map(|it| port.is_leaf(port.source(it)))),
-        )
+        let op = port[it.event].op;
+        let model = it.model.map(|it| original[it].op).filter(|_| op != Op::Copy);
+        let leaves = Vec::from_iter(port.used(it.event).map(|it| port.is_leaf(port.source(it))));
+        (op, model, it.rank.depth, leaves)
     };
-    leads.iter().filter(move |it| key(it) == key(&lead))
+    // One side may have an instruction for each lane, where the other has one for all.
+    let spans = move |it: &Lead| {
+        let model = it.model.map(|it| original.program[original[it].node].span);
+        (port.program[port[it.event].node].span, model.filter(|&it| it != Span::Unknown))
+    };
+    let (own, model) = spans(&lead);
+    let is_near = move |(a, b)| a == own || (model.is_some() && b == model);
+    leads.iter().filter(move |it| is_near(spans(it)) && key(it) == key(&lead))
 }
 
 fn blamed(strays: &Strays, lead: Lead, remedy: Option<Edit>, mends: Mends) -> Blamed {

@@ -31,6 +31,7 @@ use crate::{
 use blame::{Blamed, Inquiry};
 use d3d11::Scalar;
 use ir::{Hazard, Op, Program, Span, Value, eval::World};
+use patch::{Patched, siblings};
 use runs::{Mends, Runs};
 use std::{cmp::Reverse, collections::BTreeSet};
 use trace::Trace;
@@ -54,6 +55,13 @@ pub struct Failures<'a> {
     pub confirmed: usize,
     /// The invocations of each, in the original and in the port.
     pub teams: [usize; 2],
+}
+
+impl Failures<'_> {
+    /// Whether the sides call their inputs and resources by the same names.
+    fn has_one_world(&self) -> bool {
+        std::ptr::addr_eq(self.worlds[0], self.worlds[1])
+    }
 }
 
 /// The places that are likelier than others to hold a fault.
@@ -103,6 +111,8 @@ pub struct Suspect {
     pub steps: [Option<Step>; 2],
     /// A change to the port's step that mends every trial. Independent faults need each other's.
     pub remedy: Option<Edit>,
+    /// Where the remedy's literal is written, if bytecode shows that and all that uses it is wrong.
+    pub literal: Option<Span>,
     /// What sort of difference it is, if it has a name.
     pub kind: Option<Kind>,
 }
@@ -173,11 +183,17 @@ pub fn explain<'a>(
     let undefined = undefined.map(|(_, why)| Suspect {
         steps: steps(&traces, [None, Some(why.node())]).1,
         remedy: None,
+        literal: None,
         kind: Some(Kind::Undefined(why.hazard())),
     });
     let blamed = found.iter().map(|it| {
         let (events, steps) = steps(&traces, it.nodes);
-        Suspect { kind: kind::of(&traces, it.nodes, events), steps, remedy: it.remedy }
+        Suspect {
+            kind: kind::of(&traces, it.nodes, events),
+            steps,
+            remedy: it.remedy,
+            literal: wrong_literal(&mut runs, port, it),
+        }
     });
     // The lanes of one vector are one fault.
     let mut seen = BTreeSet::new();
@@ -186,6 +202,15 @@ pub fn explain<'a>(
         Vec::from_iter(undefined.into_iter().chain(blamed).filter(is_new).take(SUSPECTS));
     let nan = runs.apart[0].worst.and_then(|it| nan::source(&traces, it.0));
     (!suspects.is_empty()).then_some(Diagnosis { lane, suspects, nan })
+}
+
+fn wrong_literal(runs: &mut Runs, port: &Program, blamed: &Blamed) -> Option<Span> {
+    let (node, edit @ Edit::Literal(at, _)) = blamed.nodes[1].zip(blamed.remedy)? else {
+        return None;
+    };
+    let span @ Span::Instruction(_) = port[port[node].operands[at]].span else { return None };
+    let patched = Patched::new([runs.original().program, port], &siblings(port, node, edit));
+    (runs.mends(&patched.program) == Mends::All).then_some(span)
 }
 
 /// The events of two nodes in the first turn in which they differ, and those as steps.

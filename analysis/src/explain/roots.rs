@@ -1,10 +1,14 @@
 //! Finds the differences of two traces that no output shows.
 
 use super::trace::{Trace, separation};
-use ir::Op;
+use ir::{Memory, Op};
 
 /// The stores and atomics that the other side does not make, paired in their order.
-pub fn differing_effects(traces: &[Trace; 2], tolerance: f64) -> Vec<[Option<u32>; 2]> {
+pub fn differing_effects(
+    traces: &[Trace; 2],
+    tolerance: f64,
+    has_same_views: bool,
+) -> Vec<[Option<u32>; 2]> {
     const MOST: usize = 512;
     let all = traces.each_ref().map(|it| Vec::from_iter(it.effects().take(MOST)));
     let words = |side: usize, event: u32| {
@@ -13,9 +17,12 @@ pub fn differing_effects(traces: &[Trace; 2], tolerance: f64) -> Vec<[Option<u32
     };
     let [theirs, ours] = [0, 1].map(|side| {
         let is_same = |own: u32, other: u32| {
-            words(side, own)
-                .zip(words(1 - side, other))
-                .all(|it| separation(it.into()) <= tolerance)
+            let mut words = words(side, own).zip(words(1 - side, other));
+            let [here, there] =
+                [&traces[side][own], &traces[1 - side][other]].map(|it| it.op.writes());
+            let is_other_view =
+                matches!((here, there), (Some(Memory::View(a)), Some(Memory::View(b))) if a != b);
+            !(has_same_views && is_other_view) && words.all(|it| separation(it.into()) <= tolerance)
         };
         let is_alone = |&own: &u32| !all[1 - side].iter().any(|&it| is_same(own, it));
         Vec::from_iter(all[side].iter().copied().filter(is_alone))

@@ -239,7 +239,7 @@ impl<'a> Runs<'a> {
         let mut roots = Vec::from_iter(outputs.map(written));
         let worst = self.apart[trial].worst.map_or(1.0, |it| it.1);
         let tolerance = share * worst.min(1.6e-4);
-        roots.extend(differing_effects(&traces, tolerance));
+        roots.extend(differing_effects(&traces, tolerance, self.failures.has_one_world()));
         roots.extend(differing_turns(&traces));
         Strays::new(traces, roots, tolerance)
     }

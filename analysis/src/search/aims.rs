@@ -2,7 +2,7 @@
 
 use super::{
     PORT,
-    cases::{arms, at_bounds, cases, may_hold, probes},
+    cases::{arms, at_bounds, cases, may_hold, probes, working},
     goals::{Aim, Lack},
     needs::{Need, is_stepped},
     relation::{Relation, Test},
@@ -12,7 +12,7 @@ use d3d11::Scalar;
 use ir::{Hazard, Op, Range, Value};
 use rustc_hash::FxHashSet;
 
-/// The most open nodes of a side whose neighbours are worth a try too.
+/// The most open nodes of a side whose neighbours are looked at too.
 const NARROW: usize = 16;
 
 /// What is known of the nodes of one side.
@@ -66,6 +66,10 @@ impl Facts {
     /// Whether a node bears on a result, though no input moves it.
     pub fn is_fixed(&self, value: Value) -> bool {
         self.is_live[value.index()] && !self.is_free[value.index()]
+    }
+
+    fn is_narrow(&self) -> bool {
+        self.open.len() <= NARROW
     }
 
     fn allow(&self, needs: &[Need]) -> bool {
@@ -154,13 +158,18 @@ impl Facts {
                 let arms = arms(node, |it| self.open.contains(&it)).into_iter();
                 let arms = arms.filter(|&it| self.allow(&[it]));
                 aims.extend(arms.map(|need| (Aim::Evidence(Lack::Arm), vec![need])));
+                let is_closed = |it: &Value| self.is_free[it.index()] && !self.open.contains(it);
+                let closed = node.operands.iter().enumerate().filter(|it| is_closed(it.1));
+                let cases = closed.filter_map(|it| working(node, it.0)).filter(|it| self.allow(it));
+                let aim = if self.is_narrow() { Aim::Evidence(Lack::Operand) } else { Aim::Probe };
+                aims.extend(cases.map(|needs| (aim, needs)));
             }
         }
         aims.retain(|it| it.0 != Aim::Evidence(Lack::Effect) || !self.implied.contains(&value));
         // A clamp that the other side has elsewhere is in no place, though only this side may have it here.
         let bounds = node.operands.iter().flat_map(|&it| at_bounds(side.program, it));
-        let is_narrow = self.open.len() <= NARROW;
-        let bounds = bounds.filter(|&it| is_live && is_free && is_narrow && self.allow(&[it]));
+        let bounds =
+            bounds.filter(|&it| is_live && is_free && self.is_narrow() && self.allow(&[it]));
         aims.extend(bounds.map(|need| (Aim::SmallSlip, vec![need])));
         let probes =
             probes(value, node).into_iter().filter(|&it| is_live && is_free && self.allow(&[it]));

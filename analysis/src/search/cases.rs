@@ -111,6 +111,23 @@ pub fn arms(node: &Node, is_open: impl Fn(Value) -> bool) -> Vec<Need> {
     closed.map(|it| Need::Holds(condition, it.1)).collect()
 }
 
+/// The case in which an operand of a sum or a product is not the one that does nothing. Another value
+/// in its place would not show while both are zero, as two lights may be, or one, as two shadows.
+pub fn working(node: &Node, at: usize) -> Option<Vec<Need>> {
+    let (own, count) = (node.operands[at], node.operands.len());
+    let (other, differs) = (node.operands[(at + count / 2) % count], |it, from: f64| {
+        Relation::floats(it, Test::Unequal, from)
+    });
+    let relations = match node.op {
+        Op::Add => vec![differs(own, 0.0), Relation::floats(own, Test::Outweighs, other)],
+        Op::Mul | Op::Div => vec![differs(own, 1.0), differs(other, 0.0)],
+        Op::Dot => vec![differs(own, 0.0), differs(other, 0.0)],
+        Op::IAdd | Op::Or | Op::Xor => vec![Relation::truth(own, true)],
+        _ => return None,
+    };
+    Some(relations.into_iter().map(Need::Relation).collect())
+}
+
 /// The entries of a table that the likest table of the other side lacks.
 fn own_entries(sides: &[Side; 2], at: usize, table: &Node) -> impl Iterator<Item = u32> + use<> {
     let entries = |side: usize, node: &Node| {

@@ -28,6 +28,8 @@ pub enum Lack {
     Tie,
     /// The same, of a selection, minimum, maximum or clamp that takes one of its arms.
     Arm,
+    /// The same, of a sum or product while one of its operands makes a difference to it.
+    Operand,
     /// The same, of a table that gives this entry.
     Entry(u32),
     /// The same, on an input for which the sides differ at it. There are such inputs.
@@ -114,7 +116,10 @@ impl Goal {
     pub fn is_idle_case(&self) -> bool {
         self.idle >= IDLE
             && !self.is_firm
-            && matches!(self.aim, Aim::Evidence(Lack::Outcome(_) | Lack::Tie | Lack::Arm))
+            && matches!(
+                self.aim,
+                Aim::Evidence(Lack::Outcome(_) | Lack::Tie | Lack::Arm | Lack::Operand)
+            )
     }
 
     pub fn is_open(&self) -> bool {

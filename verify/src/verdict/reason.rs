@@ -259,6 +259,7 @@ fn unshown(lack: Lack) -> String {
         Lack::Address => "decides an output with an address in range".into(),
         Lack::Outcome(holds) => format!("decides an output where its comparison is {holds}"),
         Lack::Counterpart => "reads nothing that the other side leaves out".into(),
+        Lack::Operand => "decides an output by each of its operands".into(),
         Lack::Tie => "decides an output where its comparison ties".into(),
         Lack::Difference => {
             "decides a stable output where the sides differ at it, as they do for some inputs"

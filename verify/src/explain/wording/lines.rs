@@ -17,11 +17,7 @@ impl Wording<'_> {
         Some(match (found.remedy, program[node].op) {
             // A selection stands where its branches meet.
             (Some(Edit::Swap), Op::Select) => program[program[node].operands[0]].span,
-            (Some(Edit::Literal(at, _)), _)
-                if side == 1 && self.has_own_place(program[node].operands[at]) =>
-            {
-                program[program[node].operands[at]].span
-            }
+            _ if let (1, Some(span)) = (side, found.literal) => span,
             // An input or a literal that is put out as it is has no place of its own.
             (_, Op::Input(_) | Op::Constant(_) | Op::Literal(_))
                 if let Some(output) = program.outputs.values().find(|it| it.0 == node) =>
@@ -30,16 +26,6 @@ impl Wording<'_> {
             }
             _ => program[node].span,
         })
-    }
-
-    /// Whether a literal of the port is known to be written where its span is. FXC gives all zeros, and
-    /// all ones, one line.
-    fn has_own_place(&self, literal: Value) -> bool {
-        let Side { shader, program, .. } = &self.sides[1];
-        let is_common = |bits| bits == 1 || [0.0, 1.0].contains(&f32::from_bits(bits).abs());
-        matches!(program[literal].span, Span::Instruction(_))
-            && !(shader.language() == Language::Hlsl
-                && program.literal(literal).is_some_and(is_common))
     }
 
     /// The port's file and the lines of it that may hold a fault, the likeliest first.
@@ -57,8 +43,10 @@ impl Wording<'_> {
                 // A value may also come from the other arm of a branch, or from a call.
                 // Small whole numbers stand on too many lines for that.
                 let is_rare = own.number().fract() != 0.0 || own.number().abs() > 4.0;
-                let earlier = || (1..line).rev().find(|&it| is_rare && spells(lines.text(it)));
-                vec![first(&spells).or_else(earlier)?]
+                // The entries of a table come after the line that it has.
+                let mut others = (1..line).rev().chain(line..=text.lines().count() as u32);
+                let other = || others.find(|&it| is_rare && spells(lines.text(it)));
+                vec![first(&spells).or_else(other)?]
             }
             // FXC leaves no instruction for a swizzle or a copy.
             (None | Some(Edit::Borrowed(..) | Edit::Operand(..)), _)
