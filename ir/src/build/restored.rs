@@ -98,10 +98,16 @@ impl Builder {
         nearest: Value,
     ) -> Option<(Op, Operands)> {
         let [x] = self.parts(nearest, Op::ToNearestHalf)?;
-        let [[own], [rounded]] = [self.parts(sizes[0], Op::Abs)?, self.parts(sizes[1], Op::Abs)?];
-        let [stepped, step] = self.parts(yes, Op::IAdd)?;
-        let is_same =
-            own == x && stepped == nearest && self.parts(rounded, Op::FromHalf)? == [nearest];
+        let ([own], [stepped, step]) = (self.parts(sizes[0], Op::Abs)?, self.parts(yes, Op::IAdd)?);
+        // Its size is taken of the float, or of the half's bits.
+        let rounded = match self.parts(sizes[1], Op::Abs) {
+            Some([float]) => self.parts::<1>(float, Op::FromHalf)?[0],
+            None => {
+                let [bits] = self.parts(sizes[1], Op::FromHalf)?;
+                self.parts::<2>(bits, Op::And).filter(|it| self.is(it[1], 0x7FFF))?[0]
+            }
+        };
+        let is_same = own == x && stepped == nearest && rounded == nearest;
         (is_same && self.is(step, TRUE)).then(|| (Op::ToHalf, [x][..].into()))
     }
 

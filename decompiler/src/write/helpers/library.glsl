@@ -51,10 +51,10 @@ float from_half(uint bits) {
     return unpackHalf2x16(bits).x;
 }
 
-// Direct3D rounds a half toward zero.
+// Direct3D rounds a half toward zero. Without the mask, a driver may take the round trip for `x`.
 uint to_half(float x) {
     uint nearest = packHalf2x16(vec2(x, 0.0));
-    return abs(unpackHalf2x16(nearest).x) > abs(x) ? nearest - 1u : nearest;
+    return unpackHalf2x16(nearest & 0x7fffu).x > abs(x) ? nearest - 1u : nearest;
 }
 
 // FXC's approximation, which unlike the language's gives a NaN for a NaN and at the origin.

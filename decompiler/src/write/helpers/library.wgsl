@@ -42,10 +42,10 @@ fn from_half(bits: u32) -> f32 {
     return unpack2x16float(bits).x;
 }
 
-// Direct3D rounds a half toward zero.
+// Direct3D rounds a half toward zero. Without the mask, a driver may take the round trip for `x`.
 fn to_half(x: f32) -> u32 {
     let nearest = pack2x16float(vec2f(x, 0.0));
-    return select(nearest, nearest - 1u, abs(unpack2x16float(nearest).x) > abs(x));
+    return select(nearest, nearest - 1u, unpack2x16float(nearest & 0x7fffu).x > abs(x));
 }
 
 // A constant expression cannot be infinite or NaN.
