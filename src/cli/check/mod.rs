@@ -215,6 +215,7 @@ impl Args {
             generate: self.generate.then_some(self.seed),
             policy: self.policy(),
             skips_explanations: self.no_explain,
+            skips_proofs: false,
             time: self.time,
         };
         progress.expect(cases.len());

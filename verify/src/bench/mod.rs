@@ -88,6 +88,7 @@ fn measure_case(engine: &Engine, path: &Path, options: &Options) -> Result<Measu
     let terms = case::Options {
         ports: options.ports.clone(),
         skips_explanations: true,
+        skips_proofs: true,
         ..case::Options::default()
     };
     let check = case::check_chosen(engine, &case, &chosen, &terms);

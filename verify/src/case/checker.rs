@@ -145,8 +145,10 @@ impl Checker<'_> {
     ) -> Result<(RunReport, Vec<Taken>), Error> {
         let port = &self.observe(run, port_check.side)?;
         port_check.describe(port, &original.setup, self.case.runs[run].unchanged != Channels::NONE);
-        let setups = [&*original.setup, &*port.setup];
-        port_check.proofs.add(self.case, run, port_check.side, setups, self.options);
+        if !self.options.skips_proofs {
+            let setups = [&*original.setup, &*port.setup];
+            port_check.proofs.add(self.case, run, port_check.side, setups, self.options);
+        }
         let mut judged = Cow::Borrowed(original);
         if accepted(&port.setup).contains(&Known::Nan) {
             pair::leave_out_nans(judged.to_mut(), port);

@@ -48,6 +48,8 @@ pub struct Options {
     pub policy: Policy,
     /// Whether to leave out why the sides differ.
     pub skips_explanations: bool,
+    /// Whether only to draw, so that no port is proved.
+    pub skips_proofs: bool,
     /// The time for each stage that `generate` searches, in place of the usual count of steps.
     pub time: Option<std::time::Duration>,
 }

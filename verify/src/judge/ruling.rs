@@ -9,7 +9,7 @@ use crate::{
 };
 use casefile::{Channels, Setup};
 use d3d11::Scalar;
-use diff::{Comparison, Tolerance, Tolerances};
+use diff::{Comparison, Statistics, Tolerance, Tolerances};
 
 /// What a float may be off by without any measurement.
 pub const FLOOR_ULPS: u32 = 2;
@@ -166,7 +166,7 @@ impl Compared {
                 } else {
                     Basis::Stated(tolerances)
                 },
-                statistics: diff::Statistics::default(),
+                statistics: Statistics::default(),
                 share_of_bound: 0.0,
                 written: [0; 4],
                 unstable: [0; 4],
@@ -229,8 +229,11 @@ impl Compared {
         self.finding.statistics = self.comparison().statistics();
         // No bound is measured for a sample within the floor.
         let least = if self.measured.contains(&true) { FLOOR_ULPS } else { 0 };
-        let share = |_| self.comparison().share_of_tolerance(least);
-        self.finding.share_of_bound = self.finding.statistics.max().map_or(0.0, share);
+        let Statistics { rgb, alpha, .. } = &self.finding.statistics;
+        self.finding.share_of_bound = match rgb.max_ulps.max(alpha.max_ulps) > least {
+            true => self.comparison().share_of_tolerance(least),
+            false => 0.0,
+        };
     }
 
     pub(super) fn allow(&mut self, pixel: usize, channel: usize, bound: f32) {
