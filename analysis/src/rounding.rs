@@ -11,6 +11,10 @@ use rustc_hash::FxHashSet;
 /// The nodes that the loops of one invocation may compute.
 pub(crate) const STEP_LIMIT: u64 = 1 << 20;
 
+/// From this run on, a quarter of the results stay as they are. Nudges of one size always add up to
+/// an even or always to an odd number of steps, which the fraction of a large number may not show.
+const SPARING_RUNS: u8 = 8;
+
 /// How the arithmetic of one run is changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Run {
@@ -179,11 +183,14 @@ impl Operation<'_> {
             pair => {
                 let key = self.key() ^ u32::from(pair).wrapping_mul(0x9E37_79B9);
                 let hash = key.wrapping_mul(0x85EB_CA6B);
-                (hash ^ hash >> 15).wrapping_mul(0xC2B2_AE35) >> 31
+                (hash ^ hash >> 15).wrapping_mul(0xC2B2_AE35)
             }
         };
+        if run >= SPARING_RUNS && (hash >> 29) % 4 == 0 {
+            return self.result;
+        }
         let error = rounding.error(size).copysign(self.result);
-        if hash == u32::from(run % 2) { self.result + error } else { self.result - error }
+        if hash >> 31 == u32::from(run % 2) { self.result + error } else { self.result - error }
     }
 
     fn clamped(&self) -> f32 {

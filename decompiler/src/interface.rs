@@ -48,6 +48,8 @@ pub struct Interface {
     stage: Stage,
     /// Whether it reads the number of its vertex or its instance.
     pub reads_draw_indices: bool,
+    /// Whether a pixel shader runs for each sample.
+    pub is_per_sample: bool,
 }
 
 /// The inputs that no signature lists.
@@ -92,6 +94,7 @@ impl Port {
             Input::VertexId => (Role::System(System::VertexId), self.first),
             Input::InstanceId => (Role::System(System::InstanceId), self.first),
             Input::BaseVertex | Input::BaseInstance | Input::GroupCount(_) => return None,
+            Input::SamplePosition(_) => return None,
         };
         lane.checked_sub(self.first).filter(|&lane| role == self.role && lane < self.width)
     }
@@ -116,7 +119,8 @@ impl Port {
 
 impl Interface {
     pub fn empty(stage: Stage) -> Self {
-        Self { inputs: Vec::new(), outputs: Vec::new(), stage, reads_draw_indices: false }
+        let (inputs, outputs) = (Vec::new(), Vec::new());
+        Self { inputs, outputs, stage, reads_draw_indices: false, is_per_sample: false }
     }
 
     pub fn new(shader: &Dxbc, program: &Program, language: Language, names: &mut Names) -> Self {
@@ -172,7 +176,12 @@ impl Interface {
         let is_index =
             |port: &Port| matches!(port.role, Role::System(System::VertexId | System::InstanceId));
         let reads_draw_indices = inputs.iter().any(|port| port.is_used && is_index(port));
-        Self { inputs, outputs, stage, reads_draw_indices }
+        let is_per_sample = inputs.iter().any(|port| {
+            use Interpolation::{LinearSample, NoPerspectiveSample};
+            (port.is_used && port.role == Role::System(System::SampleIndex))
+                || matches!(port.interpolation, Some(LinearSample | NoPerspectiveSample))
+        });
+        Self { inputs, outputs, stage, reads_draw_indices, is_per_sample }
     }
 
     /// The port and the lane of an input that the program reads.

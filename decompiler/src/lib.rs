@@ -180,6 +180,9 @@ pub fn decompile(shader: &Dxbc, options: Options) -> Result<Port> {
     let mut helpers = write::Helpers::default();
     let mut body = lower::body(&module, &graph, &packs, &scopes, &mut helpers)?;
     body.tidy(language);
+    if language == Language::Wgsl && graph.may_equate_nan() {
+        body.keep_nan_unequal();
+    }
     let source = write::file(&module, &body, helpers, names, options.numbers)?;
     let needs_zero_bases = language == Language::Wgsl && module.interface.reads_draw_indices;
     Ok(Port { source, statements: body.statements(), needs_zero_bases })

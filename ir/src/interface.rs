@@ -9,6 +9,9 @@ pub enum Input {
     Varying(Lane, Interpolation),
     /// A pixel's `SV_Position`, whose w is the clip w and not its reciprocal.
     Position(u8),
+    /// The x or y of the sample that is being shaded, which is Vulkan's position in a shader that
+    /// runs for each. It lies in the pixel whose centre is the [`Input::Position`].
+    SamplePosition(u8),
     /// A condition.
     IsFrontFace,
     /// `SV_PrimitiveID`.

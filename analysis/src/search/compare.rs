@@ -75,7 +75,7 @@ impl Search<'_> {
         self.steps += self.pair.run(&*self.space.world(trials, self.team), &runs);
     }
 
-    fn differences(&mut self, trials: &[Trial], nth: usize) -> Vec<Difference> {
+    pub(super) fn differences(&mut self, trials: &[Trial], nth: usize) -> Vec<Difference> {
         let [original, port] = &self.pair.sides;
         if !original.has_ended(nth) || !port.has_ended(nth) {
             return Vec::new();

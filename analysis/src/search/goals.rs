@@ -50,6 +50,8 @@ pub enum Aim {
     SmallSlip,
     /// The port's node differs from this one of the original, and that reaches an output.
     Parting(Value),
+    /// The same, where finite inputs make a NaN before them.
+    Singular(Value),
     /// The port's node is undefined, and that reaches an output.
     Hazard,
 }
@@ -98,6 +100,12 @@ impl Goal {
             is_excused: false,
             is_firm: false,
         }
+    }
+
+    /// If it is to part two heads, the goal of doing so by a NaN.
+    fn singular(&self) -> Option<Self> {
+        let Aim::Parting(theirs) = self.aim else { return None };
+        Some(Self::new(self.place, self.side, self.node, Aim::Singular(theirs), Vec::new()))
     }
 
     /// What it would show, if it is evidence that is still missing.
@@ -152,7 +160,12 @@ impl Goal {
 /// a try, but needs no evidence.
 pub fn goals(sides: &[Side; 2], proof: &Proof, is_strict: bool) -> Vec<Goal> {
     let mut goals = of_places(sides, &proof.open, is_strict);
-    let Some(narrow) = &proof.open_for_numbers else { return goals };
+    let Some(narrow) = &proof.open_for_numbers else {
+        let singular =
+            Vec::from_iter(goals.iter().filter(|_| is_strict).filter_map(Goal::singular));
+        goals.extend(singular);
+        return goals;
+    };
     let homes = proof.open.iter().enumerate().flat_map(|(at, place)| {
         (0..2).flat_map(move |side| place.nodes[side].iter().map(move |&node| ((side, node), at)))
     });
@@ -164,6 +177,7 @@ pub fn goals(sides: &[Side; 2], proof: &Proof, is_strict: bool) -> Vec<Goal> {
         !nodes.contains(&(it.side, it.node))
             && !matches!(it.aim, Aim::Evidence(Lack::Effect | Lack::Counterpart))
     });
+    first.extend(goals.iter().filter_map(Goal::singular));
     for goal in &mut goals {
         goal.aim = if goal.lack().is_some() { Aim::Probe } else { goal.aim };
         goal.is_excused = true;

@@ -27,6 +27,7 @@ mod pursue;
 mod relation;
 mod replay;
 mod side;
+mod singular;
 mod slips;
 mod solo;
 mod solve;
@@ -91,6 +92,8 @@ pub struct Findings {
     pub untested: Vec<Untested>,
     /// The nodes of the port that make a result undefined where the original's is defined and finite.
     pub undefined: Vec<(Hazard, Value)>,
+    /// A node of the port that treats a NaN differently, so that the evaluator gave other results.
+    pub by_nan: Option<Value>,
     /// The steps that it took.
     pub steps: u64,
 }
@@ -136,6 +139,7 @@ struct Search<'a> {
     /// Those on which the sides seem to differ, each with how clearly.
     suspects: Vec<(f64, Trial)>,
     suspects_left: usize,
+    by_nan: Option<Value>,
     attempts: Vec<Trial>,
     hazards: Hazards,
     /// The literals of the open places.
@@ -180,10 +184,10 @@ pub fn search(
         known: known.to_vec(),
         suspects: Vec::new(),
         suspects_left: confirm::SUSPECTS.1,
+        by_nan: None,
         attempts: Vec::new(),
         hazards: Hazards::default(),
         literals: literals.collect(),
-
         steps: 0,
         budget: (STEPS.0 + STEPS.1 * nodes.min(COUNTED_NODES) as u64)
             * if team > 4 { 2 } else { 1 }
@@ -200,6 +204,7 @@ pub fn search(
     Some(Findings {
         untested,
         undefined: search.hazards.confirmed().collect(),
+        by_nan: search.by_nan,
         steps: search.steps,
     })
 }
@@ -219,8 +224,8 @@ impl Search<'_> {
         self.limit_loops();
         self.survey()?;
         self.find_twins();
-        // The steps that are left for goals other than evidence: for the fine ones, and for the others.
-        let mut spare = [self.budget / 3, self.budget / 8];
+        // The steps that are left for goals other than evidence: the fine ones, the others, and NaNs.
+        let mut spare = [self.budget / 3, self.budget / 8, self.budget / 6];
         let share = self.budget / 12;
         for round in 0..ROUNDS {
             self.grudges.iter_mut().flatten().for_each(|it| *it /= 2.0);
@@ -228,12 +233,12 @@ impl Search<'_> {
                 let own = &self.goals[goal];
                 // A tie that chance made may be one that the device rounds away.
                 let is_wanted = own.is_open() || own.is_at_step();
-                let is_fine =
-                    matches!(own.aim, Aim::Parting(_) | Aim::SmallSlip) && !own.is_excused;
-                let (purse, rounds) = if is_fine {
-                    (&mut spare[0], FINE_ROUNDS)
-                } else {
-                    (&mut spare[1], SPARE_ROUNDS)
+                let (purse, rounds) = match own.aim {
+                    Aim::Parting(_) | Aim::SmallSlip if !own.is_excused => {
+                        (&mut spare[0], FINE_ROUNDS)
+                    }
+                    Aim::Singular(_) => (&mut spare[2], FINE_ROUNDS),
+                    _ => (&mut spare[1], SPARE_ROUNDS),
                 };
                 let before = self.steps;
                 let is_seen_twin = own.is_excused && !self.witnesses[own.place].is_empty();

@@ -23,6 +23,7 @@ impl Search<'_> {
         (self.is_thrifty, self.shuns_steps) = (true, round % 3 == 1);
         let opened = match aim {
             Aim::Parting(theirs) => self.open_parted(goal, [theirs, node], round),
+            Aim::Singular(theirs) => return self.pursue_singular(goal, [theirs, node], round),
             _ => self.start(goal, round).map(|start| {
                 let is_exact = self.goals[goal].needs_float_tie() && round % 4 != 3;
                 let tied = is_exact.then(|| self.tied_exactly(goal, &start)).flatten();

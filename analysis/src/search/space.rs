@@ -44,7 +44,8 @@ pub trait Space {
     fn get(&self, trial: &Trial, knob: Knob) -> Option<u32>;
 
     /// A copy with a knob turned to a value, or to the nearest that it can have; `None` if that is
-    /// no ordinary input. A search asks for a NaN or an infinity only where the original tests for one.
+    /// no ordinary input. A search asks for a NaN or an infinity only where the original tests for one,
+    /// or where the sides treat one differently.
     fn turned(&self, trial: &Trial, knob: Knob, bits: u32) -> Option<Trial>;
 
     /// An ordinary value of a knob, at random.

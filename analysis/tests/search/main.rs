@@ -41,7 +41,7 @@ fn parts(text: &str) -> (&str, [&str; 2]) {
     (parts[0].lines().last().unwrap(), [parts[1], parts[2]])
 }
 
-/// `different`, `tested`, or the first evidence that is missing.
+/// `different`, `differs by a NaN`, `tested`, or the first evidence that is missing.
 fn outcome(programs: [&ir::Program; 2], seed: u64, sets_aside: bool) -> String {
     let proof = prove(programs, &prove::Options::default());
     assert!(!proof.is_complete(), "the pair is proved, so nothing is searched");
@@ -49,6 +49,7 @@ fn outcome(programs: [&ir::Program; 2], seed: u64, sets_aside: bool) -> String {
     let options = search::Options { seed, ..search::Options::default() };
     match search(programs, &proof, (&mut space, &mut judge), &[], options) {
         None => "different".into(),
+        Some(findings) if findings.by_nan.is_some() => "differs by a NaN".into(),
         Some(findings) => {
             findings.untested.first().map_or("tested".into(), |it| format!("lacks {:?}", it.lack))
         }

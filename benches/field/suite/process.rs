@@ -22,6 +22,8 @@ const MOST_LOAD: u32 = 10;
 pub enum Outcome {
     Proved,
     Equal,
+    /// The same, with the note that the evaluator has shown a difference which takes a NaN.
+    ButForNan,
     Different,
     Inconclusive,
     /// An error, or a crash.
@@ -31,7 +33,7 @@ pub enum Outcome {
 
 impl Outcome {
     pub fn is_equal(self) -> bool {
-        matches!(self, Self::Proved | Self::Equal)
+        matches!(self, Self::Proved | Self::Equal | Self::ButForNan)
     }
 }
 
@@ -80,6 +82,7 @@ pub fn run(binary: &Path, arguments: &[String], limit: Duration) -> Ran {
     let report: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
     let outcome = match status.map(|status| status.code()) {
         Some(Some(0)) if report["proved"] == true => Outcome::Proved,
+        Some(Some(0)) if text.contains("treat a NaN differently") => Outcome::ButForNan,
         Some(Some(0)) => Outcome::Equal,
         Some(Some(1)) => Outcome::Different,
         Some(Some(3)) => Outcome::Inconclusive,

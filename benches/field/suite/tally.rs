@@ -18,8 +18,8 @@ pub struct Tally {
 impl Tally {
     /// The head of a Markdown table, of which each tally prints a row.
     pub const HEADING: &str = "\
-| Set | Checks | As expected | Equal | Proved | Different | Inconclusive | Error | Stopped | Named first | Among three | Median, s | Slowest, s |
-|---|---|---|---|---|---|---|---|---|---|---|---|---|";
+| Set | Checks | As expected | Equal | Proved | But for a NaN | Different | Inconclusive | Error | Stopped | Named first | Among three | Median, s | Slowest, s |
+|---|---|---|---|---|---|---|---|---|---|---|---|---|---|";
 
     pub fn new(set: Set) -> Self {
         Self { set, outcomes: Vec::new(), times: Vec::new(), ranks: Vec::new() }
@@ -45,10 +45,10 @@ impl fmt::Display for Tally {
         use Outcome::*;
         let all = self.outcomes.len();
         write!(f, "| {} | {all} | {} |", self.set, self.expected())?;
-        let others = [Proved, Different, Inconclusive, Error, Stopped];
+        let others = [Proved, ButForNan, Different, Inconclusive, Error, Stopped];
         let others = others.map(|wanted| self.count(|outcome| outcome == wanted));
         for count in [self.count(Outcome::is_equal)].into_iter().chain(others) {
-            write!(f, " {:.0}% |", 100.0 * count as f64 / all.max(1) as f64)?;
+            write!(f, " {count} |")?;
         }
         for among in [1, 3] {
             match self.ranks.iter().flatten().filter(|&&rank| rank < among).count() {

@@ -282,6 +282,14 @@ impl Graph {
         node.operands.iter().copied().chain(others).chain(ends)
     }
 
+    /// Whether finite inputs can bring a NaN to a test for equality.
+    pub fn may_equate_nan(&self) -> bool {
+        let tests = self.nodes.iter().filter(|it| it.kind == Kind::Op(Op::Equal));
+        tests
+            .flat_map(|it| &it.operands)
+            .any(|&it| self[it].range.floats.worst == ir::Singularity::Nan)
+    }
+
     /// An error if a free node, which is spelt out at each use, would be very long.
     pub fn check_size(&self) -> Result<(), ir::Error> {
         let mut sizes = Vec::<usize>::with_capacity(self.nodes.len());

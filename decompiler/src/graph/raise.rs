@@ -67,6 +67,11 @@ fn arm_ends(instructions: &[Instruction]) -> Vec<u32> {
     ends
 }
 
+/// Whether FXC would take a sum or a product for 0, though it can be NaN.
+fn hides_nan(node: &ir::Node, ir::Range { floats, .. }: ir::Range) -> bool {
+    matches!(node.op, Op::Add | Op::Mul) && floats.magnitude() == 0.0 && floats.is_singular()
+}
+
 /// The mask of each word that is shifted down by a constant and then masked.
 fn field_masks(program: &Program) -> FxHashMap<Value, u32> {
     let field = |node: &ir::Node| {
@@ -101,13 +106,18 @@ impl<'a> Raiser<'a> {
 
     fn run(shader: &Dxbc, program: &Program, resources: &Resources, language: Language) -> Graph {
         let mut raiser = Raiser::new(&shader.program.instructions, program, resources, language);
-        let mut masks = field_masks(program);
-        for ((value, node), range) in program.iter().zip(program.ranges()) {
+        let (mut masks, ranges) = (field_masks(program), program.ranges());
+        // FXC keeps such a zero only as a lane of a vector, so all lanes of its instruction stay together.
+        let hiding = program.nodes.iter().zip(&ranges).filter(|it| hides_nan(it.0, *it.1));
+        let kept = FxHashSet::from_iter(hiding.map(|it| (it.0.span, it.0.op)));
+        for ((value, node), range) in program.iter().zip(ranges) {
             let first_new = Id(raiser.nodes.len() as u32);
             raiser.value = value;
             let id = raiser.node(node);
             if id >= first_new && raiser.literal(id).is_none() {
                 raiser.graph[id].range = range;
+                raiser.graph[id].is_precise |=
+                    language == Language::Hlsl && kept.contains(&(node.span, node.op));
             }
             raiser.fields.extend(masks.remove(&value).map(|mask| (id, mask)));
             raiser.ids.push(id);
@@ -166,20 +176,8 @@ impl<'a> Raiser<'a> {
             (op, &[state, guard, ref rest @ ..]) if op.writes().is_some() => {
                 self.ordered(Kind::Op(op), rest, Some(state), Some(guard))
             }
-            (Op::Mul, &[a, b]) if self.would_lose_nan([a, b]) => {
-                let product = self.op(Op::Mul, &operands);
-                self.graph[product].is_precise = true;
-                product
-            }
             (op, _) => self.op(op, &operands),
         }
-    }
-
-    /// Whether FXC would take a product for 0, though its other factor can be infinite or NaN.
-    fn would_lose_nan(&self, [a, b]: [Id; 2]) -> bool {
-        let hides =
-            |zero, other: Id| self.is_float(zero, 0.0) && self[other].range.floats.is_singular();
-        self.language == Language::Hlsl && (hides(a, b) || hides(b, a))
     }
 
     fn all(&self, values: &[Value]) -> Ids {

@@ -66,6 +66,20 @@ impl Expr {
         *self = Self { instruction: self.instruction, ..whole };
     }
 
+    /// Writes a `!=` of floats as the negation of `==`.
+    fn negate_equality(&mut self) {
+        self.operands.iter_mut().for_each(Self::negate_equality);
+        match (&self.form, &self.operands[..]) {
+            (Form::Binary("!="), [a, b]) if a.ty.scalar == Scalar::Float => {
+                *self = a.clone().binary("==", b.clone()).unary("!");
+            }
+            (Form::Call("any"), [lanes]) if lanes.form == Form::Unary("!") => {
+                *self = Self::new(self.ty, Form::Call("all"), lanes.operands.clone()).unary("!");
+            }
+            _ => {}
+        }
+    }
+
     /// The integer that it compares with constants, and those.
     fn cases(&self) -> Option<(&Self, Vec<u32>)> {
         let tests = self.chain("||");
@@ -101,6 +115,11 @@ fn chain_of_cases(mut branch: &Statement) -> Option<(Expr, Vec<Vec<u32>>)> {
 }
 
 impl Body {
+    /// Has each inequality of floats hold for a NaN. naga compiles WGSL's `!=` to one that does not.
+    pub fn keep_nan_unequal(&mut self) {
+        self.each_expression(Expr::negate_equality);
+    }
+
     pub(super) fn form_switches(&mut self) {
         each_statement(&mut self.block, &mut |statement| {
             let Some((selector, labels)) = chain_of_cases(statement) else { return };

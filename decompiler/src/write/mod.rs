@@ -17,7 +17,7 @@ use crate::{
     interface::{Port, Role},
     layout::{DataType, Struct},
     names::Names,
-    tree::{Body, Expr, Scalar, Type},
+    tree::{Body, Expr, Form, Scalar, Type},
 };
 use d3d11::{Register, RegisterClass, Stage};
 use ir::Memory;
@@ -70,13 +70,22 @@ pub fn input(module: &Module, port: &Port, lanes: &[u8]) -> Result<Expr> {
     let whole = Expr::text(port.ty(), &text, []);
     Ok(match port.role {
         _ if language == Language::Hlsl => whole.swizzle(lanes),
-        // Vulkan gives the reciprocal of w.
-        Role::System(System::Position) if lanes.contains(&3) => {
-            let part = |run: &[u8]| match run {
-                [3] => Expr::literal(float, 1f32.to_bits()).binary("/", whole.clone().swizzle(run)),
-                _ => whole.clone().swizzle(run),
+        // Vulkan gives the reciprocal of w, and the x and y of a sample if it shades each.
+        Role::System(System::Position) => {
+            let is_moved = |lane| lane < 2 && module.interface.is_per_sample;
+            let part = |run: &[u8]| {
+                let own = whole.clone().swizzle(run);
+                match run[0] {
+                    3 => Expr::literal(own.ty, 1f32.to_bits()).binary("/", own),
+                    lane if is_moved(lane) => {
+                        let half = Expr::literal(own.ty, 0.5f32.to_bits());
+                        Expr::new(own.ty, Form::Call("floor"), [own]).binary("+", half)
+                    }
+                    _ => own,
+                }
             };
-            Expr::construct(lanes.chunk_by(|&a, &b| a != 3 && b != 3).map(part).collect())
+            let runs = lanes.chunk_by(|&a, &b| a != 3 && b != 3 && is_moved(a) == is_moved(b));
+            Expr::construct(runs.map(part).collect())
         }
         _ if port.is_distance() => Expr::construct(
             lanes

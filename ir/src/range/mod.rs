@@ -72,7 +72,9 @@ impl Range {
             Op::Pick => operands[1..].iter().fold(operands[1], |all, it| all.or(it)),
             Op::Defined(_) | Op::Exit(_) => operands[1],
             Op::Index(bounds) => up_to(bounds.length.saturating_sub(1)),
-            Op::Input(Input::Position(0 | 1)) => Floats::between(0.0, LONGEST as f32).into(),
+            Op::Input(Input::Position(0 | 1) | Input::SamplePosition(_)) => {
+                Floats::between(0.0, LONGEST as f32).into()
+            }
             Op::Input(Input::LocalId(axis)) => {
                 up_to(header.threads[axis as usize % 3].saturating_sub(1))
             }

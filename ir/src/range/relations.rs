@@ -32,7 +32,7 @@ impl<F: Fn(Value) -> Range> Relations<'_, F> {
         match (node.op, &node.operands[..]) {
             (Op::Add, &[a, b]) => [[a, b], [b, a]]
                 .into_iter()
-                .find_map(|[a, b]| self.fraction(a, b).or_else(|| self.blend(a, b)))
+                .find_map(|[a, b]| self.remainder(a, b).or_else(|| self.blend(a, b)))
                 .or_else(|| self.cosine(node)),
             (Op::Dot, _) => self.cosine(node),
             (Op::Rcp | Op::Rsq, &[divisor]) => self.reciprocal(divisor),
@@ -93,10 +93,30 @@ impl<F: Fn(Value) -> Range> Relations<'_, F> {
         }
     }
 
-    /// `x - floor(x)`, give or take the rounding of `x` that a fused product leaves out.
-    fn fraction(&self, x: Value, rest: Value) -> Option<[f32; 2]> {
-        let is_fraction = self.parts(self.negated(rest)?, Op::Floor)? == [x];
-        (is_fraction && self.floats(x).magnitude() < FRACTIONAL).then_some([-1.0, 2.0])
+    /// The `x` and the literal `k` of `x * k`, however the sign and the factor are spelt.
+    fn scaled(&self, value: Value) -> (Value, f32) {
+        let number = |it| self.program.literal(it).map(f32::from_bits);
+        let product = self.either_way(value, Op::Mul).find_map(|[x, k]| Some((x, number(k)?)));
+        let quotient =
+            || self.parts(value, Op::Div).and_then(|[x, k]| Some((x, number(k)?.recip())));
+        match self.negated(value).map(|it| self.scaled(it)) {
+            Some((x, factor)) => (x, -factor),
+            None => product.or_else(quotient).unwrap_or((value, 1.0)),
+        }
+    }
+
+    /// `x - y * floor(x / y)`, where `y` is a power of two, so that nothing rounds but the difference.
+    /// A fused product leaves out the rounding of `x`, which a large one cannot afford.
+    fn remainder(&self, x: Value, rest: Value) -> Option<[f32; 2]> {
+        let (whole, y) = self.scaled(rest);
+        let ([quotient], y) =
+            (self.parts(whole, Op::Floor).or_else(|| self.parts(whole, Op::Trunc))?, -y);
+        let is_exact = y >= 1.0 && y.to_bits() << 9 == 0 && y < FRACTIONAL;
+        let is_remainder = (quotient, y) == (x, 1.0) || self.scaled(quotient) == (x, y.recip());
+        let may_fuse = matches!(self.program[x].op, Op::Add | Op::Mul | Op::Div | Op::Dot)
+            || matches!(self.program[x].op, Op::Neg | Op::Select | Op::Defined(_));
+        let is_safe = !may_fuse || self.floats(x).magnitude() < FRACTIONAL;
+        (is_exact && is_remainder && is_safe).then_some([-y, 2.0 * y])
     }
 
     /// `a + t * (b - a)` lies between its ends. Rounding cannot take it past zero or one.

@@ -25,10 +25,15 @@ impl<'a> Reader<'a> {
     }
 
     fn input(&mut self, port: Port) -> Result<Value, Error> {
+        let is_per_sample =
+            matches!(port, Port::BuiltIn(BuiltIn::FragCoord, _)) && self.parsed.is_per_sample();
         let mut input = |input| self.op(Op::Input(input), &[]);
         let (op, operands) = match port {
             Port::User(lane, interpolation) => {
                 return Ok(input(Input::Varying(lane, interpolation)));
+            }
+            Port::BuiltIn(BuiltIn::FragCoord, axis @ (0 | 1)) if is_per_sample => {
+                return Ok(input(Input::SamplePosition(axis)));
             }
             Port::BuiltIn(BuiltIn::FragCoord, 3) => (Op::Rcp, vec![input(Input::Position(3))]),
             Port::BuiltIn(BuiltIn::VertexIndex, 0) => {

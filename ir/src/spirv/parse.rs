@@ -105,6 +105,13 @@ impl<'a> Parsed<'a> {
         Notes(self.notes.get(&(id, None)).map_or(&[], Vec::as_slice))
     }
 
+    /// Whether a pixel shader runs for each sample, as any input that can tell makes it.
+    pub fn is_per_sample(&self) -> bool {
+        self.notes.values().map(|it| Notes(it)).any(|it| {
+            it.has(Decoration::Sample) || matches!(it.built_in(), Ok(Some(BuiltIn::SampleId)))
+        })
+    }
+
     pub fn member_notes(&self, id: Id, member: u32) -> Notes<'_> {
         Notes(self.notes.get(&(id, Some(member))).map_or(&[], Vec::as_slice))
     }

@@ -62,6 +62,7 @@ impl<'a> Names<'a> {
             // A port's own name for it has the reciprocal there.
             Input::Position(3) => (None, "SV_Position", Some(3)),
             Input::Position(lane) => (Some(SystemValue::Position), "SV_Position", Some(lane)),
+            Input::SamplePosition(lane) => (None, "position_of_sample", Some(lane)),
             Input::IsFrontFace => (Some(SystemValue::IsFrontFace), "SV_IsFrontFace", None),
             Input::PrimitiveId => (Some(SystemValue::PrimitiveId), "SV_PrimitiveID", None),
             Input::SampleIndex => (Some(SystemValue::SampleIndex), "SV_SampleIndex", None),

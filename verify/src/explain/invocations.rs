@@ -137,6 +137,9 @@ impl Fragment {
                 for (pixel, invocation) in (0..).zip(&mut own.quad) {
                     let steps = [pixel % 2 - x as i32 % 2, pixel / 2 - y as i32 % 2];
                     let word = slopes.map_or(word, |slopes| neighbour(word, slopes, steps));
+                    if let Input::Position(axis @ (0 | 1)) = input {
+                        invocation.set(Input::SamplePosition(axis), word);
+                    }
                     let is_w = input == Input::Position(3);
                     invocation.set(
                         input,

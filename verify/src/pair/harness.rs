@@ -6,7 +6,7 @@
 use super::{
     Error, Options,
     plan::{Place, Plan},
-    proof::Attempt,
+    proof::{Attempt, Made},
     stage::{self, Checked},
 };
 use crate::{assignment::Cell, engine::Engine, judge::Observed, limits::Limits};
@@ -93,7 +93,8 @@ pub fn search(
     (programs, proof): ([Program; 2], Proof),
     options: &Options,
 ) -> Result<Checked, Error> {
-    let (attempt, original) = (Attempt::Made(Box::new(programs), proof), &harness.shaders[0]);
+    let made = Made { programs, proof, unpinned: None };
+    let (attempt, original) = (Attempt::Made(Box::new(made)), &harness.shaders[0]);
     let plan = Plan::new([original.clone(), original.clone()], &[])?.within(limits.clone());
     stage::follow(engine, &plan.harnessed(harness.clone()), &attempt, options)
 }

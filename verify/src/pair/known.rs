@@ -31,7 +31,8 @@ impl Suspects {
         // A NaN could meet nearly any operation, so it counts only where the proof blames it.
         let kind = |program, value| Known::at(program, value).filter(|&it| it != Known::Nan);
         match (attempt, sides[1].program()) {
-            (Attempt::Made(programs, proof), _) => {
+            (Attempt::Made(made), _) => {
+                let (programs, proof) = (&made.programs, &made.proof);
                 for place in &proof.open {
                     if let (Role::Undefined(hazard), Some(head)) = (place.role, place.heads[1]) {
                         add(sides[1], &programs[1], head, Some(hazard.into()));

@@ -22,8 +22,15 @@ pub enum Attempt {
     Identical,
     /// One of them cannot be analysed, or they differ in a way that their programs do not show.
     Impossible(ir::Error),
-    /// The programs, with the pinned inputs in them, and what was proved of those.
-    Made(Box<[Program; 2]>, Proof),
+    Made(Box<Made>),
+}
+
+pub struct Made {
+    /// With the pinned inputs in them.
+    pub programs: [Program; 2],
+    pub proof: Proof,
+    /// The programs before any pin was folded into them, which round wherever the shaders do.
+    pub unpinned: Option<[Program; 2]>,
 }
 
 impl Attempt {
@@ -54,6 +61,7 @@ impl Attempt {
             Err(error) => return Self::Impossible(error),
         };
         let has_pins = !options.pins.is_empty();
+        let unpinned = has_pins.then(|| programs.clone());
         if has_pins {
             programs = programs.map(|program| pinned(&program, sides, &options.pins));
         }
@@ -66,19 +74,19 @@ impl Attempt {
             ..prove::Options::of(sides, programs.each_ref())
         };
         let proof = prove::prove(programs.each_ref(), &terms);
-        Self::Made(Box::new(programs), proof)
+        Self::Made(Box::new(Made { programs, proof, unpinned }))
     }
 
     /// Those of both programs.
     pub fn nodes(&self) -> usize {
-        let Self::Made(programs, _) = self else { return 0 };
-        programs.iter().map(|it| it.nodes.len()).sum()
+        let Self::Made(made) = self else { return 0 };
+        made.programs.iter().map(|it| it.nodes.len()).sum()
     }
 
     pub fn matched(&self) -> Matched {
         match self {
             Self::Identical => Matched::Wholly,
-            Self::Made(_, proof) if proof.is_complete() => Matched::Wholly,
+            Self::Made(made) if made.proof.is_complete() => Matched::Wholly,
             _ => Matched::Partly,
         }
     }
@@ -93,7 +101,7 @@ impl Attempt {
         let is_exact = match self {
             Self::Identical => true,
             Self::Impossible(_) => false,
-            Self::Made(_, proof) => proof.is_complete() && proof.is_congruent,
+            Self::Made(made) => made.proof.is_complete() && made.proof.is_congruent,
         };
         let stage = sides[0].stage();
         let is_settled = is_exact
@@ -118,7 +126,7 @@ impl Attempt {
         let (programs, proof) = match self {
             Self::Identical => return ProofReport::identical(&sides[1]),
             Self::Impossible(error) => return ProofReport::impossible(&sides[1], error),
-            Self::Made(programs, proof) => (programs, proof),
+            Self::Made(made) => (&made.programs, &made.proof),
         };
         let names = Names::of_pair(sides.each_ref().map(|it| &**it));
         let side =

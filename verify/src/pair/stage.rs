@@ -86,7 +86,7 @@ pub fn follow(
     if let Some(failure) = series.try_random()? {
         return Ok(series.fail(failure, attempt)?.into());
     }
-    let Searched { is_tested, doubts } = match matched {
+    let Searched { is_tested, doubts, note } = match matched {
         Matched::Wholly => Searched::default(),
         _ => match search::search(&mut series, searching(), attempt, options)? {
             ControlFlow::Continue(searched) => searched,
@@ -108,7 +108,7 @@ pub fn follow(
     let mutants =
         if options.mutants { plant_faults(&series, options)? } else { Mutants::default() };
     take_account(&mut series)?;
-    let evidence = Evidence { matched, ..gather(&series)? }.with(doubts);
+    let evidence = Evidence { matched, ..gather(&series)? }.with(doubts).with(note);
     Ok(Checked { run: series.pass(decide(evidence, &options.policy)), is_tested, mutants })
 }
 

@@ -112,7 +112,7 @@ impl<'a> Runner<'a> {
             screens,
             exclusions: Exclusions::default(),
             terms,
-            simulator: Simulator::new(plan, attempt, !options.pins.is_empty()),
+            simulator: Simulator::new(plan, attempt),
             longest: 0,
             accepts_nan: options.policy.accepted.contains(&Known::Nan),
         })

@@ -120,7 +120,7 @@ impl World for Trials<'_> {
             Input::Varying(weight, _) => {
                 (centre(pixel(weight.component.into(), EDGE / 2)) / EDGE as f32).to_bits()
             }
-            Input::Position(axis @ (0 | 1)) => {
+            Input::Position(axis @ (0 | 1)) | Input::SamplePosition(axis) => {
                 let axis = usize::from(axis);
                 centre(origin[axis] + pixel(axis, size[axis])).to_bits()
             }

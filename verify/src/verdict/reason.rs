@@ -237,6 +237,10 @@ pub enum Note {
         "the original seems to have nothing for {0}, so values were generated; state the game's with --set"
     )]
     OwnMembers(String),
+    #[error(
+        "the sides treat a NaN differently at {0}, which can change an output where a divisor is exactly zero or an input is not finite; only --strict counts that"
+    )]
+    DiffersByNan(String),
     #[error("equal but for {kinds}; {options} lets that pass")]
     EqualBut { kinds: String, options: String },
     #[error("this is what differs besides {0}")]

@@ -225,7 +225,9 @@ impl Terms {
                 let (mut size, mut is_finite) = (weight.mass, true);
                 for &alone in monomial.iter().filter(|it| !used.contains(it)) {
                     let floats = self.floats(alone);
-                    is_finite &= self.can_be_finite(alone)
+                    let spoils = |it: &Term| self.is_nan_with(*it, alone, 2 * SHALLOW);
+                    is_finite &= (self.can_be_finite(alone)
+                        || other.standing().any(|it| it.0.iter().any(spoils)))
                         && (floats.magnitude().is_finite() || may_cancel || weight.mass == 0.0);
                     size *= Some(floats.magnitude())
                         .filter(|it| it.is_finite())
@@ -235,6 +237,35 @@ impl Terms {
             }
         };
         own.0.iter().filter(is_stray).map(|it| it.0).collect()
+    }
+
+    /// Whether a term is NaN wherever the reciprocal of a length is not finite, since it is made of a
+    /// lane of that vector over its length.
+    fn is_nan_with(&self, term: Term, reciprocal: Term, depth: u32) -> bool {
+        let (Op::Add | Op::Mul, &[a, b]) = (self[term].op, &self[term].operands[..]) else {
+            return false;
+        };
+        let square =
+            self.operands(reciprocal, Op::Rcp).and_then(|[it]| self.operands(it, Op::Sqrt));
+        let is_lane = |[lane, factor]: [Term; 2]| {
+            let lanes =
+                square.filter(|_| factor == reciprocal).and_then(|[it]| self.squared(it, SHALLOW));
+            self[term].op == Op::Mul && lanes.is_some_and(|it| it.contains(&lane))
+        };
+        is_lane([a, b])
+            || is_lane([b, a])
+            || (depth > 0 && [a, b].iter().any(|&it| self.is_nan_with(it, reciprocal, depth - 1)))
+    }
+
+    /// The terms of whose squares one is the sum.
+    fn squared(&self, term: Term, depth: u32) -> Option<Vec<Term>> {
+        match (self[term].op, &self[term].operands[..]) {
+            (Op::Mul, &[a, b]) if a == b => Some(vec![a]),
+            (Op::Add, &[a, b]) if depth > 0 => {
+                Some([self.squared(a, depth - 1)?, self.squared(b, depth - 1)?].concat())
+            }
+            _ => None,
+        }
     }
 
     /// As [`ratio`](Self::ratio), for sums of the same monomials.

@@ -81,6 +81,12 @@ impl Terms {
             }
             Equal => return self.is_zero(a, b).or_else(|| self.is_zero(b, a)),
             Floor | Ceil | Trunc | Round if self.is_whole(a) => a,
+            Floor | Trunc | ToInt | ToUint if let Some(centre) = self.pixel_centre(a) => {
+                self.make(op, &[centre])
+            }
+            Trunc if matches!(self.input_of(a), Some(ir::Input::Position(0 | 1))) => {
+                self.with(Add, a, (-0.5f32).to_bits())
+            }
             Floor if self.floats(a).low >= 0.0 => self.make(Trunc, &[a]),
             Fract => {
                 let is_small = |bits| {
@@ -238,6 +244,17 @@ impl Terms {
             Some(inner) => Some(self.make(op, &[inner])),
             None => None,
         }
+    }
+
+    fn input_of(&self, float: Term) -> Option<ir::Input> {
+        let Op::Input(input) = self[self.word_of(float)?].op else { return None };
+        Some(input)
+    }
+
+    /// The centre of the pixel that a sample's position lies in.
+    fn pixel_centre(&mut self, float: Term) -> Option<Term> {
+        let ir::Input::SamplePosition(axis) = self.input_of(float)? else { return None };
+        Some(self.make(Op::Input(ir::Input::Position(axis)), &[]))
     }
 
     fn fits(&self, term: Term, low: f32, high: f32) -> bool {

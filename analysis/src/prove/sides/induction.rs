@@ -7,14 +7,19 @@
 
 use super::{Goal, ORIGINAL, PORT, Sides, read::Reading, unroll::PROBED_TURNS, uses::Uses};
 use crate::prove::{Role, equal::Given, terms::Term};
-use ir::{Integers, LoopId, Memory, Op, Range, Value};
-use std::{collections::BTreeSet, mem::discriminant};
+use ir::{Integers, LoopId, Memory, Op, Program, Range, Value};
+use std::{
+    collections::{BTreeSet, VecDeque},
+    mem::discriminant,
+};
 
 /// The most of the original's loops that one of the port's is held against, the earliest first.
 const MAX_PARTNERS: usize = 16;
-/// What it adds to the likeness of two variables that they have one place in copies of a loop. The
-/// first turns hardly tell the elements of an array apart.
+/// What it adds to the likeness of two variables that they have one place in copies of a loop, or in
+/// an array. The first turns hardly tell the elements of an array apart.
 const SAME_PLACE: u32 = 32;
+/// The most nodes in which the indices of an element are looked for.
+const MAX_SELECTIONS: usize = 48;
 
 /// One of the original's loops.
 pub struct Induction {
@@ -45,6 +50,8 @@ struct Guess {
     form: Form,
     /// Its term in each of those turns.
     turns: Vec<Term>,
+    /// The indices at which it is written, if it is an element of an array.
+    indices: BTreeSet<u32>,
     kinship: LoopRelation,
 }
 
@@ -69,6 +76,21 @@ pub enum LoopRelation {
     /// It always equals an earlier variable.
     Same(usize),
     Free,
+}
+
+/// The literals other than zero that an integer is tested for, in the selections that give a value.
+fn indices(program: &Program, value: Value) -> BTreeSet<u32> {
+    let (mut indices, mut pending) = (BTreeSet::new(), VecDeque::from([value]));
+    for _ in 0..MAX_SELECTIONS {
+        let Some(node) = pending.pop_front().map(|it| &program[it]) else { break };
+        match node.op {
+            Op::Select | Op::And => pending.extend(node.operands.iter().copied()),
+            Op::IEqual => indices.extend(node.operands.iter().find_map(|&it| program.literal(it))),
+            _ => {}
+        }
+    }
+    indices.remove(&0);
+    indices
 }
 
 impl Sides<'_> {
@@ -205,7 +227,8 @@ impl Sides<'_> {
                     guesses.iter().position(is_same).map_or(LoopRelation::Free, LoopRelation::Same)
                 }
             };
-            guesses.push(Guess { variable, form, turns, kinship });
+            let indices = indices(reading.program, variable.next);
+            guesses.push(Guess { variable, form, turns, indices, kinship });
         }
         (guesses, probed)
     }
@@ -349,7 +372,8 @@ impl Sides<'_> {
                     _ => true,
                 };
                 pairs.extend(fits.then(|| {
-                    let order = if is_copy && at == other { SAME_PLACE } else { 0 };
+                    let is_element = !guess.indices.is_empty() && guess.indices == theirs.indices;
+                    let order = SAME_PLACE * u32::from((is_copy && at == other) || is_element);
                     (
                         std::cmp::Reverse(self.likeness(&theirs.turns, &guess.turns) + order),
                         at,

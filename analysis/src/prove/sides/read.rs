@@ -117,6 +117,7 @@ impl Sides<'_> {
             match node.op {
                 Op::Defined(Hazard::Nan) if reading.side == PORT && !self.options.strict => {
                     let lean = self.step_of_original(reading, node.operands[1]);
+                    let lean = lean.or_else(|| self.ordered_inequality(reading, node.operands[1]));
                     let lean = lean.unwrap_or_else(|| self.without_idle_bound(operands[1]));
                     Some(self.defined(reading, value, Hazard::Nan, [operands[0], lean]))
                 }
@@ -260,6 +261,17 @@ impl Sides<'_> {
         let is_below = self.terms.make(Op::Less, &[value, edge].map(|it| reading.term(it)));
         (is_below < self.first_of_port && reading.term(test) >= self.first_of_port).then(|| {
             self.terms.make(Op::Select, &[is_below, reading.term(below), reading.term(above)])
+        })
+    }
+
+    /// WGSL's `!=` as naga compiles it, which a NaN fails, if finite inputs can make one there.
+    fn ordered_inequality(&mut self, reading: &Reading, test: Value) -> Option<Term> {
+        let parts = |value: Value, op| Some(&reading.program[value]).filter(|it| it.op == op);
+        let equality = parts(parts(test, Op::Not)?.operands[0], Op::Equal)?;
+        let [a, b] = [0, 1].map(|at| self.terms.float(reading.term(equality.operands[at])));
+        (!self.terms.can_be_number(a) || !self.terms.can_be_number(b)).then(|| {
+            let orders = [[a, b], [b, a]].map(|it| self.terms.make(Op::Less, &it));
+            self.terms.make(Op::Or, &orders)
         })
     }
 

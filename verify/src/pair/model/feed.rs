@@ -83,8 +83,18 @@ impl Feed {
         })
     }
 
-    /// A pixel of the square, of the triangle that `scene::draw` makes.
-    pub fn pixel(&self, plan: &Plan, inputs: &Inputs, at: [u32; 2]) -> interpreter::Inputs {
+    pub fn has_sample_index(&self) -> bool {
+        self.0.iter().any(|it| matches!(it.2, From::System(SignatureValue::SampleIndex, _)))
+    }
+
+    /// A sample of a pixel of the square, of the triangle that `scene::draw` makes.
+    pub fn pixel(
+        &self,
+        plan: &Plan,
+        inputs: &Inputs,
+        at: [u32; 2],
+        sample: u32,
+    ) -> interpreter::Inputs {
         let words = inputs.sources[ATTRIBUTES].words();
         let centre = |column, has_perspective| {
             scene::interpolate(plan, inputs, column, has_perspective, at.map(|it| it as f32 + 0.5))
@@ -104,6 +114,7 @@ impl Feed {
                 inputs.place(Place::BackFacing).wrapping_sub(1)
             }
             From::System(SignatureValue::PrimitiveId, _) => inputs.place(Place::PrimitiveId),
+            From::System(SignatureValue::SampleIndex, _) => sample,
             _ => 0,
         });
         interpreter::Inputs {

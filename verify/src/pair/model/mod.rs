@@ -145,12 +145,15 @@ impl<'a> Model<'a> {
         match plan.stage {
             Stage::Pixel => {
                 let quads = if is_whole { SIDE / 2 } else { 1 };
-                for quad in 0..quads * quads {
+                let samples = if is_whole && feed.has_sample_index() { plan.samples } else { 1 };
+                for (quad, sample) in
+                    (0..quads * quads * samples).map(|it| (it / samples, it % samples))
+                {
                     let pixels = [0, 1, 2, 3]
                         .map(|at| [quad % quads * 2 + at % 2, quad / quads * 2 + at / 2]);
                     let covered = [0, 1, 2, 3].map(|at| is_whole || at == 0);
                     let quad = Quad {
-                        pixels: pixels.map(|at| feed.pixel(plan, inputs, at)),
+                        pixels: pixels.map(|at| feed.pixel(plan, inputs, at, sample)),
                         covered,
                         samples: plan.samples,
                     };

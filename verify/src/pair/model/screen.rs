@@ -11,7 +11,7 @@ use crate::{
 };
 use d3d11::{Register, RegisterClass, Stage};
 use interpreter::{Branch, HazardKind, Observer, Reason, Step, Undefined};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::{collections::BTreeSet, ops::Range};
 use translator::{Dxbc, Family, Opcode, OperandKind, ValueType};
 
@@ -107,6 +107,7 @@ impl<'a> Screen<'a> {
         let (mut screened, before) = (Screened::default(), model.steps);
         let mut results = Definedness::default();
         let (mut has_overflowed, mut wraps) = (is_special, false);
+        let mut wrapped = FxHashSet::default();
         // Only an index into the immediate constant buffer has to be looked up afterwards.
         let (mut temps, needs_temps) =
             (FxHashMap::default(), !dxbc.program.immediate_buffer().is_empty());
@@ -132,9 +133,13 @@ impl<'a> Screen<'a> {
                     || step.made_non_finite()
                     || matches!(step.opcode.family(), Family::Double | Family::Query)
                     || step.opcode == Opcode::Lod;
+                if step.opcode == Opcode::F32tof16 {
+                    poison_nan_halves(step);
+                }
                 if let Some(arrays) = arrays {
                     wraps |= is_vast(dxbc, strided, step);
-                    if strays(dxbc, arrays, step, &temps) {
+                    wrapped.extend(wrapped_products(step).map(|it| (step.lane, it)));
+                    if strays(dxbc, arrays, step, &temps, &wrapped) {
                         poison(step, Reason::ConstantIndex);
                     }
                     for ((_, to), result) in instruction
@@ -207,6 +212,34 @@ pub fn poison(step: &mut Step, reason: Reason) {
         .for_each(|it| it.vector.undefined = it.vector.undefined.map(|own| own.or(Some(why))));
 }
 
+/// Direct3D does not say which NaN a half becomes, and its bits are an integer from then on.
+fn poison_nan_halves(step: &mut Step) {
+    let why = Undefined::new(Reason::DriverChoice, step.instruction);
+    for result in step.results_mut() {
+        for lane in result.mask.lanes().filter(|&lane| result.vector.bits[lane] & 0x7FFF > 0x7C00) {
+            result.vector.undefined[lane].get_or_insert(why);
+        }
+    }
+}
+
+/// The products of a step that have wrapped around to what may be a vector of a constant buffer.
+/// FXC scales the index of an element so, and a port has that index whole.
+fn wrapped_products(step: &Step) -> impl Iterator<Item = u32> + use<> {
+    const VECTORS: u32 = 4096;
+    let operand = |at: usize, lane: usize| step.sources()[at].vector.bits[lane].cast_signed();
+    let wrapped = [0, 1, 2, 3].map(|lane| {
+        let factor = match step.opcode {
+            Opcode::Ishl => 1 << (operand(1, lane) & 31),
+            Opcode::Imul => i64::from(operand(1, lane)),
+            _ => return None,
+        };
+        let exact = i64::from(operand(0, lane)) * factor;
+        let is_written = step.results().iter().any(|it| it.mask.lanes().any(|own| own == lane));
+        Some(exact as u32).filter(|&it| is_written && it < VECTORS && i64::from(it) != exact)
+    });
+    wrapped.into_iter().flatten()
+}
+
 /// The vectors of each member of a constant buffer that has several, with arrays of structures whole.
 fn arrays(interface: &shaders::Interface) -> Vec<(Register, Range<u32>)> {
     let buffers =
@@ -226,6 +259,7 @@ fn strays(
     arrays: &[(Register, Range<u32>)],
     step: &Step,
     temps: &FxHashMap<(u32, u32, usize), u32>,
+    wrapped: &FxHashSet<(u32, u32)>,
 ) -> bool {
     let program = &dxbc.program;
     let mut sources = program.instructions[step.instruction as usize].sources().enumerate();
@@ -237,8 +271,11 @@ fn strays(
                 let array = arrays.iter().find(|(register, vectors)| {
                     *register == read.register && vectors.end > operand.index(at)
                 });
+                let is_meant =
+                    |it: u32| !wrapped.contains(&(step.lane, it.wrapping_sub(operand.index(at))));
                 array.is_some_and(|(_, vectors)| {
-                    !u32::try_from(read.offset / 16).is_ok_and(|it| vectors.contains(&it))
+                    !u32::try_from(read.offset / 16)
+                        .is_ok_and(|it| vectors.contains(&it) && is_meant(it))
                 })
             }
             None if operand.kind == OperandKind::ImmediateConstantBuffer => {

@@ -116,7 +116,8 @@ impl Failing<'_> {
 
 fn hints(attempt: &Attempt, shaders: [&Shader; 2]) -> Hints {
     let mut hints = Hints { changed: changed_spans(shaders), ..Hints::default() };
-    if let Attempt::Made(programs, proof) = attempt {
+    if let Attempt::Made(made) = attempt {
+        let (programs, proof) = (&made.programs, &made.proof);
         hints.add(programs.each_ref(), proof);
     }
     hints

@@ -95,9 +95,10 @@ impl Scenes<'_> {
 
     pub fn holds_floats(&self, knob: Knob) -> bool {
         let words = self.words_of(knob);
-        words.map_or(matches!(knob, Knob::Input(Input::Position(_))), |it| {
-            self.plan.kind(it.knob).is_float()
-        })
+        words.map_or(
+            matches!(knob, Knob::Input(Input::Position(_) | Input::SamplePosition(_))),
+            |it| self.plan.kind(it.knob).is_float(),
+        )
     }
 
     pub fn any_value(&mut self, knob: Knob) -> u32 {
@@ -177,7 +178,7 @@ impl Scenes<'_> {
             Some(())
         };
         match (plan.stage, input) {
-            (Stage::Pixel, Input::Position(axis)) => {
+            (Stage::Pixel, Input::Position(axis) | Input::SamplePosition(axis)) => {
                 let pixel = Some(f32::from_bits(bits))
                     .filter(|it| (0.0..MAX_COORDINATE).contains(it))?
                     as u32;

@@ -21,7 +21,7 @@ use super::{
 use crate::{
     describe,
     limits::Values,
-    verdict::{Doubt, Party},
+    verdict::{Doubt, Note, Party},
 };
 use analysis::{
     prove::Place,
@@ -69,6 +69,7 @@ pub struct Searched {
     /// For each open place, whether it has its evidence.
     pub is_tested: Vec<bool>,
     pub doubts: Vec<Doubt>,
+    pub note: Option<Note>,
 }
 
 /// Searches what an attempt at a proof left open. The trials that pass join the series.
@@ -82,7 +83,7 @@ pub fn search(
     let loose =
         matches!(attempt, Attempt::Impossible(_)).then(|| Attempt::to_test(&plan.sides, options));
     let (programs, proof) = match loose.as_ref().unwrap_or(attempt) {
-        Attempt::Made(programs, proof) => (programs.each_ref(), proof),
+        Attempt::Made(made) => (made.programs.each_ref(), &made.proof),
         Attempt::Identical => return Ok(ControlFlow::Continue(Searched::default())),
         Attempt::Impossible(error) => {
             let mut scenes = Scenes::new(plan, generator, None);
@@ -179,5 +180,6 @@ fn conclude(
     Searched {
         is_tested: places.iter().enumerate().map(is_tested).collect(),
         doubts: undefined.take(NAMED_PLACES).chain(untested.take(NAMED_PLACES)).collect(),
+        note: findings.by_nan.map(|node| Note::DiffersByNan(place(1, node))),
     }
 }

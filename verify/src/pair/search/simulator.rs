@@ -52,13 +52,13 @@ pub struct Simulation<'s, 'a> {
 }
 
 impl<'a> Simulator<'a> {
-    /// `None` unless the programs round wherever the shaders do. Set values are folded into them, and
-    /// a listing's six decimals are more than a rounding error.
-    pub fn new(plan: &'a Plan, attempt: &'a Attempt, has_pins: bool) -> Option<Self> {
-        let Attempt::Made(programs, _) = attempt else { return None };
-        let is_faithful =
-            !has_pins && plan.harness.is_none() && plan.sides[0].intervals().is_empty();
-        let programs = is_faithful.then(|| programs.each_ref())?;
+    /// `None` unless the programs round wherever the shaders do. A case's wiring is folded into them,
+    /// and a listing's six decimals are more than a rounding error.
+    pub fn new(plan: &'a Plan, attempt: &'a Attempt) -> Option<Self> {
+        let Attempt::Made(made) = attempt else { return None };
+        let is_faithful = plan.harness.is_none() && plan.sides[0].intervals().is_empty();
+        let programs =
+            is_faithful.then(|| made.unpinned.as_ref().unwrap_or(&made.programs).each_ref())?;
         let (generator, team) = (Generator::new(plan, &BTreeSet::new(), 0), team(programs));
         let pair = Pair::new(programs, team);
         let is_exact = pair.is_exact();

@@ -122,9 +122,10 @@ impl<'a> Trials<'a> {
         let (plan, Watched { inputs, focus }) =
             (self.scenes.plan, &self.trials[lane / self.team].watched);
         let at = watched_pixel(*focus, (self.team > 1).then_some(lane as u32));
+        let of_sample =
+            |sample| interpreter::sample_position(plan.samples, sample).unwrap_or_default();
+        let centre = |axis: usize| (scene::origin(inputs)[axis] + at[axis]) as f32 + 0.5;
         let interpolated = |column, has_perspective, point| {
-            let of_sample =
-                |sample| interpreter::sample_position(plan.samples, sample).unwrap_or_default();
             let [right, down] = match point {
                 Point::Centre | Point::Centroid => [0.0; 2],
                 Point::Sample => of_sample(focus[2]),
@@ -147,9 +148,9 @@ impl<'a> Trials<'a> {
             }
             Input::Position(2) => interpolated(DEPTH, false, Point::Centre),
             Input::Position(3) => interpolated(CLIP_W, true, Point::Centre),
-            Input::Position(axis) => {
-                ((scene::origin(inputs)[usize::from(axis)] + at[usize::from(axis)]) as f32 + 0.5)
-                    .to_bits()
+            Input::Position(axis) => centre(axis.into()).to_bits(),
+            Input::SamplePosition(axis) => {
+                (centre(axis.into()) + of_sample(focus[2])[usize::from(axis)]).to_bits()
             }
             Input::IsFrontFace => inputs.place(Place::BackFacing).wrapping_sub(1),
             Input::SampleIndex => focus[2],
