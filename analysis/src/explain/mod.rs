@@ -8,6 +8,7 @@
 mod blame;
 mod distance;
 mod edits;
+mod folded;
 mod kind;
 mod leads;
 mod nan;
@@ -31,7 +32,7 @@ use crate::{
 use blame::{Blamed, Inquiry};
 use d3d11::Scalar;
 use ir::{Hazard, Op, Program, Span, Value, eval::World};
-use patch::{Patched, siblings};
+use patch::{Patched, handed_on, uses};
 use runs::{Mends, Runs};
 use std::{cmp::Reverse, collections::BTreeSet};
 use trace::Trace;
@@ -161,6 +162,12 @@ pub fn explain<'a>(
         }
     }
 
+    // Where few instructions were edited, those are the suspects.
+    let first = found.first().filter(|it| hints.changed.is_empty() && !folded::names_literal(it));
+    if let Some(literal) = first.and_then(|it| folded::solve(&mut runs, port, trials[0], it)) {
+        found.insert(0, literal);
+    }
+
     let mut side = runs.side(port);
     side.run(failures.worlds[1], 1, None, &mut ());
     let undefined = distance::compared([runs.original(), &side], 0).find_map(|(sample, words)| {
@@ -204,13 +211,22 @@ pub fn explain<'a>(
     (!suspects.is_empty()).then_some(Diagnosis { lane, suspects, nan })
 }
 
+/// The place of a literal of the port that a remedy would replace, if that mends all that uses it.
 fn wrong_literal(runs: &mut Runs, port: &Program, blamed: &Blamed) -> Option<Span> {
-    let (node, edit @ Edit::Literal(at, _)) = blamed.nodes[1].zip(blamed.remedy)? else {
-        return None;
+    let (node, original) = (blamed.nodes[1]?, runs.original().program);
+    let (at, bits) = match blamed.remedy? {
+        Edit::Literal(at, bits) => (at, bits),
+        Edit::Borrowed(at, leaf) => (at, original.literal(leaf)?),
+        _ => return None,
     };
-    let span @ Span::Instruction(_) = port[port[node].operands[at]].span else { return None };
-    let patched = Patched::new([runs.original().program, port], &siblings(port, node, edit));
-    (runs.mends(&patched.program) == Mends::All).then_some(span)
+    let mut literals = handed_on(port, port[node].operands[at]).into_iter();
+    let wrong = literals.find(|&literal| {
+        matches!(port[literal].span, Span::Instruction(_))
+            && port.literal(literal) != Some(bits)
+            && runs.mends(&Patched::new([original, port], &uses(port, literal, bits)).program)
+                == Mends::All
+    });
+    wrong.map(|it| port[it].span)
 }
 
 /// The events of two nodes in the first turn in which they differ, and those as steps.

@@ -18,13 +18,7 @@ pub fn siblings(port: &Program, node: Value, edit: Edit) -> BTreeMap<Value, Edit
     if let Edit::Literal(at, bits) = edit
         && matches!(port[own.operands[at]].span, Span::Instruction(_))
     {
-        let edit = |user: &Node| {
-            user.operands
-                .iter()
-                .position(|&it| it == own.operands[at])
-                .map(|at| Edit::Literal(at, bits))
-        };
-        return port.iter().filter_map(|(value, user)| Some((value, edit(user)?))).collect();
+        return uses(port, own.operands[at], bits);
     }
     let is_sibling = |&(value, other): &(Value, &Node)| {
         let has_operand = match edit {
@@ -40,6 +34,31 @@ pub fn siblings(port: &Program, node: Value, edit: Edit) -> BTreeMap<Value, Edit
             && has_operand
     };
     port.iter().filter(is_sibling).map(|it| (it.0, edit)).collect()
+}
+
+/// The edits that put other bits wherever a literal is used.
+pub fn uses(port: &Program, literal: Value, bits: u32) -> BTreeMap<Value, Edit> {
+    let edit = |user: &Node| {
+        Some(Edit::Literal(user.operands.iter().position(|&it| it == literal)?, bits))
+    };
+    port.iter().filter_map(|(value, user)| Some((value, edit(user)?))).collect()
+}
+
+/// The first few literals that copies, branches and loops may hand on as a value.
+pub fn handed_on(program: &Program, value: Value) -> Vec<Value> {
+    const MOST_NODES: usize = 64;
+    const MOST_LITERALS: usize = 4;
+    let (mut seen, mut next) = (vec![value], 0);
+    while let Some(node) = seen.get(next).filter(|_| next < MOST_NODES).map(|&it| &program[it]) {
+        let sources = match node.op {
+            Op::Copy | Op::Variable(..) => &node.operands[..],
+            Op::Select | Op::Exit(_) => &node.operands[1..],
+            _ => &[],
+        };
+        seen.extend(Vec::from_iter(sources.iter().filter(|it| !seen.contains(it))));
+        next += 1;
+    }
+    seen.into_iter().filter(|&it| program.literal(it).is_some()).take(MOST_LITERALS).collect()
 }
 
 /// The node that made the value which some copies hand on.

@@ -44,6 +44,7 @@ use crate::{prove::Proof, rounding::Pair};
 use goals::{Aim, Goal};
 use hazards::Hazards;
 use ir::{Hazard, Memory, Op, Program, Value};
+use open::Reach;
 use rand::SeedableRng;
 use rustc_hash::FxHashSet;
 pub(crate) use side::{Kind, Side, Turn, is_nan, results};
@@ -134,6 +135,8 @@ struct Search<'a> {
     pool: Vec<Trial>,
     /// For each place, those on which one of its nodes has decided an output.
     witnesses: Vec<Vec<Trial>>,
+    /// For each place, where the last attempt that opened a path ended, or else the last of all.
+    footholds: Vec<Option<(Trial, Reach)>>,
     /// Those that have been on the device.
     known: Vec<Trial>,
     /// Those on which the sides seem to differ, each with how clearly.
@@ -181,6 +184,7 @@ pub fn search(
         random: Random::seed_from_u64(options.seed),
         pool: known.to_vec(),
         witnesses: vec![Vec::new(); places.len()],
+        footholds: vec![None; places.len()],
         known: known.to_vec(),
         suspects: Vec::new(),
         suspects_left: confirm::SUSPECTS.1,

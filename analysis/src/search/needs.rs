@@ -8,7 +8,7 @@ use super::{
     trace::Trace,
 };
 use d3d11::{Register, Scalar};
-use ir::{Access, Layout, Level, Memory, Op, Output, Query, Value};
+use ir::{Access, Layout, Level, Memory, Node, Op, Output, Query, Value};
 
 /// What one operation asks before it passes a change on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +39,12 @@ pub fn is_stepped(op: Op) -> bool {
     use Op::*;
     matches!(op, Less | LessEqual | Equal | ILess | ULess | IEqual)
         || matches!(op, Floor | Ceil | Trunc | Round | ToInt | ToUint)
+}
+
+/// What a sample compares its texels with. Its result changes only where that passes one of them.
+pub fn reference(node: &Node) -> Option<Value> {
+    let Op::Sample(sampling) = node.op else { return None };
+    node.operands.iter().rev().nth(sampling.offsets()).copied().filter(|_| sampling.compares)
 }
 
 /// The needs of the steps of one trace.
@@ -162,6 +168,7 @@ impl Rules<'_> {
                 relation(Relation::floats(0.0, Test::LessEqual, own));
                 relation(Relation::floats(own, Test::Less, mips));
             }
+            (Op::Sample(_), _) if reference(node) == Some(own) => needs.push(Need::Step(user)),
             (Op::Sample(it), _) if at < it.axes() => needs.push(Need::Varied(it.texture)),
             (Op::Store(_) | Op::Atomic(..), 0) => {}
             (Op::Store(_) | Op::Atomic(..) | Op::Load(_) | Op::Constant(_), _) => {

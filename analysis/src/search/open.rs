@@ -224,7 +224,8 @@ impl Search<'_> {
     ) -> Vec<Option<(usize, usize)>> {
         let op = |step: Value| trace.program[step].op;
         let has_word = |step: Value| trace.kind(step) != Kind::State;
-        let jumps = path.nodes[1..].iter().filter(|&&it| is_stepped(op(it)));
+        let jumps =
+            path.nodes[1..].iter().filter(|&&it| is_stepped(op(it)) || path.step == Some(it));
         let slipping = Vec::from_iter(path.nodes[..1].iter().chain(jumps).copied());
         let steps = Vec::from_iter(
             path.relations.iter().flat_map(Relation::reads).chain(path.nodes.clone()),

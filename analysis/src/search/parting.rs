@@ -30,6 +30,8 @@ const LASTING: f64 = 0.4;
 const BEYOND_ROUNDING: f64 = 64.0;
 /// How far before a head a NaN or an infinity is taken to be the cause of a difference.
 const WILD_DEPTH: usize = 3;
+/// How many operations after a node are around it.
+const AROUND: u32 = 6;
 
 impl Search<'_> {
     /// Opens a path from the port's head, on a trial where it parts from the original's if one is found.
@@ -65,7 +67,10 @@ impl Search<'_> {
         watch: Watch,
         round: usize,
     ) -> Option<Trial> {
-        let witnesses = if round % 4 == 2 { Vec::new() } else { self.witnesses[place].clone() };
+        let mut witnesses = self.witnesses[place].clone();
+        let opened = self.footholds[place].iter().filter(|it| it.1 == Reach::Open);
+        witnesses.extend(opened.map(|it| it.0.clone()));
+        witnesses.retain(|_| round % 4 != 2);
         let (mut trials, mut nearest) = (Vec::new(), (0.0, None));
         for _ in 0..=CLIMBS {
             // Near a witness the place still decides an output, so a difference may show at once.
@@ -205,14 +210,16 @@ impl Search<'_> {
 
     /// Looks around a trial on which the results differ a little for one on which they differ clearly.
     /// Where the sides `have_parted`, it looks even if the results are alike: a format may round it away.
-    pub(super) fn widen(&mut self, mut trial: Trial, watch: Watch, have_parted: bool) {
+    pub(super) fn widen(&mut self, mut trial: Trial, node: Value, watch: Watch, have_parted: bool) {
         let mut best = self.compare(from_ref(&trial))[0];
-        for _ in 0..=CLIMBS {
+        for climb in 0..=CLIMBS {
             if (best == 0.0 && !have_parted) || best > CLEAR || self.is_spent() {
                 return;
             }
             let Some(trace) = self.trace(&trial, watch) else { return };
-            let (mutants, before) = (self.mutants(&trial, &knobs_of_results(&trace), 24), best);
+            let near = if climb % 2 == 1 { Vec::new() } else { knobs_around(&trace, node) };
+            let knobs = if near.is_empty() { knobs_of_results(&trace) } else { near };
+            let (mutants, before) = (self.mutants(&trial, &knobs, 24), best);
             for (score, mutant) in
                 self.keeping_short(&trace, |it| it.compare(&mutants)).into_iter().zip(mutants)
             {
@@ -239,6 +246,17 @@ fn stays_apart(plain: [u32; 2], runs: impl Iterator<Item = [u32; 2]>, is_float: 
         false => it != 0.0,
     };
     gaps.len() > 2 && gaps.iter().all(lasts)
+}
+
+/// Those that move a node, and what it is next combined with.
+pub fn knobs_around(trace: &Trace, node: Value) -> Vec<Knob> {
+    let mut distances = vec![u32::MAX; trace.steps.len()];
+    for (step, own) in trace.program.iter() {
+        let nearest = own.operands.iter().map(|it| distances[it.index()].saturating_add(1)).min();
+        let is_own = trace.moment(step).node == node;
+        distances[step.index()] = if is_own { 0 } else { nearest.unwrap_or(u32::MAX) };
+    }
+    slice(trace, trace.program.iter().map(|it| it.0).filter(|it| distances[it.index()] <= AROUND))
 }
 
 fn knobs_of_results(trace: &Trace) -> Vec<Knob> {

@@ -34,6 +34,10 @@ impl Search<'_> {
         let Some((plan, reach)) = opened else { return };
         let (trial, watch) = (plan.trace.trial.clone(), plan.trace.watch);
         let is_open = reach == Reach::Open;
+        let foothold = &mut self.footholds[self.goals[goal].place];
+        if is_open || foothold.as_ref().is_none_or(|it| it.1 != Reach::Open) {
+            *foothold = Some((trial.clone(), reach));
+        }
 
         self.compare(from_ref(&trial));
         self.try_slips(&trial, &[goal], &Slip::ALL, false);
@@ -46,7 +50,7 @@ impl Search<'_> {
                 if is_reached { 2 } else { usize::from(reach == Reach::Conflict) };
         }
         match aim {
-            Aim::Parting(_) => self.widen(trial.clone(), watch, is_open),
+            Aim::Parting(_) => self.widen(trial.clone(), node, watch, is_open),
             Aim::Hazard if self.hazards.is_confirmed(node) => {
                 self.goals[goal].progress = Progress::Met
             }
@@ -69,7 +73,7 @@ impl Search<'_> {
                 aim,
                 Aim::Probe | Aim::SmallSlip | Aim::Evidence(Lack::Arm | Lack::Entry(_))
             ) {
-                self.widen(witness.clone(), watch, false);
+                self.widen(witness.clone(), node, watch, false);
             }
             self.shake_read(&witness, node, watch);
             self.pool.push(witness);

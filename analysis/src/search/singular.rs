@@ -44,7 +44,7 @@ impl Search<'_> {
         {
             self.frozen.extend(knobs);
             let opened = self.open_path(goal, plan).0.trace.trial;
-            self.widen(opened, watch, true);
+            self.widen(opened, heads[PORT], watch, true);
             self.frozen.clear();
         }
 

@@ -3,7 +3,9 @@
 use super::{
     Knob, Lack, Search, Trial,
     exact::propose_tie,
+    goals::Goal,
     needs::Need,
+    parting::knobs_around,
     path::Plan,
     relation::{Relation, Test},
     solve::slice,
@@ -13,6 +15,8 @@ use rand::{RngExt, seq::IndexedRandom};
 
 /// The trials of the pool that are looked at for a start.
 const STARTS: usize = 6;
+/// The knobs that are turned at random, so that an attempt does not end where the last did.
+const SHAKES: usize = 4;
 /// The ways to an exact tie that are tried together.
 const PROPOSALS: usize = 24;
 
@@ -37,11 +41,14 @@ impl Search<'_> {
             return self.plan(goal, &alike, Watch::new(side, 0));
         }
         let recent = self.pool.last().filter(|_| round.is_multiple_of(2)).cloned();
+        let resumed = (round % 3 != 2).then(|| self.resumed(goal)).flatten();
         let drawn = self.some_of_pool(STARTS);
         let mut best = None::<(f64, Plan)>;
-        for mut trial in
-            recent.into_iter().chain(drawn).take(if round % 3 == 2 { 2 } else { STARTS })
-        {
+        for mut trial in resumed.into_iter().chain(recent).chain(drawn).take(if round % 3 == 2 {
+            2
+        } else {
+            STARTS
+        }) {
             // Knobs set what the first lane reads, but another may have a task of its own.
             let lane = if self.random.random_ratio(1, 3) {
                 self.random.random_range(0..self.team)
@@ -65,6 +72,17 @@ impl Search<'_> {
             }
         }
         best.map(|it| it.1)
+    }
+
+    /// A trial like that at which work on a goal's place was left. Most of the way is then open already.
+    fn resumed(&mut self, goal: usize) -> Option<Trial> {
+        let Goal { place, side, node, .. } = self.goals[goal];
+        let (mut trial, _) = self.footholds[place].clone()?;
+        let knobs = knobs_around(&self.trace(&trial, Watch::new(side, 0))?, node);
+        for _ in 0..SHAKES {
+            trial = self.mutants(&trial, &knobs, 1).pop().unwrap_or(trial);
+        }
+        Some(trial)
     }
 
     /// The floats that a goal's node depends on.

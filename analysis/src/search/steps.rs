@@ -2,6 +2,7 @@
 
 use super::{
     Knob, Search, Trial,
+    needs::reference,
     path::Plan,
     relation::{Relation, Test},
 };
@@ -33,9 +34,12 @@ impl Search<'_> {
             let own = &from.trace.program[from.path.step?];
             let (x, whole) =
                 (own.operands[0], f64::from(flushed(from.trace.word(own.operands[0]))).floor());
+            // Depths lie between zero and one, and so has a reference to.
+            let (x, [above, below]) =
+                reference(own).map_or((x, [whole + 1.5, whole - 0.5]), |it| (it, [0.9, 0.1]));
             let rounding = match rises {
-                true => Relation::floats(whole + 1.5, Test::Less, x),
-                false => Relation::floats(x, Test::Less, whole - 0.5),
+                true => Relation::floats(above, Test::Less, x),
+                false => Relation::floats(x, Test::Less, below),
             };
             // The path may be open at the step itself, though not far beyond it.
             let kept = if nth < CROSSING_MOVES / 4 { &from.path.relations[..] } else { &[] };

@@ -12,6 +12,7 @@ impl Builder {
             (Op::Select, &[condition, yes, no]) => {
                 self.simple_select(condition, yes, no).or_else(|| self.restored(condition, yes, no))
             }
+            (Op::Copy, &[value]) => self.literal(value).map(|_| value),
             (Op::Sample(sampling), _) => self.sample_of_rounded_layer(sampling, operands),
             (Op::Pick, [index, elements @ ..]) => {
                 let element = elements.get(self.literal(*index)? as usize).copied();
@@ -52,8 +53,9 @@ impl Builder {
             matches!(op, Neg | Abs | Min | Max | Saturate | Floor | Ceil | Trunc | Round)
                 || matches!(op, FromInt | FromUint | FromHalf)
                 || !op.gives_float();
+        // A literal that is only handed on keeps the place where it was written.
         if !is_exact
-            || matches!(op, Defined(_))
+            || matches!(op, Defined(_) | Select | Copy)
             || operands.iter().any(|&it| self.literal(it).is_none())
         {
             return None;

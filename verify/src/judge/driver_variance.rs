@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 /// The most trials that run again.
 const TRIALS: usize = 12;
+/// The further orders in which an original has to give the same, before a port is blamed.
+const ORDERS: usize = 16;
 
 /// How the sides differ on some other driver, if they do.
 pub fn hidden_difference(
@@ -74,16 +76,27 @@ impl Rerun<'_> {
     fn shuffled(&self, trial: Trial, number: usize) -> Result<Option<Mismatch>, engine::Error> {
         let Trial { original, port } = trial;
         for order in [ThreadOrder::REVERSED, ThreadOrder::scattered(number)] {
-            let run = |side| self.run(side, Perturbation::Shuffle, order);
-            // What the order changes in the original too is no fault of the port's.
-            if let Some(sample) = self.difference(original, original, &run(port)?)
+            let shuffled = self.run(port, Perturbation::Shuffle, order)?;
+            if let Some(sample) = self.difference(original, original, &shuffled)
                 && self.difference(original, original, port).is_none()
-                && self.difference(original, original, &run(original)?).is_none()
+                && self.is_steady(original, order)?
             {
                 return Ok(Some(sample));
             }
         }
         Ok(None)
+    }
+
+    /// What the order changes in the original too is no fault of the port's. A GPU adds an order of its
+    /// own to each run, so one does not show that.
+    fn is_steady(&self, original: &Observed, order: ThreadOrder) -> Result<bool, engine::Error> {
+        for order in [order].into_iter().chain((0..ORDERS).map(ThreadOrder::scattered)) {
+            let shuffled = self.run(original, Perturbation::Shuffle, order)?;
+            if self.difference(original, original, &shuffled).is_some() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn coarsened(&self, trial: Trial) -> Result<Option<Mismatch>, engine::Error> {

@@ -301,7 +301,7 @@ impl Doubt {
             self,
             Self::NothingWritten
                 | Self::MostlyUnstable { .. }
-                | Self::CutOff { side: None, .. }
+                | Self::CutOff { side: None | Some(Party::Original), .. }
                 | Self::Endless
                 | Self::RareWrites
                 | Self::UndefinedOutput { .. }

@@ -86,6 +86,9 @@ impl Shadow {
                 .for_each(|it| it[still] = self.plain[still].bits);
             self.suspect.weigh(self.plain, again.map(|it| it.map(Some)), round);
         }
+        if plain == 0.0 && self.seen[0].scalar == Scalar::Float {
+            self.suspect.allow_close();
+        }
         self.rounds += 1;
     }
 

@@ -84,6 +84,14 @@ impl Suspect {
             .then(other.difference.abs().total_cmp(&self.difference.abs()))
     }
 
+    /// Takes in that the programs themselves agree. A driver's own way to compute an operation may be
+    /// as far off as any rounding, even where the programs have none.
+    pub fn allow_close(&mut self) {
+        if self.difference.abs() <= CLOSE * self.size() {
+            self.spread = self.spread.max(self.difference.abs());
+        }
+    }
+
     /// Takes in one run of a round, given what the sides left without nudges. A run that was cut off
     /// has no words, and a side has none whose list came out shorter.
     pub fn weigh(
