@@ -143,11 +143,14 @@ impl Operation<'_> {
     /// Whether its result needed no rounding.
     fn is_exact(&self) -> bool {
         let is_float = |it: f64| f64::from(it as f32) == it;
+        let result = f64::from(self.result);
+        // A small term can be lost in a sum of doubles too.
+        let counts = |term: f64| term == 0.0 || result - term != result;
         match (self.op, self.operands) {
-            (Op::Add, &[a, b]) => a + b == f64::from(self.result),
+            (Op::Add, &[a, b]) => a + b == result && counts(a) && counts(b),
             (Op::Mul | Op::Dot, _) => {
-                self.products().all(is_float)
-                    && self.products().sum::<f64>() == f64::from(self.result)
+                self.products().all(|it| is_float(it) && counts(it))
+                    && self.products().sum::<f64>() == result
             }
             (Op::Div | Op::Rcp, &[.., divisor]) => divisor.to_bits() << 12 == 0,
             // A rounded root has so few digits only once in 4,096 times.

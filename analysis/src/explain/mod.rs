@@ -23,6 +23,7 @@ pub use edits::Edit;
 pub use kind::Kind;
 pub use nan::NanSource;
 pub use patch::source;
+pub use runs::{REMNANT, SLIGHT};
 pub use trace::separation;
 
 use crate::{
@@ -163,8 +164,9 @@ pub fn explain<'a>(
     }
 
     // Where few instructions were edited, those are the suspects.
-    let first = found.first().filter(|it| hints.changed.is_empty() && !folded::names_literal(it));
-    if let Some(literal) = first.and_then(|it| folded::solve(&mut runs, port, trials[0], it)) {
+    let is_named = !hints.changed.is_empty() || found.first().is_some_and(folded::names_literal);
+    let mut firsts = found.iter().take(if is_named { 0 } else { 2 });
+    if let Some(literal) = firsts.find_map(|it| folded::solve(&mut runs, port, trials[0], it)) {
         found.insert(0, literal);
     }
 

@@ -13,11 +13,11 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// The part of a difference that may be left of it once it is mended.
-const REMNANT: f64 = 0.02;
+pub const REMNANT: f64 = 0.02;
 /// A difference that is no more than this part of its values may be rounding.
 const ROUNDING: f64 = 3e-6;
 /// What rounding often leaves of the differences of a trial in all, and what it seldom does.
-const SLIGHT: f64 = 2e-5;
+pub const SLIGHT: f64 = 2e-5;
 const GROSS: f64 = 1e-2;
 /// The trials that a change is tried on first.
 const FIRST_TRIALS: usize = 2;

@@ -5,7 +5,7 @@
 //! it passes are the *strays*, and a fault lies where few others come before one.
 
 use super::trace::{Event, Trace, is_rare, separation};
-use crate::search::Kind;
+use crate::search::{Kind, ordinal};
 use ir::Op;
 
 /// How far rounding may part one value in the invocations that are not followed.
@@ -38,18 +38,12 @@ pub struct Strays<'a> {
     tolerance: f64,
 }
 
-/// Puts floats in their order, and gives both zeros one place.
-fn rank(bits: u32) -> i64 {
-    let size = i64::from(bits << 1 >> 1);
-    if bits >> 31 == 0 || crate::search::is_nan(bits) { size } else { -size }
-}
-
 impl<'a> Strays<'a> {
     pub fn new(traces: [Trace<'a>; 2], roots: Vec<[Option<u32>; 2]>, tolerance: f64) -> Self {
         let (standings, depths) = Default::default();
         let sorted = traces.each_ref().map(|trace| {
             let values = trace.iter().filter(|it| it.1.kind != Kind::State);
-            let mut all = Vec::from_iter(values.map(|(at, it)| (rank(it.word()), at)));
+            let mut all = Vec::from_iter(values.map(|(at, it)| (ordinal(it.word()), at)));
             all.sort_unstable();
             all
         });
@@ -87,7 +81,7 @@ impl<'a> Strays<'a> {
 
     /// The events of a side that have the value of another's.
     pub fn twins(&self, side: usize, event: &Event) -> impl Iterator<Item = u32> {
-        let (sorted, middle) = (&self.sorted[side], rank(event.word()));
+        let (sorted, middle) = (&self.sorted[side], ordinal(event.word()));
         let is_float = f32::from_bits(event.word()).is_normal();
         let reach = if is_float { (self.tolerance * f64::from(1 << 24)) as i64 } else { 0 };
         let near = sorted[sorted.partition_point(|it| it.0 < middle - reach)..].iter();

@@ -47,7 +47,7 @@ use ir::{Hazard, Memory, Op, Program, Value};
 use open::Reach;
 use rand::SeedableRng;
 use rustc_hash::FxHashSet;
-pub(crate) use side::{Kind, Side, Turn, is_nan, results};
+pub(crate) use side::{Kind, Side, Turn, is_nan, ordinal, results};
 use slips::Slip;
 use std::{ops::ControlFlow, time::Instant};
 
@@ -116,6 +116,7 @@ struct Search<'a> {
     pair: Pair<'a>,
     /// The invocations of a trial that are watched.
     team: usize,
+    has_derivatives: bool,
     space: &'a mut dyn Space,
     device: &'a mut dyn Device,
     random: Random,
@@ -179,6 +180,10 @@ pub fn search(
         grudges: programs.map(|it| vec![0.0; it.nodes.len()]),
         pair,
         team,
+        has_derivatives: programs
+            .iter()
+            .flat_map(|it| &it.nodes)
+            .any(|it| matches!(it.op, Op::Derivative(_))),
         space,
         device,
         random: Random::seed_from_u64(options.seed),

@@ -12,7 +12,7 @@ use super::{
 use ir::{Memory, Op, Value};
 use rand::seq::IndexedRandom;
 use rustc_hash::FxHashMap;
-use std::slice::from_ref;
+use std::{mem, slice::from_ref};
 
 /// The most moves of one attempt, and those of them that may fail.
 const MOVES: usize = 60;
@@ -59,11 +59,14 @@ impl Search<'_> {
         work: impl FnOnce(&Planner, Reading, &mut super::Random) -> T,
     ) -> T {
         self.steps += PLANNING_STEPS * trace.steps.len() as u64;
-        let (grudges, shuns_steps) = (self.grudges[trace.watch.side].clone(), self.shuns_steps);
+        let (grudges, shuns_steps) =
+            (mem::take(&mut self.grudges[trace.watch.side]), self.shuns_steps);
         let rules = Rules { trace, wants_numbers: self.goals[goal].aim != Aim::Hazard };
-        self.read(trace, |reading, random| {
+        let result = self.read(trace, |reading, random| {
             work(&Planner::new(rules, reading, &grudges, shuns_steps), reading, random)
-        })
+        });
+        self.grudges[trace.watch.side] = grudges;
+        result
     }
 
     /// Each turn of a goal's node, and each step that could give it one more.

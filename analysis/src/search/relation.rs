@@ -106,6 +106,11 @@ impl Relation {
         })
     }
 
+    /// That the operands of a comparison are equal, if the node is one.
+    pub fn tie(node: &Node) -> Option<Self> {
+        Some(Self { test: Test::Equal, ..Self::outcome(node, true)? })
+    }
+
     /// That a minimum or a maximum takes the operand at a position, if the node is one.
     pub fn arm(node: &Node, at: usize) -> Option<Self> {
         let is_least = matches!(node.op, Op::Min | Op::IMin | Op::UMin);

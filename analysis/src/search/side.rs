@@ -272,10 +272,14 @@ pub fn is_nan(bits: u32) -> bool {
 
 /// How many floats lie from one word to another. It also tells integers apart.
 pub fn gap(from: u32, to: u32) -> f64 {
-    let place = |bits: u32| match bits >> 31 {
-        _ if is_nan(bits) => 1e10,
-        0 => f64::from(bits),
-        _ => -f64::from(bits << 1 >> 1),
-    };
-    place(to) - place(from)
+    (ordinal(to) - ordinal(from)) as f64
+}
+
+/// A float's place among all floats. Both zeros have one, and so do all NaNs, far beyond the rest.
+pub fn ordinal(bits: u32) -> i64 {
+    match bits >> 31 {
+        _ if is_nan(bits) => 10_000_000_000,
+        0 => bits.into(),
+        _ => -i64::from(bits << 1 >> 1),
+    }
 }

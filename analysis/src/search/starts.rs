@@ -7,7 +7,7 @@ use super::{
     needs::Need,
     parting::knobs_around,
     path::Plan,
-    relation::{Relation, Test},
+    relation::Relation,
     solve::slice,
     trace::{Trace, Watch},
 };
@@ -28,8 +28,7 @@ impl Search<'_> {
     /// Whether an attempt leaves the team out at first. A lone pixel has no derivatives, and a lone thread
     /// lacks what the others share, which some paths need.
     fn goes_solo(&self, round: usize) -> bool {
-        let mut nodes = self.pair.sides.iter().flat_map(|it| &it.program.nodes);
-        round % 4 != 3 && self.team > 1 && !nodes.any(|it| matches!(it.op, ir::Op::Derivative(_)))
+        round % 4 != 3 && self.team > 1 && !self.has_derivatives
     }
 
     /// The plan of the nearest of some trials of the pool.
@@ -113,7 +112,7 @@ impl Search<'_> {
         Plan { trace, path }: &Plan,
     ) -> Option<Plan> {
         let step = Some(path.nodes[0]).filter(|&it| trace.program[it].op.is_test())?;
-        let tie = Relation { test: Test::Equal, ..Relation::outcome(&trace.program[step], true)? };
+        let tie = Relation::tie(&trace.program[step])?;
         let proposals = (0..self.batch_size(PROPOSALS)).filter_map(|_| {
             let turns = propose_tie(trace, step, &mut self.random);
             Some((self.turned(&trace.trial, &turns, false)?, turns))

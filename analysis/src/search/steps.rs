@@ -15,7 +15,7 @@ const TIE_MOVES: usize = 5;
 
 /// Words in the order of the floats that they are, or as they stand.
 fn ordinal(word: u32, is_float: bool) -> i64 {
-    if is_float && word >> 31 != 0 { -i64::from(word << 1 >> 1) } else { word.cast_signed().into() }
+    if is_float { super::ordinal(word) } else { word.cast_signed().into() }
 }
 
 fn of_ordinal(ordinal: i64, is_float: bool) -> u32 {
@@ -83,8 +83,7 @@ impl Search<'_> {
         let mut nearer = None::<Plan>;
         for _ in 0..TIE_MOVES {
             let from = nearer.as_ref().unwrap_or(plan);
-            let comparison = Relation::outcome(&from.trace.program[from.path.step?], true)?;
-            let target = Relation { test: Test::Equal, ..comparison };
+            let target = Relation::tie(&from.trace.program[from.path.step?])?;
             if self.read(&from.trace, |it, _| {
                 target.holds(it) && from.path.relations.iter().all(|own| own.holds(it))
             }) {

@@ -6,7 +6,7 @@
 use super::{
     Lack, Search, Trial,
     needs::Need,
-    relation::{Relation, Test},
+    relation::Relation,
     side::{Kind, Side, Turn},
 };
 use ir::{Node, Op, Program, Value};
@@ -35,12 +35,10 @@ impl Search<'_> {
             goal.is_excused = has_twin(sides, goal.side, goal.node, lanes);
             // Two comparisons of the same values part only at the very tie.
             let node = &sides[goal.side].program[goal.node];
-            if let (Some(Lack::Tie), Some(comparison)) =
-                (goal.lack(), Relation::outcome(node, true))
+            if let (Some(Lack::Tie), Some(tie)) = (goal.lack(), Relation::tie(node))
                 && !goal.is_excused
                 && has_rival(sides, goal.side, node, lanes)
             {
-                let tie = Relation { test: Test::Equal, ..comparison };
                 (goal.needs, goal.is_firm) = (vec![Need::Relation(tie)], true);
             }
         }

@@ -36,8 +36,21 @@ fn what_both_sides_compute_alike_moves_alike() {
 fn sums_that_mirror_each_other_move_apart() {
     let mirrored =
         "add r0.x, cb0[0].x, cb0[0].y\nadd r0.y, -cb0[0].x, cb0[0].y\nadd o0.x, r0.x, r0.y";
-    let found = differences(["add o0.x, cb0[0].y, cb0[0].y", mirrored], [8e6, 0.3], &nudged());
-    assert!(found.iter().any(|&it| it > 0.5) && found.iter().any(|&it| it < -0.5), "{found:?}");
+    for floats in [[8e6, 0.3], [1e10, 2e-7]] {
+        let found = differences(["add o0.x, cb0[0].y, cb0[0].y", mirrored], floats, &nudged());
+        assert!(found.iter().any(|&it| it > 0.5) && found.iter().any(|&it| it < -0.5), "{found:?}");
+    }
+}
+
+#[test]
+fn the_fraction_of_a_large_number_moves_though_two_nudges_add_up_to_a_whole() {
+    let fraction = "mul r0.x, cb0[0].x, cb0[0].y\nmul r0.x, r0.x, cb0[0].y\nfrc o0.x, r0.x";
+    let runs = Vec::from_iter((0..40).map(Run::Nudged));
+    for nth in 0..64 {
+        let floats = [4.3e6 + 7919.0 * nth as f32, 1.0123];
+        let found = differences(["mov o0.x, l(0)", fraction], floats, &runs);
+        assert!(found.contains(&0.0) && found.contains(&0.5), "{floats:?}: {found:?}");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod block;
 
 use crate::{
     Deviation, Real, Sample, Statistics, Tolerances, Value,
-    tolerance::{Limits, is_same},
+    tolerance::{Limits, are_finite, is_same},
 };
 use d3d11::{Scalar, Texel};
 use rayon::prelude::*;
@@ -91,25 +91,39 @@ impl<'a> Comparison<'a> {
 
     /// The pixel index and channel of each sample that is not excluded and whose bits differ.
     pub fn not_identical(&self) -> impl Iterator<Item = (usize, usize)> {
-        (0..self.pixels())
-            .filter(|&pixel| self.original[pixel] != self.port[pixel])
-            .flat_map(|pixel| (0..4).map(move |channel| (pixel, channel)))
-            .filter(|&(pixel, channel)| {
-                self.original[pixel][channel] != self.port[pixel][channel]
-                    && !self.is_excluded(pixel, channel)
-            })
+        self.further_apart_than(0)
     }
 
     /// The pixel index and channel of each sample over tolerance.
     pub fn over_tolerance(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.not_identical().filter(|&(pixel, channel)| !self.allows(pixel, channel))
+        let ulps = [0, 3].map(|at| self.tolerances.of(at).applied_to(self.scalar).ulps);
+        let candidates = self.further_apart_than(ulps[0].min(ulps[1]));
+        candidates.filter(|&(pixel, channel)| !self.allows(pixel, channel))
+    }
+
+    /// Each sample that is not excluded, but for the finite ones whose words are at most so far apart.
+    /// Most that differ do so by little, and this passes over those at a glance.
+    fn further_apart_than(&self, steps: u32) -> impl Iterator<Item = (usize, usize)> {
+        let is_far = move |a: u32, b: u32| {
+            (a.abs_diff(b) > steps) | ((a != b) & !are_finite(self.scalar, a, b))
+        };
+        let texels = self.original[..self.pixels()].iter().zip(self.port).enumerate();
+        let masks = texels.map(move |(pixel, (a, b))| {
+            (pixel, (0..4).fold(0, |mask, at| mask | u32::from(is_far(a[at], b[at])) << at))
+        });
+        masks
+            .filter(|it| it.1 != 0)
+            .flat_map(|(pixel, mask)| {
+                (0..4).filter(move |at| mask >> at & 1 != 0).map(move |at| (pixel, at))
+            })
+            .filter(|&(pixel, channel)| !self.is_excluded(pixel, channel))
     }
 
     /// The greatest part of its own limit that a sample within tolerance takes up, from 0 to 1.
     /// Those within `least_ulps` take up none.
     pub fn share_of_tolerance(&self, least_ulps: u32) -> f32 {
         let limits = [0, 3].map(|at| Limits::from(self.tolerances.of(at).applied_to(self.scalar)));
-        let shares = self.not_identical().map(|(pixel, channel)| {
+        let shares = self.further_apart_than(least_ulps).map(|(pixel, channel)| {
             let bound = self.bounds.map_or(0.0, |bounds| bounds[pixel][channel]);
             let (original, deviation) =
                 (self.original[pixel][channel], self.deviation(pixel, channel));

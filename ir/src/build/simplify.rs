@@ -1,7 +1,7 @@
 //! The simplifications that keep every bit.
 
 use super::Builder;
-use crate::{Op, TRUE, Value};
+use crate::{Op, Span, TRUE, Value};
 
 impl Builder {
     pub(super) fn simplify(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
@@ -54,8 +54,13 @@ impl Builder {
                 || matches!(op, FromInt | FromUint | FromHalf)
                 || !op.gives_float();
         // A literal that is only handed on keeps the place where it was written.
+        let is_handed_on = matches!(op, Select | Copy)
+            || (op == Neg
+                && self.program.header.is_verbatim
+                && matches!(self.span, Span::Instruction(_)));
         if !is_exact
-            || matches!(op, Defined(_) | Select | Copy)
+            || is_handed_on
+            || matches!(op, Defined(_))
             || operands.iter().any(|&it| self.literal(it).is_none())
         {
             return None;

@@ -91,3 +91,16 @@ fn an_array_that_the_port_declares_too_short_is_found() {
     check(&files.write("long.wgsl", shader(240)), &files.write("short.wgsl", shader(80)), &[])
         .exits(1);
 }
+
+#[test]
+fn an_index_that_comes_back_into_its_array_by_wrapping_around_is_left_out() {
+    let files = Files::new();
+    let head = "ps_5_0\ndcl_constantbuffer cb0[9], dynamicIndexed\ndcl_output o0.xyzw";
+    let code = "ishl r0.x, cb0[8].x, l(2); add o0.xyzw, cb0[r0.x + 0].xyzw, cb0[r0.x + 3].xyzw";
+    let port = "#version 450
+        layout(binding = 0) uniform Constants { mat4 matrices[2]; int index; };
+        layout(location = 0) out vec4 color;
+        void main() { color = matrices[index][0] + matrices[index][3]; }";
+    let sides = [files.assembly("original.asm", head, code), files.write("port.frag", port)];
+    check(&sides[0], &sides[1], &["--vary", "cb0[8].x=0i,1i,1073741824i"]).exits(0);
+}

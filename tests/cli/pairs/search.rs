@@ -215,3 +215,15 @@ fn a_slip_before_a_noise_function_is_never_equal() {
         .exits(3)
         .says("no trial showed that `cb0[1].x >> 17u` at port.asm:6");
 }
+
+#[test]
+fn a_small_bias_shows_though_only_a_comparing_sample_reads_it() {
+    let code = |bias: &str| {
+        format!(
+            "dcl_resource_texture2d (float,float,float,float) t0; dcl_sampler s0, mode_comparison; \
+             mad r0.x, cb0[0].x, cb0[0].y, l({bias}); sample_c_lz r0.x, v1.xyxx, t0.xxxx, s0, r0.x; \
+             mul o0.x, r0.x, cb0[1].x"
+        )
+    };
+    check_assembly(PIXEL, &code("0.01"), &code("0.01002"), &[]).exits(1);
+}

@@ -6,14 +6,9 @@ use super::{Error, Explanation, Location, Part, Wording, changed_spans, nan, rec
 use super::{edits::edited_suspects, passes::Difference};
 use crate::engine::Engine;
 use crate::judge::{PlaneKind, Trial};
-use analysis::explain::{Hints, explain};
+use analysis::explain::{Hints, REMNANT, SLIGHT, explain};
 use d3d11::{Draw, Pass, Stage};
 use shaders::Names;
-
-/// The sum of the separations that rounding often leaves between the results of a trial.
-const SLIGHT: f64 = 2e-5;
-/// The part of a difference that may be left once its cause is taken away.
-const REMNANT: f64 = 0.02;
 
 /// The stage that made a difference, on both sides.
 pub struct Inquiry<'a> {

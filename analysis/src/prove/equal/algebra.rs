@@ -225,7 +225,8 @@ impl Terms {
                 let (mut size, mut is_finite) = (weight.mass, true);
                 for &alone in monomial.iter().filter(|it| !used.contains(it)) {
                     let floats = self.floats(alone);
-                    let spoils = |it: &Term| self.is_nan_with(*it, alone, 2 * SHALLOW);
+                    let spoils =
+                        |it: &Term| !self.is_strict && self.is_nan_with(*it, alone, 2 * SHALLOW);
                     is_finite &= (self.can_be_finite(alone)
                         || other.standing().any(|it| it.0.iter().any(spoils)))
                         && (floats.magnitude().is_finite() || may_cancel || weight.mass == 0.0);
@@ -240,7 +241,7 @@ impl Terms {
     }
 
     /// Whether a term is NaN wherever the reciprocal of a length is not finite, since it is made of a
-    /// lane of that vector over its length.
+    /// lane of that vector over its length. It is infinite instead if the squares underflow.
     fn is_nan_with(&self, term: Term, reciprocal: Term, depth: u32) -> bool {
         let (Op::Add | Op::Mul, &[a, b]) = (self[term].op, &self[term].operands[..]) else {
             return false;

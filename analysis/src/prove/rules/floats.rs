@@ -38,6 +38,9 @@ impl Terms {
             }
             Add if self.literal(a) == Some(0) => b,
             Add if self.literal(b) == Some(0) => a,
+            Add if let Some(centre) = self.recentred(a, b).or_else(|| self.recentred(b, a)) => {
+                centre
+            }
             Add if a == b && !are_numbers => self.with(Mul, a, 2f32.to_bits()),
             Add if self.is_written_negation(a, b) && self.assume_finite(a.min(b)) => self.word(0),
             Mul => return self.product(a, b).or_else(|| self.product(b, a)),
@@ -83,9 +86,6 @@ impl Terms {
             Floor | Ceil | Trunc | Round if self.is_whole(a) => a,
             Floor | Trunc | ToInt | ToUint if let Some(centre) = self.pixel_centre(a) => {
                 self.make(op, &[centre])
-            }
-            Trunc if matches!(self.input_of(a), Some(ir::Input::Position(0 | 1))) => {
-                self.with(Add, a, (-0.5f32).to_bits())
             }
             Floor if self.floats(a).low >= 0.0 => self.make(Trunc, &[a]),
             Fract => {
@@ -249,6 +249,13 @@ impl Terms {
     fn input_of(&self, float: Term) -> Option<ir::Input> {
         let Op::Input(input) = self[self.word_of(float)?].op else { return None };
         Some(input)
+    }
+
+    /// A pixel's position, if a sum is its whole part and a half.
+    fn recentred(&self, whole: Term, half: Term) -> Option<Term> {
+        let [centre] = self.operands(whole, Op::Trunc)?;
+        let is_position = matches!(self.input_of(centre)?, ir::Input::Position(0 | 1));
+        (is_position && self.literal(half)? == 0.5f32.to_bits()).then_some(centre)
     }
 
     /// The centre of the pixel that a sample's position lies in.

@@ -162,7 +162,15 @@ fn shadows(inquiry: &Inquiry, trial: usize, simulator: &mut dyn Simulator) -> Ve
     let each = plain.into_iter().zip(spots).enumerate().filter_map(|(index, (reruns, spot))| {
         let seen = inquiry.values(spot);
         let plain = reruns?[0]?.map(|bits| Value { bits, ..seen[0] });
-        Some(Shadow { index, suspect: inquiry.suspects[index].clone(), seen, plain, rounds: 0 })
+        // Whether rounding excuses a NaN of the port's can be told only from runs that start with it.
+        let is_lost = seen[1].number().is_nan() && !plain[1].number().is_nan();
+        (!is_lost).then(|| Shadow {
+            index,
+            suspect: inquiry.suspects[index].clone(),
+            seen,
+            plain,
+            rounds: 0,
+        })
     });
     each.collect()
 }
