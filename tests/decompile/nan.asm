@@ -10,6 +10,5 @@ div r0.x, r0.x, r0.y
 ne r1.x, r0.x, cb0[0].z
 and o0.w, r1.x, l(1.0)
 mul o0.xyz, r0.xxxx, l(1.0, 0.0, 2.0, 0.0)
-f32tof16 r1.x, -r0.x
-utof o1.x, r1.x
+f32tof16 o1.x, -r0.x
 ret

@@ -34,10 +34,7 @@ impl Search<'_> {
         let Some((plan, reach)) = opened else { return };
         let (trial, watch) = (plan.trace.trial.clone(), plan.trace.watch);
         let is_open = reach == Reach::Open;
-        let foothold = &mut self.footholds[self.goals[goal].place];
-        if is_open || foothold.as_ref().is_none_or(|it| it.1 != Reach::Open) {
-            *foothold = Some((trial.clone(), reach));
-        }
+        self.note_foothold(goal, &trial, reach);
 
         self.compare(from_ref(&trial));
         self.try_slips(&trial, &[goal], &Slip::ALL, false);
@@ -79,6 +76,13 @@ impl Search<'_> {
             self.pool.push(witness);
         } else if is_open {
             self.pool.push(trial);
+        }
+    }
+
+    pub(super) fn note_foothold(&mut self, goal: usize, trial: &Trial, reach: Reach) {
+        let foothold = &mut self.footholds[self.goals[goal].place];
+        if reach == Reach::Open || foothold.as_ref().is_none_or(|it| it.1 != Reach::Open) {
+            *foothold = Some((trial.clone(), reach));
         }
     }
 

@@ -28,9 +28,11 @@ type Degenerate = (Trial, Vec<Knob>);
 impl Search<'_> {
     /// One attempt to part two heads by a NaN, and to carry that to an output.
     pub(super) fn pursue_singular(&mut self, goal: usize, heads: [Value; 2], round: usize) {
-        let is_special = round % 3 == 2 && self.by_nan.is_none();
+        let is_special = round % 2 == 1 && self.by_nan.is_none();
         let Some(start) = self.start(goal, round) else { return };
-        let base = self.open_path(goal, start).0.trace;
+        let (plan, reach) = self.open_path(goal, start);
+        let base = plan.trace;
+        self.note_foothold(goal, &base.trial, reach);
         let watch = Watch::new(PORT, base.watch.lane);
         self.frozen.clear();
         let parted = self.parted_by_nan(heads, &base.trial, watch.lane, is_special);
@@ -109,11 +111,12 @@ impl Search<'_> {
         ways
     }
 
-    /// Each of the nearest inputs of a node as a NaN, and as an infinity.
-    fn ways_to_nan(&self, trace: &Trace, node: Value) -> Vec<Vec<(Knob, u32)>> {
+    /// Some of the nearest inputs of a node, each as a NaN, and as an infinity.
+    fn ways_to_nan(&mut self, trace: &Trace, node: Value) -> Vec<Vec<(Knob, u32)>> {
         let floats = slice(trace, trace.of(node)).into_iter().filter(|&it| self.space.is_float(it));
         let ways = |knob| [f32::NAN, f32::INFINITY].map(|it| vec![(knob, it.to_bits())]);
-        floats.take(INPUTS).flat_map(ways).collect()
+        let floats = Vec::from_iter(floats.take(4 * INPUTS));
+        floats.sample(&mut self.random, INPUTS).copied().flat_map(ways).collect()
     }
 
     /// Whether a result is a NaN on one side alone.

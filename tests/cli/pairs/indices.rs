@@ -104,3 +104,17 @@ fn an_index_that_comes_back_into_its_array_by_wrapping_around_is_left_out() {
     let sides = [files.assembly("original.asm", head, code), files.write("port.frag", port)];
     check(&sides[0], &sides[1], &["--vary", "cb0[8].x=0i,1i,1073741824i"]).exits(0);
 }
+
+#[test]
+fn a_shift_that_wraps_around_elsewhere_hides_no_index() {
+    let files = Files::new();
+    let head = "ps_5_0\ndcl_constantbuffer cb0[9], dynamicIndexed\ndcl_output o0.xyzw";
+    let code = "or r0.y, cb0[8].x, l(256); ishl r0.y, r0.y, l(24); and r0.x, cb0[8].x, l(7); \
+                mov o0.xyz, cb0[r0.x + 0].xyzx; utof o0.w, r0.y";
+    let port = "#version 450
+        layout(binding = 0) uniform Constants { vec4 rows[8]; uint index; };
+        layout(location = 0) out vec4 color;
+        void main() { color = vec4(rows[max(index & 7u, 1u)].xyz, (index | 256u) << 24); }";
+    let sides = [files.assembly("original.asm", head, code), files.write("port.frag", port)];
+    check(&sides[0], &sides[1], &["--vary", "cb0[8].x=0u,1u"]).exits(1);
+}

@@ -65,3 +65,15 @@ fn a_cube_that_is_read_in_a_nan_direction_is_left_out() {
         .exits(0)
         .says("cube");
 }
+
+#[test]
+fn a_half_may_be_any_nan_but_no_number() {
+    let packed = |x: &str| format!("sqrt r0.x, {x}; f32tof16 r0.x, r0.x");
+    let original = format!("{}; mov o0.x, r0.x", packed("cb0[0].x"));
+    let other_nan = "ult r0.y, l(0x7c00), r0.x; and r0.y, r0.y, l(0x81ff); xor o0.x, r0.x, r0.y";
+    let port = format!("{}; and r0.x, r0.x, l(0x7fff); {other_nan}", packed("cb0[0].x"));
+    check_assembly(PIXEL, &original, &port, &["--vary", "cb0[0].x=-4,4", "--accept", "untested"])
+        .exits(0);
+    let unpacked = |x| format!("{}; f16tof32 o0.x, r0.x", packed(x));
+    check_assembly(PIXEL, &unpacked("cb0[0].x"), &unpacked("|cb0[0].x|"), &[]).exits(1);
+}

@@ -114,7 +114,11 @@ impl Rerun<'_> {
         let strays = original.shaders().any(|it| it.effects().may_stray);
         let clamped = strays.then(|| run(original)).transpose()?;
         let sample = self.difference(original, clamped.as_ref().unwrap_or(original), &run(port)?);
-        Ok(sample.filter(|_| self.difference(original, original, port).is_none()))
+        let sample = sample.filter(|_| self.difference(original, original, port).is_none());
+        let has_threads = original.shaders().any(|it| it.stage() == Stage::Compute);
+        let is_chance =
+            sample.is_some() && has_threads && !self.is_steady(original, ThreadOrder::REVERSED)?;
+        Ok(sample.filter(|_| !is_chance))
     }
 
     fn run(

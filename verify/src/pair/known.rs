@@ -87,12 +87,28 @@ impl Suspects {
 
 /// Marks as undefined each sample at which only one side has a NaN.
 pub fn leave_out_nans(original: &mut Observed, port: &Observed) {
-    for plane in original.planes.iter_mut().filter(|it| it.scalar == Scalar::Float) {
+    let is_nan = |word: u32| f32::from_bits(word).is_nan();
+    leave_out(original, port, |scalar, [a, b]| scalar == Scalar::Float && is_nan(a) != is_nan(b));
+}
+
+/// The same for each that differs only in which NaN a half is, since Direct3D does not say.
+pub fn leave_out_nan_halves(original: &mut Observed, port: &Observed) {
+    /// What the original makes of every NaN, but for the sign.
+    const QUIET: u32 = 0x7E00;
+    const INFINITY: u32 = 0x7C00;
+    let are_alike = |[a, b]: [u32; 2]| a == b || (a & 0x7FFF == QUIET && b & 0x7FFF > INFINITY);
+    leave_out(original, port, |_, words| {
+        words[0] != words[1]
+            && [0, 16].into_iter().all(|at| are_alike(words.map(|it| it >> at & 0xFFFF)))
+    });
+}
+
+fn leave_out(original: &mut Observed, port: &Observed, is_out: impl Fn(Scalar, [u32; 2]) -> bool) {
+    for plane in &mut original.planes {
         let Some(theirs) = port.planes.iter().find(|it| it.name == plane.name) else { continue };
         let [own, other] = [&*plane, theirs].map(|it| it.texels().as_flattened());
-        let is_nan = |word: &u32| f32::from_bits(*word).is_nan();
-        let samples =
-            own.iter().zip(other).enumerate().filter(|(_, (a, b))| is_nan(a) != is_nan(b));
+        let samples = own.iter().zip(other).enumerate();
+        let samples = samples.filter(|&(_, (&a, &b))| is_out(plane.scalar, [a, b]));
         let holes = Vec::from_iter(samples.map(|(at, _)| (at / 4, at % 4)));
         plane.holes.extend(holes);
     }

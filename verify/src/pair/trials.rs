@@ -3,6 +3,7 @@
 use super::{
     Error, Options, State,
     inputs::Inputs,
+    known,
     model::{Screen, Screened},
     plan::Plan,
     proof::Attempt,
@@ -18,6 +19,7 @@ use casefile::{Setup, Tolerance};
 use interpreter::Reason;
 use shaders::{Known, Shader};
 use std::{collections::BTreeSet, sync::Arc};
+use translator::Opcode;
 
 /// The loop turns that are allowed where no bytecode tells how many the original takes. It is the
 /// most that lavapipe 22 makes.
@@ -81,6 +83,7 @@ pub struct Runner<'a> {
     pub terms: judge::Options,
     simulator: Option<Simulator<'a>>,
     accepts_nan: bool,
+    packs_halves: bool,
     /// The steps of the original's longest trial that ended.
     longest: u64,
 }
@@ -114,6 +117,9 @@ impl<'a> Runner<'a> {
             terms,
             simulator: Simulator::new(plan, attempt),
             longest: 0,
+            packs_halves: plan.sides[0].dxbc().is_some_and(|it| {
+                it.program.instructions.iter().any(|it| it.opcode == Opcode::F32tof16)
+            }),
             accepts_nan: options.policy.accepted.contains(&Known::Nan),
         })
     }
@@ -207,11 +213,13 @@ impl<'a> Runner<'a> {
         for ((inputs, screened), original) in trials.iter().zip(&mut originals) {
             self.leave_out(screened, inputs, original);
         }
-        if self.accepts_nan {
-            originals
-                .iter_mut()
-                .zip(&ports)
-                .for_each(|(original, port)| super::known::leave_out_nans(original, port));
+        for (original, port) in originals.iter_mut().zip(&ports) {
+            if self.accepts_nan {
+                known::leave_out_nans(original, port);
+            }
+            if self.packs_halves {
+                known::leave_out_nan_halves(original, port);
+            }
         }
         let subjects = Vec::from_iter(trials.iter().map(|it| &it.0).zip(setups));
         let mut rulings = self.judge(&subjects, &mut originals, &ports, scrutiny)?;

@@ -15,6 +15,7 @@ impl Terms {
         match (op, operands) {
             (Op::ToInt, &[float]) => self.steps_of(float),
             (Op::Add, &[a, b]) => self.blend_by_step(a, b).or_else(|| self.blend_by_step(b, a)),
+            (Op::And, &[a, b]) => self.test_of_known(a, b).or_else(|| self.test_of_known(b, a)),
             (Op::Constant(_), _) => {
                 let at = operands.iter().position(|&it| self.literal(it).is_none())?;
                 let [first, last] = self.integers(operands[at]).unsigned;
@@ -40,6 +41,13 @@ impl Terms {
             (Op::Less, &[clamped, threshold]) => self.below(clamped, threshold),
             _ => None,
         }
+    }
+
+    /// Where an index is one literal, its test against a bound has one outcome.
+    fn test_of_known(&mut self, equality: Term, test: Term) -> Option<Term> {
+        let (index, own) = self.with_literal(equality, Op::IEqual)?;
+        let [_, bound] = self.operands(test, Op::ULess).filter(|it| it[0] == index)?;
+        Some(if own < self.literal(bound)? { equality } else { self.truth(false) })
     }
 
     /// The first of some values for whose number a test holds, or else the last.

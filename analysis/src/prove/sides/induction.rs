@@ -20,6 +20,8 @@ const MAX_PARTNERS: usize = 16;
 const SAME_PLACE: u32 = 32;
 /// The most nodes in which the indices of an element are looked for.
 const MAX_SELECTIONS: usize = 48;
+/// Fewer variables that each have indices of their own may as well be set in the cases of a `switch`.
+const LEAST_ELEMENTS: usize = 8;
 
 /// One of the original's loops.
 pub struct Induction {
@@ -361,6 +363,8 @@ impl Sides<'_> {
     /// For each of the port's variables, the original's that it is most like; and how alike they all are.
     fn twins(&self, guesses: &[Guess], partner: &Induction) -> (Vec<Option<Carried>>, u32) {
         let (mut pairs, is_copy) = (Vec::new(), self.is_copy(guesses, partner));
+        let has_array =
+            BTreeSet::from_iter(guesses.iter().map(|it| &it.indices)).len() >= LEAST_ELEMENTS;
         for (at, guess) in
             guesses.iter().enumerate().filter(|it| it.1.kinship == LoopRelation::Free)
         {
@@ -372,8 +376,11 @@ impl Sides<'_> {
                     _ => true,
                 };
                 pairs.extend(fits.then(|| {
-                    let is_element = !guess.indices.is_empty() && guess.indices == theirs.indices;
-                    let order = SAME_PLACE * u32::from((is_copy && at == other) || is_element);
+                    let has_same_place = match has_array && !guess.indices.is_empty() {
+                        true => guess.indices == theirs.indices,
+                        false => is_copy && at == other,
+                    };
+                    let order = SAME_PLACE * u32::from(has_same_place);
                     (
                         std::cmp::Reverse(self.likeness(&theirs.turns, &guess.turns) + order),
                         at,

@@ -239,9 +239,15 @@ impl Sides<'_> {
             self.assumptions.insert(Assumption::NanAsInDirect3d);
             return value;
         }
-        // What it takes a NaN to show is no reason to leave a place open.
-        let given = self.given(reading, node);
-        let given = if self.options.strict { given } else { given.without_nan() };
+        // What it takes a NaN to show is no reason to leave a place open, unless finite inputs make
+        // one that is converted to an integer.
+        let (given, program) = (self.given(reading, node), reading.program);
+        let converted = program[node].operands.get(1).map(|&it| &program[it]);
+        let converted = converted.filter(|it| matches!(it.op, Op::ToInt | Op::ToUint));
+        let converted = converted.map(|it| self.terms.float(reading.term(it.operands[0])));
+        let meets_nan =
+            self.options.strict || converted.is_some_and(|it| !self.terms.can_be_number(it));
+        let given = if meets_nan { given } else { given.without_nan() };
         // Nor is a slot with no texture, which gives the same wherever it is read.
         let bound = self.bound.iter().filter(|_| hazard == Hazard::Bounds && !self.options.strict);
         let given = bound.fold(given, |given, &it| given.and(&self.terms, it));

@@ -15,6 +15,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::{collections::BTreeSet, ops::Range};
 use translator::{Dxbc, Family, Opcode, OperandKind, ValueType};
 
+/// An invocation, a temporary register, and a lane of that.
+type Temp = (u32, u32, usize);
+
 /// Screens trials for one side.
 pub struct Screen<'a> {
     pub model: Model<'a>,
@@ -111,50 +114,48 @@ impl<'a> Screen<'a> {
         // Only an index into the immediate constant buffer has to be looked up afterwards.
         let (mut temps, needs_temps) =
             (FxHashMap::default(), !dxbc.program.immediate_buffer().is_empty());
-        let observer =
-            &mut |step: &mut Step| {
-                let instruction = &dxbc.program.instructions[step.instruction as usize];
-                if !step.helper {
-                    ran[step.instruction as usize] = true;
-                    branches.extend(step.branch.map(|branch| (step.instruction, branch)));
+        let observer = &mut |step: &mut Step| {
+            let instruction = &dxbc.program.instructions[step.instruction as usize];
+            if !step.helper {
+                ran[step.instruction as usize] = true;
+                branches.extend(step.branch.map(|branch| (step.instruction, branch)));
+            }
+            let floats = instruction
+                .sources()
+                .zip(step.sources())
+                .filter(|((read, _), _)| *read == ValueType::Float);
+            let mut floats =
+                floats.flat_map(|(_, it)| it.mask.lanes().map(|lane| it.vector.floats()[lane]));
+            if !is_special
+                && floats.any(|it| it.is_subnormal() || !(it.is_finite() || has_overflowed))
+            {
+                poison(step, Reason::UnmeantFloat);
+            }
+            has_overflowed = has_overflowed
+                || step.made_non_finite()
+                || matches!(step.opcode.family(), Family::Double | Family::Query)
+                || step.opcode == Opcode::Lod;
+            if let Some(arrays) = arrays {
+                wraps |= is_vast(dxbc, strided, step);
+                if strays(dxbc, arrays, step, &temps, &wrapped) {
+                    poison(step, Reason::ConstantIndex);
                 }
-                let floats = instruction
-                    .sources()
-                    .zip(step.sources())
-                    .filter(|((read, _), _)| *read == ValueType::Float);
-                let mut floats =
-                    floats.flat_map(|(_, it)| it.mask.lanes().map(|lane| it.vector.floats()[lane]));
-                if !is_special
-                    && floats.any(|it| it.is_subnormal() || !(it.is_finite() || has_overflowed))
-                {
-                    poison(step, Reason::UnmeantFloat);
-                }
-                has_overflowed = has_overflowed
-                    || step.made_non_finite()
-                    || matches!(step.opcode.family(), Family::Double | Family::Query)
-                    || step.opcode == Opcode::Lod;
-                if step.opcode == Opcode::F32tof16 {
-                    poison_nan_halves(step);
-                }
-                if let Some(arrays) = arrays {
-                    wraps |= is_vast(dxbc, strided, step);
-                    wrapped.extend(wrapped_products(step).map(|it| (step.lane, it)));
-                    if strays(dxbc, arrays, step, &temps, &wrapped) {
-                        poison(step, Reason::ConstantIndex);
-                    }
-                    for ((_, to), result) in instruction
-                        .destinations()
-                        .zip(step.results())
-                        .filter(|((_, to), _)| needs_temps && to.kind == OperandKind::Temp)
-                    {
-                        temps.extend(result.mask.lanes().map(|lane| {
-                            ((step.lane, to.index(0), lane), result.vector.bits[lane])
-                        }));
+                let written = instruction.destinations().zip(step.results());
+                for ((_, to), result) in written.filter(|it| it.0.1.kind == OperandKind::Temp) {
+                    for lane in result.mask.lanes() {
+                        let place = (step.lane, to.index(0), lane);
+                        temps.extend(needs_temps.then_some((place, result.vector.bits[lane])));
+                        if has_wrapped(step, lane) {
+                            wrapped.insert(place);
+                        } else if !wrapped.is_empty() {
+                            wrapped.remove(&place);
+                        }
                     }
                 }
-                more.observe(step);
-                results.observe(instruction, step);
-            };
+            }
+            more.observe(step);
+            results.observe(instruction, step);
+        };
         model
             .run(inputs, bindings, extent, observer, &mut |at, outputs| {
                 screened.invocations.push((at, *outputs))
@@ -212,32 +213,15 @@ pub fn poison(step: &mut Step, reason: Reason) {
         .for_each(|it| it.vector.undefined = it.vector.undefined.map(|own| own.or(Some(why))));
 }
 
-/// Direct3D does not say which NaN a half becomes, and its bits are an integer from then on.
-fn poison_nan_halves(step: &mut Step) {
-    let why = Undefined::new(Reason::DriverChoice, step.instruction);
-    for result in step.results_mut() {
-        for lane in result.mask.lanes().filter(|&lane| result.vector.bits[lane] & 0x7FFF > 0x7C00) {
-            result.vector.undefined[lane].get_or_insert(why);
-        }
+/// Whether a lane of a step is a product that has wrapped around. FXC scales the index of an element
+/// so, and a port has that index whole.
+fn has_wrapped(step: &Step, lane: usize) -> bool {
+    let operand = |at: usize| step.sources()[at].vector.bits[lane].cast_signed();
+    match step.opcode {
+        Opcode::Ishl => operand(0).checked_mul(1 << (operand(1) & 31).min(30)).is_none(),
+        Opcode::Imul => operand(0).checked_mul(operand(1)).is_none(),
+        _ => false,
     }
-}
-
-/// The products of a step that have wrapped around to what may be a vector of a constant buffer.
-/// FXC scales the index of an element so, and a port has that index whole.
-fn wrapped_products(step: &Step) -> impl Iterator<Item = u32> + use<> {
-    const VECTORS: u32 = 4096;
-    let operand = |at: usize, lane: usize| step.sources()[at].vector.bits[lane].cast_signed();
-    let wrapped = [0, 1, 2, 3].map(|lane| {
-        let factor = match step.opcode {
-            Opcode::Ishl => 1 << (operand(1, lane) & 31),
-            Opcode::Imul => i64::from(operand(1, lane)),
-            _ => return None,
-        };
-        let exact = i64::from(operand(0, lane)) * factor;
-        let is_written = step.results().iter().any(|it| it.mask.lanes().any(|own| own == lane));
-        Some(exact as u32).filter(|&it| is_written && it < VECTORS && i64::from(it) != exact)
-    });
-    wrapped.into_iter().flatten()
 }
 
 /// The vectors of each member of a constant buffer that has several, with arrays of structures whole.
@@ -258,28 +242,27 @@ fn strays(
     dxbc: &Dxbc,
     arrays: &[(Register, Range<u32>)],
     step: &Step,
-    temps: &FxHashMap<(u32, u32, usize), u32>,
-    wrapped: &FxHashSet<(u32, u32)>,
+    temps: &FxHashMap<Temp, u32>,
+    wrapped: &FxHashSet<Temp>,
 ) -> bool {
     let program = &dxbc.program;
     let mut sources = program.instructions[step.instruction as usize].sources().enumerate();
     sources.any(|(nth, (_, operand))| {
         let at = usize::from(operand.index_count).saturating_sub(1);
         let Some(index) = operand.relative(at) else { return false };
+        let place = (step.lane, index.index(0), index.swizzle().get(0));
         match step.reads.iter().find(|read| read.source == Some(nth)) {
             Some(read) => {
                 let array = arrays.iter().find(|(register, vectors)| {
                     *register == read.register && vectors.end > operand.index(at)
                 });
-                let is_meant =
-                    |it: u32| !wrapped.contains(&(step.lane, it.wrapping_sub(operand.index(at))));
                 array.is_some_and(|(_, vectors)| {
-                    !u32::try_from(read.offset / 16)
-                        .is_ok_and(|it| vectors.contains(&it) && is_meant(it))
+                    !u32::try_from(read.offset / 16).is_ok_and(|it| vectors.contains(&it))
+                        || (index.kind == OperandKind::Temp && wrapped.contains(&place))
                 })
             }
             None if operand.kind == OperandKind::ImmediateConstantBuffer => {
-                let value = temps.get(&(step.lane, index.index(0), index.swizzle().get(0)));
+                let value = temps.get(&place);
                 value.is_some_and(|it| {
                     it.wrapping_add(operand.index(at)) as usize >= program.immediate_buffer().len()
                 })
