@@ -32,7 +32,7 @@ pub fn solve(runs: &mut Runs, port: &Program, trial: usize, suspect: &Blamed) ->
         let (other, with) = (own * 1.5 + 0.25, |it: f32| uses(port, literal, it.to_bits()));
         let probe = Patched::new([original, port], &with(other));
         let [_, trace] = runs.traces(&mut runs.side(&probe.program), trial, lane);
-        let moved = trace.iter().filter(|it| probe.origins[it.1.node.index()] == node).last()?.0;
+        let moved = trace.iter().rfind(|it| probe.origins[it.1.node.index()] == node)?.0;
         let slope = (number(&trace, moved) - now) / f64::from(other - own);
         let solution = short(f64::from(own) + (wanted - now) / slope, own.abs().max(other.abs()))?;
         let edits = with(solution);
