@@ -18,7 +18,14 @@ const DIGITS: usize = 5;
 
 /// A float that was written elsewhere than a `suspect` is, and that mends the port if it has another
 /// value wherever it is used. It is solved for, so that the suspect gives what its model does.
-pub fn solve(runs: &mut Runs, port: &Program, trial: usize, suspect: &Blamed) -> Option<Blamed> {
+/// One that the model of any of `all` has too was not folded away, though another value may undo the fault.
+pub fn solve(
+    runs: &mut Runs,
+    port: &Program,
+    trial: usize,
+    suspect: &Blamed,
+    all: &[Blamed],
+) -> Option<Blamed> {
     let ([Some(model), Some(node)], original) = (suspect.nodes, runs.original().program) else {
         return None;
     };
@@ -27,7 +34,11 @@ pub fn solve(runs: &mut Runs, port: &Program, trial: usize, suspect: &Blamed) ->
     let traces = runs.traces(&mut side, trial, lane);
     let (event, wanted) = (traces[1].last(node)?, number(&traces[0], traces[0].last(model)?));
     let now = number(&traces[1], event);
-    literals_behind(&traces[1], event).into_iter().find_map(|literal| {
+    let operands = all.iter().filter_map(|it| it.nodes[0]).flat_map(|it| &original[it].operands);
+    let shared = Vec::from_iter(operands.map(|&it| original.literal(it)));
+    let mut literals = literals_behind(&traces[1], event);
+    literals.retain(|&it| !shared.contains(&port.literal(it)));
+    literals.into_iter().find_map(|literal| {
         let own = f32::from_bits(port.literal(literal)?);
         let (other, with) = (own * 1.5 + 0.25, |it: f32| uses(port, literal, it.to_bits()));
         let probe = Patched::new([original, port], &with(other));

@@ -166,7 +166,9 @@ pub fn explain<'a>(
     // Where few instructions were edited, those are the suspects.
     let is_named = !hints.changed.is_empty() || found.first().is_some_and(folded::names_literal);
     let mut firsts = found.iter().take(if is_named { 0 } else { 2 });
-    if let Some(literal) = firsts.find_map(|it| folded::solve(&mut runs, port, trials[0], it)) {
+    if let Some(literal) =
+        firsts.find_map(|it| folded::solve(&mut runs, port, trials[0], it, &found))
+    {
         found.insert(0, literal);
     }
 
