@@ -78,6 +78,7 @@ fn redact_proof(proof: &mut ProofReport) {
         complete: _,
         exact: _,
         assumptions: _,
+        open_only_for_nan: _,
     } = proof;
     obstacle.iter_mut().for_each(|why| *why = WITHHELD.into());
     sources.clear();

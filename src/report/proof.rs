@@ -30,7 +30,7 @@ pub fn overruling(port: &PortReport) -> Option<&'static str> {
 /// What the proofs assume, and where they fall short, as whole lines with up to `most` places.
 pub fn account(port: &PortReport, most: usize) -> String {
     let (mut lines, mut left) = (Vec::new(), most);
-    for ProofReport { stage, obstacle, open, .. } in telling(port) {
+    for ProofReport { stage, obstacle, open, open_only_for_nan, .. } in telling(port) {
         let subject = match port.proofs.len() {
             1 => String::new(),
             _ => format!(" in the {stage} shader"),
@@ -38,12 +38,17 @@ pub fn account(port: &PortReport, most: usize) -> String {
         lines.extend(obstacle.iter().map(|why| format!("not proved{subject}: {why}")));
         if !open.is_empty() {
             let ending = if open.len() == 1 { "" } else { "s" };
-            lines.push(format!("not proved{subject} at {} open place{ending}:", open.len()));
+            let why = if *open_only_for_nan {
+                ", where only a NaN or an infinity can differ"
+            } else {
+                ""
+            };
+            lines.push(format!("not proved{subject} at {} open place{ending}{why}:", open.len()));
         }
         let groups = by_line(open);
         let (listed, rest) = groups.split_at(groups.len().min(left));
         left -= listed.len();
-        lines.extend(listed.iter().flat_map(|group| entry(group)));
+        lines.extend(listed.iter().flat_map(|group| entry(group, !open_only_for_nan)));
         let rest: usize = rest.iter().map(Vec::len).sum();
         lines.extend((rest > 0).then(|| format!("  and {rest} more")));
     }
@@ -86,14 +91,14 @@ fn by_line(open: &[OpenPlace]) -> Vec<Vec<&OpenPlace>> {
 }
 
 /// The last place of a line is the nearest to its result.
-fn entry(group: &[&OpenPlace]) -> [String; 3] {
+fn entry(group: &[&OpenPlace], needs_evidence: bool) -> [String; 3] {
     let (open, others) = group.split_last().expect("a group has a place");
     let others = match others.len() {
         0 => String::new(),
         more => format!(", and {more} more there"),
     };
     let at = open.place().map(|place| format!("{place}: ")).unwrap_or_default();
-    let tested = if open.tested { " (tested)" } else { "" };
+    let tested = if open.tested && needs_evidence { " (tested)" } else { "" };
     let side = |excerpt: &Option<Excerpt>, is_placed: bool| match excerpt {
         None => "nothing".into(),
         Some(excerpt) => match excerpt.place().filter(|_| !is_placed) {

@@ -94,8 +94,11 @@ impl<'a: 'p, 'p> Inquiry<'_, 'a, 'p> {
             return vec![count];
         }
         if !(is_sharp && has_remedy) {
-            let is_other =
-                |it: &&Lead| !has_remedy || cut.is_some_and(|cut| it.event < cut.0.event);
+            // A guess at what a proof has matched could only fit by chance.
+            let is_other = |it: &&Lead| {
+                (!has_remedy || cut.is_some_and(|cut| it.event < cut.0.event))
+                    && (!it.rank.is_proved[0] || self.hints.open[1].is_empty())
+            };
             let others = Vec::from_iter(likely.iter().filter(is_other).copied());
             if let Some(found) = self.guess(strays, &others) {
                 return vec![found];
@@ -111,11 +114,17 @@ impl<'a: 'p, 'p> Inquiry<'_, 'a, 'p> {
         match cut {
             Some((lead, found)) if has_remedy || is_sharp || !lead.rank.is_deep => {
                 let likely = likely.filter(|_| !is_sharp && !has_remedy);
-                [found]
-                    .into_iter()
-                    .chain(self.rivals(strays, &leads, lead, &mut side))
-                    .chain(likely)
-                    .collect()
+                let mut all = self.rivals(strays, &leads, lead, &mut side);
+                // A read that a proof has matched is right, and what picks among such values is not.
+                let is_read = matches!(
+                    port[port.source(lead.event)].op,
+                    Op::Load(_) | Op::Constant(_) | Op::Input(_)
+                );
+                let is_picked = all.first().is_some_and(|it| {
+                    is_read && it.mends >= found.mends && self.is_open(it) && !self.is_open(&found)
+                });
+                all.insert(usize::from(is_picked), found);
+                all.into_iter().chain(likely).collect()
             }
             Some((lead, found)) if !is_open => {
                 let source = Lead { event: port.maker(lead.event), ..lead };
@@ -179,6 +188,10 @@ impl<'a: 'p, 'p> Inquiry<'_, 'a, 'p> {
             || port.is_idle(cut.event);
         let rivals = Vec::from_iter(leads.iter().filter(|_| is_open).filter(reads).take(RIVALS));
         rivals.into_iter().filter_map(|&it| self.try_model(strays, leads, it, side)).collect()
+    }
+
+    fn is_open(&self, blamed: &Blamed) -> bool {
+        blamed.nodes[1].is_some_and(|it| self.hints.open[1].contains(&self.port[it].span))
     }
 
     fn is_spent(&self) -> bool {

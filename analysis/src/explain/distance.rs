@@ -1,9 +1,19 @@
 //! Measures how far the results of two programs are apart.
 
 use super::{Failures, trace::separation};
-use crate::search::{Sample, Side, results};
-use ir::{Output, Program, eval::Word};
+use crate::{
+    rounding::{Pair, Run},
+    search::{Sample, Side, gap, is_nan, results, team},
+};
+use ir::{
+    Output, Program,
+    eval::{Word, World},
+};
 use std::collections::BTreeSet;
+
+/// The nudged runs that a clear difference lasts through, and how many times further it is than they move it.
+const NUDGES: u8 = 4;
+const CLEAR: f64 = 12.0;
 
 /// How far the results of a trial are apart.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,4 +68,33 @@ pub fn distances(programs: [&Program; 2], failures: &Failures) -> Vec<f64> {
     (0..failures.trials)
         .map(|trial| distance(sides.each_ref(), trial, 0.0, &Doubtful::default()).sum)
         .collect()
+}
+
+/// For each trial of a world, whether two defined numbers differ on it by far more than rounding explains.
+pub fn differ_clearly(programs: [&Program; 2], world: &dyn World, trials: usize) -> Vec<bool> {
+    let mut pair = Pair::new(programs, team(programs));
+    pair.run(world, &vec![Run::Plain; trials]);
+    let ignored = doubtful(pair.sides.each_ref(), trials);
+    let words = |pair: &Pair, trial, sample| {
+        Some(results(pair.sides.each_ref().map(|it| (it, trial)), sample)?.map(|it| it.bits))
+    };
+    let worst = |trial| {
+        let own = distance(pair.sides.each_ref(), trial, 0.0, &ignored);
+        let (sample, _) = own.worst.filter(|_| own.sum.is_finite())?;
+        let [a, b] = words(&pair, trial, sample)?;
+        (!is_nan(a) && !is_nan(b)).then(|| (sample, gap(a, b)))
+    };
+    let is_rounded = !pair.is_exact();
+    let mut clear = Vec::from_iter((0..trials).map(worst));
+    for run in 0..NUDGES {
+        pair.run(world, &vec![Run::Nudged(run); trials]);
+        for (trial, own) in clear.iter_mut().enumerate() {
+            own.take_if(|&mut (sample, plain)| {
+                words(&pair, trial, sample).is_none_or(|[a, b]| {
+                    CLEAR * ((gap(a, b) - plain).abs() + f64::from(is_rounded)) >= plain.abs()
+                })
+            });
+        }
+    }
+    clear.iter().map(Option::is_some).collect()
 }

@@ -25,11 +25,12 @@ pub fn solve(
     trial: usize,
     suspect: &Blamed,
     all: &[Blamed],
+    budget: u64,
 ) -> Option<Blamed> {
     let ([Some(model), Some(node)], original) = (suspect.nodes, runs.original().program) else {
         return None;
     };
-    let mut side = runs.side(port);
+    let mut side = (runs.steps < budget).then(|| runs.side(port))?;
     let lane = runs.lane(&mut side, trial);
     let traces = runs.traces(&mut side, trial, lane);
     let (event, wanted) = (traces[1].last(node)?, number(&traces[0], traces[0].last(model)?));
@@ -39,12 +40,12 @@ pub fn solve(
     let mut literals = literals_behind(&traces[1], event);
     literals.retain(|&it| !shared.contains(&port.literal(it)));
     literals.into_iter().find_map(|literal| {
-        let own = f32::from_bits(port.literal(literal)?);
+        let own = f32::from_bits(port.literal(literal).filter(|_| runs.steps < budget)?);
         let (other, with) = (own * 1.5 + 0.25, |it: f32| uses(port, literal, it.to_bits()));
         let probe = Patched::new([original, port], &with(other));
-        let [_, trace] = runs.traces(&mut runs.side(&probe.program), trial, lane);
-        let moved = trace.iter().rfind(|it| probe.origins[it.1.node.index()] == node)?.0;
-        let slope = (number(&trace, moved) - now) / f64::from(other - own);
+        let moved = Value(probe.origins.iter().rposition(|&it| it == node)? as u32);
+        let moved = f32::from_bits(runs.last_word(&probe.program, moved, trial, lane));
+        let slope = (f64::from(moved) - now) / f64::from(other - own);
         let solution = short(f64::from(own) + (wanted - now) / slope, own.abs().max(other.abs()))?;
         let edits = with(solution);
         let is_mended = runs.mends(&Patched::new([original, port], &edits).program) == Mends::All;

@@ -18,7 +18,7 @@ mod runs;
 mod strays;
 mod trace;
 
-pub use distance::distances;
+pub use distance::{differ_clearly, distances};
 pub use edits::Edit;
 pub use kind::Kind;
 pub use nan::NanSource;
@@ -53,7 +53,7 @@ pub struct Failures<'a> {
     pub worlds: [&'a dyn World; 2],
     /// How many there are.
     pub trials: usize,
-    /// How many of the first the device has shown to differ. The rest are there so that no remedy fits by chance.
+    /// How many of the first are known to differ. The rest are there so that no remedy fits by chance.
     pub confirmed: usize,
     /// The invocations of each, in the original and in the port.
     pub teams: [usize; 2],
@@ -92,6 +92,25 @@ impl Hints {
             self.heads
                 .extend(head(0).zip(head(1)).map(|it| [it.0, it.1].map(|it| (it.span, it.op))));
         }
+    }
+
+    /// The first open place that a suspect is made from, if the proof matches the suspect itself and no
+    /// edit mends it. The original's value mends a port anywhere after its fault.
+    fn head_behind(&self, programs: [&Program; 2], suspect: &Blamed) -> Option<Blamed> {
+        let node =
+            suspect.nodes[1].filter(|_| suspect.remedy.is_none() && self.changed.is_empty())?;
+        let behind =
+            (!self.open[1].contains(&programs[1][node].span)).then(|| programs[1].slice([node]))?;
+        let find = |side: usize, head: (Span, Op)| {
+            let mut own =
+                programs[side].iter().filter(|it| (it.1.span, it.1.op) == head).map(|it| it.0);
+            own.rfind(|it| side == 0 || (behind[it.index()] && *it < node))
+        };
+        let heads = self
+            .heads
+            .iter()
+            .filter_map(|&[theirs, ours]| Some([find(0, theirs), Some(find(1, ours)?)]));
+        Some(Blamed { nodes: heads.min_by_key(|it| it[1])?, remedy: None, mends: suspect.mends })
     }
 }
 
@@ -163,11 +182,15 @@ pub fn explain<'a>(
         }
     }
 
+    if let Some(head) = found.first().and_then(|it| hints.head_behind(programs, it)) {
+        found.insert(0, head);
+    }
     // Where few instructions were edited, those are the suspects.
     let is_named = !hints.changed.is_empty() || found.first().is_some_and(folded::names_literal);
     let mut firsts = found.iter().take(if is_named { 0 } else { 2 });
+    let budget = runs.steps + STEPS / 2;
     if let Some(literal) =
-        firsts.find_map(|it| folded::solve(&mut runs, port, trials[0], it, &found))
+        firsts.find_map(|it| folded::solve(&mut runs, port, trials[0], it, &found, budget))
     {
         found.insert(0, literal);
     }

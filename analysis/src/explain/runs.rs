@@ -7,7 +7,7 @@ use super::{
     strays::Strays,
     trace::{Trace, separation},
 };
-use crate::search::{Sample, Side};
+use crate::search::{Sample, Side, Turn};
 use ir::{Op, Program, Value, eval::Columns};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -199,6 +199,13 @@ impl<'a> Runs<'a> {
             )
         });
         trials
+    }
+
+    /// What an invocation of a trial has at a node of an edited port, in the last turn that it takes.
+    pub fn last_word(&mut self, port: &Program, node: Value, trial: usize, nth: usize) -> u32 {
+        let mut side = self.side(port);
+        self.steps += side.run(self.failures.worlds[1], trial + 1, Some(Turn::LAST), &mut ());
+        side.word(node, trial * side.team + nth)
     }
 
     /// The traces of an invocation of a trial.

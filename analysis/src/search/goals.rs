@@ -156,8 +156,8 @@ impl Goal {
     }
 }
 
-/// The goals of the places that a proof leaves open. A node that only a NaN keeps open is still worth
-/// a try, but needs no evidence.
+/// The goals of the places that a proof leaves open. Where only a NaN keeps one open, it needs no
+/// evidence, and all that is left to try is to part the sides.
 pub fn goals(sides: &[Side; 2], proof: &Proof, is_strict: bool) -> Vec<Goal> {
     let mut goals = of_places(sides, &proof.open, is_strict);
     let Some(narrow) = &proof.open_for_numbers else {
@@ -174,14 +174,10 @@ pub fn goals(sides: &[Side; 2], proof: &Proof, is_strict: bool) -> Vec<Goal> {
     first.iter_mut().for_each(|it| it.place = homes.get(&(it.side, it.node)).copied().unwrap_or(0));
     let nodes = FxHashSet::from_iter(first.iter().map(|it| (it.side, it.node)));
     goals.retain(|it| {
-        !nodes.contains(&(it.side, it.node))
-            && !matches!(it.aim, Aim::Evidence(Lack::Effect | Lack::Counterpart))
+        !nodes.contains(&(it.side, it.node)) && matches!(it.aim, Aim::Parting(_) | Aim::Hazard)
     });
     first.extend(goals.iter().filter_map(Goal::singular));
-    for goal in &mut goals {
-        goal.aim = if goal.lack().is_some() { Aim::Probe } else { goal.aim };
-        goal.is_excused = true;
-    }
+    goals.iter_mut().for_each(|it| it.is_excused = true);
     first.extend(goals);
     first
 }

@@ -47,7 +47,7 @@ use ir::{Hazard, Memory, Op, Program, Value};
 use open::Reach;
 use rand::SeedableRng;
 use rustc_hash::FxHashSet;
-pub(crate) use side::{Kind, Side, Turn, is_nan, ordinal, results};
+pub(crate) use side::{Kind, Side, Turn, gap, is_nan, ordinal, results};
 use slips::Slip;
 use std::{ops::ControlFlow, time::Instant};
 
@@ -59,6 +59,8 @@ const PORT: usize = 1;
 /// The steps that a search may take: so many in any case, and so many for each node. A step is one
 /// node in one lane. Whole thread groups get twice as many.
 const STEPS: (u64, u64) = (100_000_000, 150_000);
+/// A search that still lacks evidence goes on until it has taken at least so many.
+const EVIDENCE_STEPS: u64 = 500_000_000;
 /// A search that has a deadline gets this many times as many.
 const STEPS_BY_CLOCK: u64 = 32;
 /// The most nodes that earn steps.
@@ -82,6 +84,8 @@ pub struct Options {
     pub seed: u64,
     /// Whether a result counts as undefined that takes a NaN to become so.
     pub strict: bool,
+    /// Whether only a difference is wanted, so that missing evidence is worth no more than other goals.
+    pub skips_evidence: bool,
     /// When to stop, in place of the usual count of steps. The result is then not repeatable.
     pub deadline: Option<Instant>,
 }
@@ -203,7 +207,7 @@ pub fn search(
             * if options.deadline.is_some() { STEPS_BY_CLOCK } else { 1 },
         deadline: options.deadline,
     };
-    search.run().continue_value()?;
+    search.run(options.skips_evidence).continue_value()?;
     search.excuse();
     let lacking = |it: &Goal| {
         Some(Untested { place: it.place, lack: it.lack()?, side: it.side, node: it.node })
@@ -229,12 +233,15 @@ pub fn team(programs: [&Program; 2]) -> usize {
 }
 
 impl Search<'_> {
-    fn run(&mut self) -> ControlFlow<()> {
+    fn run(&mut self, skips_evidence: bool) -> ControlFlow<()> {
         self.limit_loops();
         self.survey()?;
         self.find_twins();
         // The steps that are left for goals other than evidence: the fine ones, the others, and NaNs.
         let mut spare = [self.budget / 3, self.budget / 8, self.budget / 6];
+        let (evidence_rounds, steps) =
+            if skips_evidence { (SPARE_ROUNDS, 0) } else { (ROUNDS, EVIDENCE_STEPS) };
+        self.budget = self.budget.max(steps);
         let share = self.budget / 12;
         for round in 0..ROUNDS {
             self.grudges.iter_mut().flatten().for_each(|it| *it /= 2.0);
@@ -259,6 +266,7 @@ impl Search<'_> {
                     && own.lack().is_some()
                     && !own.is_idle_case()
                     && !is_seen_twin
+                    && (round < evidence_rounds || own.has_parted)
                 {
                     self.within(share, |it| it.pursue(goal, round));
                 } else if is_wanted && round < rounds && *purse > 0 {

@@ -24,6 +24,7 @@ pub struct Turn(pub u32);
 
 impl Turn {
     pub const FIRST: Self = Self(0);
+    pub const LAST: Self = Self(u32::MAX);
 }
 
 pub struct Side<'a> {

@@ -22,7 +22,7 @@ const MOST_LOAD: u32 = 10;
 pub enum Outcome {
     Proved,
     Equal,
-    /// The same, with the note that the evaluator has shown a difference which takes a NaN.
+    /// The same, and proved as long as no value is NaN or infinite.
     ButForNan,
     Different,
     Inconclusive,
@@ -80,9 +80,10 @@ pub fn run(binary: &Path, arguments: &[String], limit: Duration) -> Ran {
     let mut text = String::new();
     output.rewind().and_then(|()| output.read_to_string(&mut text)).expect("the report is text");
     let report: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
+    let port = &report["cases"][0]["ports"][0];
     let outcome = match status.map(|status| status.code()) {
         Some(Some(0)) if report["proved"] == true => Outcome::Proved,
-        Some(Some(0)) if text.contains("treat a NaN differently") => Outcome::ButForNan,
+        Some(Some(0)) if port["proofs"][0]["open_only_for_nan"] == true => Outcome::ButForNan,
         Some(Some(0)) => Outcome::Equal,
         Some(Some(1)) => Outcome::Different,
         Some(Some(3)) => Outcome::Inconclusive,
@@ -90,7 +91,7 @@ pub fn run(binary: &Path, arguments: &[String], limit: Duration) -> Ran {
         None => Outcome::Stopped,
     };
     let command = command_line(arguments).replacen("dxparity", &binary.to_string_lossy(), 1);
-    let suspects = report["cases"][0]["ports"][0]["runs"][0]["explanation"]["suspects"].as_array();
+    let suspects = port["runs"][0]["explanation"]["suspects"].as_array();
     let suspects = suspects.into_iter().flatten().map(|suspect| {
         let code = &suspect["port"]["code"];
         // A line of an included file is not the port's line of that number.

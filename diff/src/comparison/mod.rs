@@ -4,11 +4,12 @@ mod block;
 
 use crate::{
     Deviation, Real, Sample, Statistics, Tolerances, Value,
-    tolerance::{Limits, are_finite, is_same},
+    tolerance::{Limits, is_same},
 };
+use block::{MASK_PIXELS, further_apart};
 use d3d11::{Scalar, Texel};
 use rayon::prelude::*;
-use std::array;
+use std::{array, iter};
 
 /// The pixels in one thread's task. It is fixed, so that sums do not depend on the thread count.
 const TASK_PIXELS: usize = block::MOST_PIXELS;
@@ -104,19 +105,17 @@ impl<'a> Comparison<'a> {
     /// Each sample that is not excluded, but for the finite ones whose words are at most so far apart.
     /// Most that differ do so by little, and this passes over those at a glance.
     fn further_apart_than(&self, steps: u32) -> impl Iterator<Item = (usize, usize)> {
-        let is_far = move |a: u32, b: u32| {
-            (a.abs_diff(b) > steps) | ((a != b) & !are_finite(self.scalar, a, b))
-        };
-        let texels = self.original[..self.pixels()].iter().zip(self.port).enumerate();
-        let masks = texels.map(move |(pixel, (a, b))| {
-            (pixel, (0..4).fold(0, |mask, at| mask | u32::from(is_far(a[at], b[at])) << at))
-        });
-        masks
-            .filter(|it| it.1 != 0)
-            .flat_map(|(pixel, mask)| {
-                (0..4).filter(move |at| mask >> at & 1 != 0).map(move |at| (pixel, at))
+        let blocks =
+            self.original[..self.pixels()].chunks(MASK_PIXELS).zip(self.port.chunks(MASK_PIXELS));
+        let samples = blocks.enumerate().flat_map(move |(nth, (original, port))| {
+            let mut mask = further_apart(self.scalar, steps, original, port);
+            iter::from_fn(move || {
+                let slot = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+                mask &= mask - 1;
+                Some((nth * MASK_PIXELS + slot / 4, slot % 4))
             })
-            .filter(|&(pixel, channel)| !self.is_excluded(pixel, channel))
+        });
+        samples.filter(|&(pixel, channel)| !self.is_excluded(pixel, channel))
     }
 
     /// The greatest part of its own limit that a sample within tolerance takes up, from 0 to 1.

@@ -2,7 +2,7 @@
 
 use super::{DepthBias, Planner, ensure, rectangle};
 use crate::{
-    Error, Result, Workaround,
+    DeviceKind, Error, Result, Workaround,
     format::Role,
     pipeline::{Attachment, Fixed},
     shader,
@@ -57,6 +57,13 @@ impl Planner<'_, '_> {
         if draw.targets.values().any(|target| target.blend.is_some_and(is_dual_source)) {
             self.device.require(Feature::DualSrcBlend, "dual-source blending")?;
             ensure!(output.targets.len() == 1, "dual-source blending allows only target 0");
+        }
+        // lavapipe compiles a pixel shader a second time, for whole tiles, if it overwrites its only
+        // target. An empty slot beside that changes nothing else.
+        let is_plain = matches!(fixed.targets[..], [Some(Attachment { blend: None, .. })]);
+        if is_plain && self.device.identity.kind == DeviceKind::Cpu {
+            output.targets.push(None);
+            fixed.targets.push(None);
         }
         if let Some((view, state)) = &draw.depth {
             let writes = (state.depth_write && state.depth_test.is_some())

@@ -18,9 +18,9 @@ pub use record::{Deviations, Record, RunRecord, Times};
 
 use crate::{
     case::{self, Ports},
-    engine::Engine,
+    engine::{self, Engine},
     judge::{self, Plane},
-    report::{CaseReport, RunReport},
+    report::CaseReport,
 };
 use casefile::{Case, Expect, Setup, Side};
 use std::{path::Path, sync::Arc, time::Duration};
@@ -94,15 +94,25 @@ fn measure_case(engine: &Engine, path: &Path, options: &Options) -> Result<Measu
     let check = case::check_chosen(engine, &case, &chosen, &terms);
 
     let mut records = Vec::new();
-    for (original, (name, port)) in ports.iter().filter_map(|it| Some((original.as_ref()?, it))) {
+    let Some(original) = original.filter(|_| !ports.is_empty()) else {
+        return Ok(Measured { check, records, skipped });
+    };
+    let hashes = original.setups.iter().map(|it| repeatable_hash(engine, it));
+    let hashes = hashes.collect::<Result<Vec<_>, _>>()?;
+    let sides = Vec::from_iter(ports.iter().map(|it| &it.1));
+    for ((name, port), race) in
+        ports.iter().zip(timing::race(engine, &original, &sides, options.time_limit)?)
+    {
         let checked = check.ports.iter().filter(|it| it.name == **name).flat_map(|it| &it.runs);
-        let pairs = runs.iter().zip(original.setups.iter().zip(&port.setups));
-        let runs = pairs.filter_map(|(&run, (a, b))| {
-            let report = checked.clone().find(|it| it.name == case.runs[run].name)?;
-            Some(record_run(engine, report, [a, b]))
-        });
-        let runs = runs.collect::<Result<_, _>>()?;
-        let race = timing::race(engine, [original, port], options.time_limit)?;
+        let runs = runs.iter().zip(hashes.iter().zip(&port.setups)).filter_map(
+            |(&run, (theirs, setup))| {
+                let report = checked.clone().find(|it| it.name == case.runs[run].name)?;
+                Some(
+                    repeatable_hash(engine, setup)
+                        .map(|own| RunRecord::new(report, [theirs.clone(), own])),
+                )
+            },
+        );
         records.push(Record {
             case: case.name.clone(),
             name: name.to_string(),
@@ -111,30 +121,20 @@ fn measure_case(engine: &Engine, path: &Path, options: &Options) -> Result<Measu
             ratio: race.ratio,
             rounds: race.rounds,
             original_shaders: record::hash_shaders(&original.setups),
-            runs,
+            runs: runs.collect::<Result<_, _>>()?,
         });
     }
     Ok(Measured { check, records, skipped })
 }
 
-/// Each side draws twice, to find out whether its picture repeats at all.
-fn record_run(
-    engine: &Engine,
-    report: &RunReport,
-    setups: [&Arc<Setup>; 2],
-) -> Result<RunRecord, case::Error> {
-    let draw = || judge::observe(engine, setups.map(Arc::clone), &judge::Options::default());
+/// The hash of what a side draws, if it draws the same a second time.
+fn repeatable_hash(engine: &Engine, setup: &Arc<Setup>) -> Result<Option<String>, engine::Error> {
+    let draw = || {
+        judge::observe(engine, [setup.clone()], &judge::Options::default())
+            .map(|mut it| it.remove(0))
+    };
     let (first, again) = (draw()?, draw()?);
-    let [original_hash, port_hash] = [0, 1].map(|at| {
-        let hash = record::hash_outputs(&first[at]);
-        let [planes, later] = [&first, &again].map(|it| it[at].planes.iter().map(Plane::texels));
-        (planes.eq(later) || record::hash_outputs(&again[at]) == hash).then_some(hash)
-    });
-    Ok(RunRecord {
-        name: report.name.clone(),
-        verdict: report.conclusion.verdict,
-        original_hash,
-        port_hash,
-        errors: report.conclusion.outputs.iter().flat_map(Deviations::of).collect(),
-    })
+    let hash = record::hash_outputs(&first);
+    let [planes, later] = [&first, &again].map(|it| it.planes.iter().map(Plane::texels));
+    Ok((planes.eq(later) || record::hash_outputs(&again) == hash).then_some(hash))
 }

@@ -1,7 +1,7 @@
 //! What a bench notes about one port.
 
 use super::Interval;
-use crate::{Verdict, judge::Observed, verdict::Finding};
+use crate::{Verdict, judge::Observed, report::RunReport, verdict::Finding};
 use casefile::Setup;
 use d3d11::{Scalar, Texel};
 use diff::Real;
@@ -65,6 +65,18 @@ pub struct Deviations {
     pub over_tolerance: u64,
 }
 
+impl RunRecord {
+    pub(super) fn new(report: &RunReport, [original_hash, port_hash]: [Option<String>; 2]) -> Self {
+        Self {
+            name: report.name.clone(),
+            verdict: report.conclusion.verdict,
+            original_hash,
+            port_hash,
+            errors: report.conclusion.outputs.iter().flat_map(Deviations::of).collect(),
+        }
+    }
+}
+
 impl Deviations {
     pub(super) const NONE: Self = Self { max: Real(0.0), rmse: Real(0.0), over_tolerance: 0 };
 
@@ -87,8 +99,9 @@ pub(super) fn hash_outputs(side: &Observed) -> String {
     let mut hash = Sha256::new();
     for plane in &side.planes {
         let defined = casefile::Channels(plane.channels.0 & !plane.undefined.0);
+        let is_defined = [0, 1, 2, 3].map(|channel| defined.contains(channel));
         let plain = |channel: usize, word: u32| match f32::from_bits(word) {
-            _ if !defined.contains(channel) => 0,
+            _ if !is_defined[channel] => 0,
             _ if plane.scalar != Scalar::Float => word,
             value if value.is_nan() => u32::MAX,
             value => (value + 0.0).to_bits(),

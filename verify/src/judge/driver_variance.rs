@@ -35,7 +35,8 @@ pub fn hidden_difference(
         {
             return Ok(Some(Difference::FineDerivative(sample)));
         }
-        if trial.port.shaders().any(|it| it.effects().may_stray)
+        if !options.is_proved
+            && trial.port.shaders().any(|it| it.effects().may_stray)
             && let Some(sample) = rerun.clamped(trial)?
         {
             return Ok(Some(Difference::StrayIndex(sample)));

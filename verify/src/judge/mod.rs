@@ -47,6 +47,8 @@ pub struct Options {
     /// Whether the device measures what the CPU was asked to, and could not settle. If not, that is
     /// no difference.
     pub nudges_on_device: bool,
+    /// Whether a proof stands behind the trials. It covers indices, and needs no sample as evidence.
+    pub is_proved: bool,
     /// Whether to make error histograms.
     pub histogram: bool,
 }
@@ -60,6 +62,7 @@ impl Default for Options {
             stop_at_first: false,
             confirm: true,
             nudges_on_device: true,
+            is_proved: false,
             histogram: false,
         }
     }

@@ -229,11 +229,11 @@ impl Compared {
         self.finding.statistics = self.comparison().statistics();
         // No bound is measured for a sample within the floor.
         let least = if self.measured.contains(&true) { FLOOR_ULPS } else { 0 };
-        let Statistics { rgb, alpha, .. } = &self.finding.statistics;
-        self.finding.share_of_bound = match rgb.max_ulps.max(alpha.max_ulps) > least {
-            true => self.comparison().share_of_tolerance(least),
-            false => 0.0,
-        };
+        let statistics @ Statistics { rgb, alpha, .. } = &self.finding.statistics;
+        let has_share =
+            statistics.is_within_tolerance() && rgb.max_ulps.max(alpha.max_ulps) > least;
+        self.finding.share_of_bound =
+            if has_share { self.comparison().share_of_tolerance(least) } else { 0.0 };
     }
 
     pub(super) fn allow(&mut self, pixel: usize, channel: usize, bound: f32) {

@@ -68,7 +68,7 @@ pub fn follow(
     let searching = || Generator::new(plan, &constants.all(), !options.seed);
     // A proof says nothing of the size of the rounding, which a few trials show. Nor does it say where
     // reordered arithmetic overflows, and a strict check has to look for that.
-    if matched == Matched::Wholly && !options.mutants && !options.policy.strict {
+    if series.runner.terms.is_proved {
         let failure = match attempt.nodes() {
             VERY_LONG.. if !options.pictures => {
                 search::search(&mut series, searching(), attempt, options)?.break_value()

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     engine::Engine,
     judge::{self, Observed, Ruling, Trial},
+    verdict::Matched,
 };
 use casefile::{Setup, Tolerance};
 use interpreter::Reason;
@@ -105,6 +106,9 @@ impl<'a> Runner<'a> {
             excuse_extremes: !options.policy.strict,
             // The first difference may be one that a case lets pass.
             stop_at_first: !plan.state().is_some_and(State::has_tolerances),
+            is_proved: attempt.matched() == Matched::Wholly
+                && !options.policy.strict
+                && !options.mutants,
             histogram: options.pictures,
             ..judge::Options::default()
         };

@@ -29,6 +29,9 @@ pub struct ProofReport {
     pub assumptions: Vec<String>,
     /// Where the sides are not matched.
     pub open: Vec<OpenPlace>,
+    /// Whether those are matched too, as long as no value is NaN or infinite. They then need no evidence.
+    #[serde(default)]
+    pub open_only_for_nan: bool,
     /// The port's code, line by line. Kept only with pictures.
     #[serde(skip)]
     pub sources: Vec<MarkedSource>,
@@ -43,7 +46,7 @@ pub struct OpenPlace {
     pub original: Option<Excerpt>,
     /// The port's part, if it has one.
     pub port: Option<Excerpt>,
-    /// Whether it decided a judged output on an input that ran on the device.
+    /// Whether it lacks no evidence: it decided a judged output on an input that ran on the device.
     pub tested: bool,
 }
 
@@ -66,6 +69,7 @@ impl ProofReport {
             exact: proof.is_complete() && proof.is_congruent,
             assumptions: proof.assumptions.iter().map(|&it| sentence(it).into()).collect(),
             open: proof.open.iter().map(|place| OpenPlace::new(sides, place)).collect(),
+            open_only_for_nan: proof.open_for_numbers.as_ref().is_some_and(Vec::is_empty),
             sources: if with_sources { MarkedSource::of(&sides[1], &proof.open) } else { vec![] },
             ..Self::blank(sides[1].shader)
         }
@@ -90,6 +94,7 @@ impl ProofReport {
             obstacle: None,
             assumptions: Vec::new(),
             open: Vec::new(),
+            open_only_for_nan: false,
             sources: Vec::new(),
         }
     }

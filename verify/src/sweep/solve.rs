@@ -70,7 +70,8 @@ impl Sweeper<'_> {
             let (sweeper, solved) = (self, &mut solved);
             let mut drawer =
                 Drawer { sweeper, claim, knobs: knobs(), monitor, solved, error: None };
-            let options = search::Options { seed, ..search::Options::default() };
+            let options =
+                search::Options { seed, skips_evidence: true, ..search::Options::default() };
             let programs = stage.programs.each_ref();
             if search::search(programs, proof, (&mut knobs(), &mut drawer), &[], options).is_none()
             {

@@ -17,8 +17,8 @@ pub struct Finding {
     pub tolerance: Basis,
     /// How the sides differ. Unstable, extreme and undefined samples are among the excluded.
     pub statistics: Statistics,
-    /// The greatest part of its own bound that a sample within tolerance takes up, from 0 to 1. It is 0
-    /// if all are within the 2 ULP that need no measurement.
+    /// The greatest part of its own bound that a sample takes up, from 0 to 1. It is 0 if the output
+    /// differs, or if all samples are within the 2 ULP that need no measurement.
     #[serde(default)]
     pub share_of_bound: f32,
     /// For each channel, the samples that either side wrote, and that count.

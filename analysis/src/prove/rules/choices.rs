@@ -90,9 +90,7 @@ impl Terms {
                 conditions.extend(Some(condition).filter(|it| !conditions.contains(it)));
                 arms
             }
-            (Op::Add | Op::Mul | Op::Min | Op::Max | Op::IAdd | Op::IMul | Op::Or, operands) => {
-                operands
-            }
+            (Op::Add | Op::Mul | Op::IAdd | Op::IMul | Op::Or, operands) => operands,
             _ => return None,
         };
         (depth > 0 && conditions.len() <= MAX_CONDITIONS).then_some(())?;

@@ -23,7 +23,7 @@ macro_rules! kernel {
             "x86_64+avx512f+avx512bw+avx512dq+avx512vl",
             "x86_64+avx2",
         ))]
-        pub(super) fn $name($scalar: Scalar, $($argument: $type),*) $(-> $result)? {
+        pub fn $name($scalar: Scalar, $($argument: $type),*) $(-> $result)? {
             match $scalar {
                 Scalar::Float => { let $scalar = Scalar::Float; $body }
                 Scalar::Int => { let $scalar = Scalar::Int; $body }
@@ -92,6 +92,20 @@ kernel! {
         let words = original.as_flattened().iter().zip(port.as_flattened());
         let odd = |all, (&a, &b)| all | (a ^ b) | u32::from(!are_finite(scalar, a, a));
         original[0] == port[0] && words.fold(0, odd) == 0
+    }
+}
+
+/// The pixels whose samples fill the bits of a mask.
+pub const MASK_PIXELS: usize = 8;
+
+kernel! {
+    /// A bit for each sample whose words are more than some steps apart, or differ and are not both finite.
+    fn further_apart(scalar: Scalar, steps: u32, original: &[Texel], port: &[Texel]) -> u32 {
+        let words = original.as_flattened().iter().zip(port.as_flattened());
+        (0..u32::BITS).zip(words).fold(0, |mask, (slot, (&a, &b))| {
+            let is_far = (a.abs_diff(b) > steps) | ((a != b) & !are_finite(scalar, a, b));
+            mask | u32::from(is_far) << slot
+        })
     }
 }
 

@@ -16,6 +16,8 @@ use loops::{count_changed, count_exponents, is_plainly_identical, measure};
 use std::{array, ops::Range};
 use totals::{Counts, Peaks, PixelCounts};
 
+pub use loops::{MASK_PIXELS, further_apart};
+
 const PIXELS: usize = 64;
 const SAMPLES: usize = 4 * PIXELS;
 /// Totals are kept for this many samples side by side. Fewer would be unrolled, not vectorised.

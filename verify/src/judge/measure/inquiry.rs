@@ -15,13 +15,24 @@ pub struct Inquiry<'a> {
     pub suspects: Vec<Suspect>,
     /// The one suspect that nudged runs are about, if not all.
     witness: Option<usize>,
+    /// Whether only the worst suspect has been listed yet.
+    is_partial: bool,
 }
 
 impl<'a> Inquiry<'a> {
-    /// `None` if the trial has no suspects.
-    pub fn new(trial: Trial<'a>, ruling: &'a mut Ruling) -> Option<Self> {
-        let suspects = Some(suspect::suspects(ruling)).filter(|it| !it.is_empty())?;
-        Some(Self { trial, ruling, suspects, witness: None })
+    /// `None` if the trial has no suspects. Unless it `lists_all` at once, it starts with the worst: a
+    /// wrong picture has millions, and one of them is mostly enough.
+    pub fn new(trial: Trial<'a>, ruling: &'a mut Ruling, lists_all: bool) -> Option<Self> {
+        let worst = (!lists_all).then(|| suspect::worst(ruling)).flatten();
+        let is_partial = worst.is_some();
+        let suspects = worst.map_or_else(|| suspect::suspects(ruling), |it| vec![it]);
+        (!suspects.is_empty()).then_some(Self {
+            trial,
+            ruling,
+            suspects,
+            witness: None,
+            is_partial,
+        })
     }
 
     /// What the original and the port left in a sample.
@@ -49,7 +60,13 @@ impl<'a> Inquiry<'a> {
 
     /// Attends to all suspects again, unless the witness has shown that the sides differ.
     pub fn hear_the_rest(&mut self) {
-        self.witness.take_if(|&mut index| !self.suspects[index].is_open());
+        let cleared = self.witness.take_if(|&mut index| !self.suspects[index].is_open());
+        if let Some(index) = cleared.filter(|_| self.is_partial) {
+            let witness = self.suspects.swap_remove(index);
+            (self.suspects, self.is_partial) = (suspect::suspects(self.ruling), false);
+            let own = self.suspects.iter_mut().filter(|it| it.spot() == witness.spot());
+            own.for_each(|it| it.clone_from(&witness));
+        }
     }
 
     fn heard(&self, round: &Round) -> std::ops::Range<usize> {

@@ -43,8 +43,10 @@ pub fn measure(
     options: &Options,
     simulator: Option<&mut dyn Simulator>,
 ) -> Result<(), engine::Error> {
-    let each = trials.iter().zip(rulings).enumerate();
-    let each = each.filter_map(|(at, (&trial, ruling))| Some((at, Inquiry::new(trial, ruling)?)));
+    let (each, lists_all) =
+        (trials.iter().zip(rulings).enumerate(), options.bound_all || simulator.is_some());
+    let each = each
+        .filter_map(|(at, (&trial, ruling))| Some((at, Inquiry::new(trial, ruling, lists_all)?)));
     let (numbers, mut inquiries): (Vec<_>, Vec<_>) = each.unzip();
     if let Some(simulator) = simulator {
         let mut confirmed = 0;

@@ -149,7 +149,9 @@ pub fn settle(
         }
     };
     for shadow in shadows {
-        if is_confirmed || (!shadow.suspect.is_open() && shadow.is_faithful()) {
+        if is_confirmed
+            || (!shadow.suspect.is_open() && (options.is_proved || shadow.is_faithful()))
+        {
             inquiry.suspects[shadow.index] = shadow.suspect;
         }
     }

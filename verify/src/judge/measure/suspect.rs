@@ -6,7 +6,7 @@ use crate::{
     verdict::Basis,
 };
 use d3d11::Scalar;
-use diff::Value;
+use diff::{Comparison, Value};
 use std::cmp::Ordering;
 
 /// A sample's bound, as a multiple of how far its difference moved. A nudge is itself twice the
@@ -45,6 +45,24 @@ pub struct Suspect {
 }
 
 impl Suspect {
+    fn new(output: u32, comparison: &Comparison, pixel: usize, channel: usize) -> Self {
+        let original =
+            Value { scalar: comparison.scalar, bits: comparison.original[pixel][channel] };
+        let port = Value { bits: comparison.port[pixel][channel], ..original };
+        let sizes = [original, port].map(|it| it.number().abs() as f32);
+        Self {
+            size: sizes.into_iter().filter(|it| it.is_finite()).fold(0.0, f32::max),
+            output,
+            pixel: pixel as u32,
+            channel: channel as u8,
+            runs: 0,
+            reprieves: 0,
+            is_extreme: false,
+            difference: difference(original, port.bits),
+            spread: 0.0,
+        }
+    }
+
     pub fn is_stable(&self) -> bool {
         self.spread * BOUND_PER_SPREAD <= WIDEST_STABLE_BOUND * f64::from(self.size)
     }
@@ -139,6 +157,7 @@ pub fn difference(original: Value, port: u32) -> f64 {
     }
 }
 
+/// Each sample that is over tolerance, and whose tolerance is measured.
 pub fn suspects(ruling: &Ruling) -> Vec<Suspect> {
     let mut suspects = Vec::new();
     for (output, compared) in (0..).zip(&ruling.outputs) {
@@ -147,25 +166,22 @@ pub fn suspects(ruling: &Ruling) -> Vec<Suspect> {
         }
         let comparison = compared.comparison();
         let over = comparison.over_tolerance().filter(|&(_, channel)| compared.measured[channel]);
-        suspects.extend(over.map(|(pixel, channel)| {
-            let original =
-                Value { scalar: comparison.scalar, bits: comparison.original[pixel][channel] };
-            let port = Value { bits: comparison.port[pixel][channel], ..original };
-            let sizes = [original, port].map(|it| it.number().abs() as f32);
-            Suspect {
-                size: sizes.into_iter().filter(|it| it.is_finite()).fold(0.0, f32::max),
-                output,
-                pixel: pixel as u32,
-                channel: channel as u8,
-                runs: 0,
-                reprieves: 0,
-                is_extreme: false,
-                difference: difference(original, port.bits),
-                spread: 0.0,
-            }
-        }));
+        over.for_each(|(pixel, channel)| {
+            suspects.push(Suspect::new(output, &comparison, pixel, channel))
+        });
     }
     suspects
+}
+
+/// The one of those that a report would name, if the figures point to one.
+pub fn worst(ruling: &Ruling) -> Option<Suspect> {
+    let (output, compared, sample) =
+        (0..).zip(&ruling.outputs).find_map(|(output, compared)| {
+            Some((output, compared, compared.finding.statistics.max_over_tolerance()?))
+        })?;
+    let pixel = sample.y as usize * compared.original.width as usize + sample.x as usize;
+    compared.measured[sample.channel]
+        .then(|| Suspect::new(output, &compared.comparison(), pixel, sample.channel))
 }
 
 /// Gives a suspect its bound, if it has been through any run.

@@ -1,6 +1,6 @@
 //! Finds the invocations of failing trials in which the programs differ, and has those explained.
 
-use super::{Watched, space::Scenes};
+use super::{Watched, relatives, space::Scenes};
 use crate::{
     explain::{Explanation, Location, Part, Wording, changed_spans},
     judge::PlaneKind,
@@ -25,9 +25,11 @@ use std::collections::BTreeSet;
 /// The invocations of a trial that are looked through, and the trials that a remedy has to mend.
 const INVOCATIONS: usize = 48;
 const TRIALS: usize = 8;
-/// The random trials that it must not spoil, and the most invocations of those.
-const DRAWS: usize = 32;
-const DRAWN_LANES: usize = 128;
+/// The relatives of those that it has to mend too.
+const RELATIVES: usize = 6;
+/// The random trials that it must not spoil, and the most invocations of those. As many are relatives.
+const DRAWS: usize = 16;
+const DRAWN_LANES: usize = 64;
 
 /// The explanation of `shown`, if the evaluator shows its difference. The sides also differ on the `others`.
 pub fn explain(
@@ -98,8 +100,13 @@ impl Failing<'_> {
         let watched = Vec::from_iter(self.inputs.iter().enumerate().map(watch));
         let mut trials = Vec::from_iter(watched.iter().filter(|it| it.0).map(|it| it.1.clone()));
         trials.extend(trials.is_empty().then(|| watched[0].1.clone()));
+        // The second trial was not shrunk, unless there is only one.
+        let relatives = relatives::of(&trials[1 % trials.len()], &mut scenes, programs);
+        let mut failing = relatives.failing.into_iter();
+        trials.splice(1..1, failing.by_ref().take(RELATIVES));
         let confirmed = trials.len();
-        trials.extend(drawn);
+        let near = failing.chain(relatives.passing);
+        trials.extend(near.zip(drawn).flat_map(<[_; 2]>::from));
 
         let world = scenes.world(&trials, team);
         let failures = Failures { worlds: [&*world; 2], trials: trials.len(), confirmed, teams };

@@ -3,6 +3,7 @@
 mod device;
 mod explain;
 mod knobs;
+mod relatives;
 mod simulator;
 mod space;
 mod spots;
@@ -98,8 +99,12 @@ pub fn search(
     let mut scenes = Scenes::new(plan, generator, Some(programs));
     let known = Vec::from_iter(series.inputs().into_iter().map(|it| scenes.watch(it).into()));
     let mut bench = Bench::new(series, analysis::search::team(programs));
-    let terms =
-        analysis::search::Options { seed: options.seed, strict: options.policy.strict, deadline };
+    let terms = analysis::search::Options {
+        seed: options.seed,
+        strict: options.policy.strict,
+        deadline,
+        skips_evidence: false,
+    };
     let findings =
         analysis::search::search(programs, proof, (&mut scenes, &mut bench), &known, terms);
     Ok(match bench.finish()? {

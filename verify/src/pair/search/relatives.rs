@@ -1,0 +1,55 @@
+//! Makes more failing trials out of one.
+//!
+//! A search leaves a trial or two that are full of zeros and equal values. Many wrong edits mend those
+//! by chance. Their relatives keep what makes the sides differ, and have fresh values everywhere else.
+
+use super::{Watched, space::Scenes};
+use crate::pair::plan::PLACEMENT;
+use analysis::{
+    explain::differ_clearly,
+    search::{Space, Trial, team},
+};
+use ir::Program;
+use rand::RngExt;
+
+/// How often the latest failing relative gets relatives of its own.
+const GENERATIONS: usize = 6;
+/// The most trials of a generation, and the most nodes that they compute.
+const MOST_TRIALS: usize = 12;
+const MOST_NODES: usize = 1 << 18;
+
+/// The latest generation comes first in each list.
+#[derive(Default)]
+pub struct Relatives {
+    pub failing: Vec<Trial>,
+    /// These mostly still run the code at fault, so they show an edit that spoils it.
+    pub passing: Vec<Trial>,
+}
+
+pub fn of(ancestor: &Trial, scenes: &mut Scenes, programs: [&Program; 2]) -> Relatives {
+    let (team, mut relatives) = (team(programs), Relatives::default());
+    let count = (MOST_NODES / team / programs[1].nodes.len().max(1)).clamp(2, MOST_TRIALS);
+    for _ in 0..GENERATIONS {
+        let parent = Watched::from(relatives.failing.first().unwrap_or(ancestor));
+        // The boldest come last, and so get to the front.
+        let odds = (0..count).rev().map(|nth| 2 << (nth * 4 / count));
+        let children = Vec::from_iter(odds.map(|it| crossed(&parent, scenes, it)));
+        let fail = differ_clearly(programs, &*scenes.world(&children, team), children.len());
+        for (child, fails) in children.into_iter().zip(fail) {
+            (if fails { &mut relatives.failing } else { &mut relatives.passing }).insert(0, child);
+        }
+    }
+    relatives
+}
+
+/// A copy in which one in so many knobs has the words of a fresh trial.
+fn crossed(parent: &Watched, scenes: &mut Scenes, odds: u32) -> Trial {
+    let (plan, fresh) = (scenes.plan, scenes.draw_usual().inputs);
+    let rng = &mut scenes.generator.rng;
+    let knobs = Vec::from_iter(
+        plan.knobs().filter(|it| it.source != PLACEMENT && rng.random_ratio(1, odds)),
+    );
+    let mut words = knobs.iter().flat_map(|&it| fresh.column(plan, it));
+    let inputs = parent.inputs.with_each(plan, &knobs, |_, own| words.next().unwrap_or(own));
+    Watched { inputs, focus: parent.focus }.into()
+}
