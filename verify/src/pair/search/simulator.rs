@@ -23,8 +23,10 @@ use std::{collections::BTreeSet, sync::Arc};
 const TRIAL_WORDS: usize = 1 << 24;
 const BATCH_WORDS: usize = 1 << 21;
 
-/// The steps of plain runs beyond which the device is the quicker at a round.
+/// The steps of plain runs beyond which the device is the quicker at a round, for a program of so many
+/// nodes. The device must first compile a pipeline, which takes a time that grows with their square.
 const ROUND_STEPS: u64 = 100_000_000;
+const ROUND_NODES: u64 = 1_300;
 
 /// For each sample: the focus of the team that computes it, which of its results it is, and that
 /// result on each side.
@@ -160,7 +162,8 @@ impl judge::Simulator for Simulation<'_, '_> {
             wanted.keys().flat_map(|&focus| runs.iter().map(move |&run| (focus, run))),
         );
         let mut reruns = vec![None::<Reruns>; spots.len()];
-        if simulator.team_steps * work.len() as u64 > ROUND_STEPS {
+        let worth = ROUND_STEPS * (simulator.nodes as u64 / ROUND_NODES).pow(2).max(1);
+        if simulator.team_steps * work.len() as u64 > worth {
             return reruns;
         }
         simulator.run(inputs, &work, |pair, nth, focus| {
