@@ -138,6 +138,15 @@ fn a_swizzle_is_blamed_where_it_picks_its_lanes() {
 }
 
 #[test]
+fn a_swizzle_that_is_right_is_not_blamed_for_a_wrong_pick_from_it() {
+    let suspect = first_suspect(
+        "let both = uv.xy;
+        return vec4f((both.x * 2.1 + both.x * 5.0) / 32767.0);",
+    );
+    assert_eq!(suspect.port.unwrap().code.place().unwrap(), "b.wgsl:4");
+}
+
+#[test]
 fn a_step_too_many_is_blamed_on_its_call() {
     let suspect = first_suspect(
         "let x = twice(uv.x * 1.05);

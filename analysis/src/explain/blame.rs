@@ -1,7 +1,7 @@
 //! Tries the leads, to find the one that a change mends the port at.
 
 use super::{
-    Edit, Hints,
+    Edit, Hints, doubles_a_lane,
     edits::{counters, off_by_one},
     leads::Lead,
     patch::{Patched, siblings},
@@ -119,7 +119,7 @@ impl<'a: 'p, 'p> Inquiry<'_, 'a, 'p> {
                 let is_read = matches!(
                     port[port.source(lead.event)].op,
                     Op::Load(_) | Op::Constant(_) | Op::Input(_)
-                );
+                ) && !doubles_a_lane(self.port, port[lead.event].node);
                 let is_picked = all.first().is_some_and(|it| {
                     is_read && it.mends >= found.mends && self.is_open(it) && !self.is_open(&found)
                 });

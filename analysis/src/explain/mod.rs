@@ -32,7 +32,7 @@ use crate::{
 };
 use blame::{Blamed, Inquiry};
 use d3d11::Scalar;
-use ir::{Hazard, Op, Program, Span, Value, eval::World};
+use ir::{Hazard, Node, Op, Program, Span, Value, eval::World};
 use patch::{Patched, handed_on, uses};
 use runs::{Mends, Runs};
 use std::{cmp::Reverse, collections::BTreeSet};
@@ -97,8 +97,8 @@ impl Hints {
     /// The first open place that a suspect is made from, if the proof matches the suspect itself and no
     /// edit mends it. The original's value mends a port anywhere after its fault.
     fn head_behind(&self, programs: [&Program; 2], suspect: &Blamed) -> Option<Blamed> {
-        let node =
-            suspect.nodes[1].filter(|_| suspect.remedy.is_none() && self.changed.is_empty())?;
+        let is_vague = suspect.remedy.is_none() && self.changed.is_empty();
+        let node = suspect.nodes[1].filter(|&it| is_vague && !doubles_a_lane(programs[1], it))?;
         let behind =
             (!self.open[1].contains(&programs[1][node].span)).then(|| programs[1].slice([node]))?;
         let find = |side: usize, head: (Span, Op)| {
@@ -112,6 +112,15 @@ impl Hints {
             .filter_map(|&[theirs, ours]| Some([find(0, theirs), Some(find(1, ours)?)]));
         Some(Blamed { nodes: heads.min_by_key(|it| it[1])?, remedy: None, mends: suspect.mends })
     }
+}
+
+/// Whether a node is one of two copies that a line makes of the same value, as in `v.xyx`. A proof sees
+/// no copies, so it leaves that line out of its open places.
+fn doubles_a_lane(program: &Program, node: Value) -> bool {
+    let own = &program[node];
+    let is_twin =
+        |it: &&Node| (it.op, it.span, &it.operands) == (Op::Copy, own.span, &own.operands);
+    own.op == Op::Copy && program.nodes.iter().filter(is_twin).count() > 1
 }
 
 /// Why two programs differ.

@@ -1,8 +1,8 @@
 //! Each file of `faults` expects the port's instructions that are blamed, the likeliest first, and which have a remedy.
 
-use super::{Constants, assembled, texts};
+use super::{Constants, assembled, program, texts};
 use dxparity_analysis::{
-    explain::{Failures, Hints, distances, explain},
+    explain::{Failures, Hints, differ_clearly, distances, explain},
     prove::{self, prove},
     search::Space,
 };
@@ -43,4 +43,18 @@ fn each_fault_is_blamed_as_its_file_says() {
         Some(blamed(codes)).filter(|it| it != expected).map(|it| format!("{path:?}: {it}"))
     }));
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn a_wrong_constant_differs_clearly_and_a_reordered_sum_does_not() {
+    let original = program("mul r0.x, cb0[0].x, l(0.3)\nmad o0.x, cb0[0].y, l(0.3), r0.x");
+    let mut space = Constants::new(0);
+    let trials = Vec::from_iter((0..DRAWS).map(|_| space.draw()));
+    let failing = |factor: &str| {
+        let port = program(&format!("add r0.x, cb0[0].x, cb0[0].y\nmul o0.x, r0.x, l({factor})"));
+        let verdicts = differ_clearly([&original, &port], &*space.world(&trials, 1), DRAWS);
+        verdicts.into_iter().filter(|&it| it).count()
+    };
+    assert_eq!(failing("0.3"), 0);
+    assert!(failing("0.301") > DRAWS / 2);
 }

@@ -38,6 +38,16 @@ fn a_pass_without_a_proof_lists_its_open_places_and_fails_under_proof() {
 }
 
 #[test]
+fn a_pass_says_if_only_a_nan_keeps_it_from_a_proof() {
+    let original = "mul r0.x, v1.x, v1.x; sincos r0.x, null, r0.x; lt r0.x, r0.x, cb0[0].x; movc o0.x, r0.x, cb0[0].y, cb0[0].z";
+    let port = "sin(uv.x * uv.x) >= a.x ? a.z : a.y";
+    check_glsl(original, port, &[]).exits(0).says("equal, tested").says("where only a NaN");
+    let report = check_glsl(original, port, &["--proof", "--json"]).exits(3).json();
+    assert_eq!(report["cases"][0]["ports"][0]["proofs"][0]["open_only_for_nan"], true);
+    assert!(!check_glsl(SCALED, DISGUISED, &[]).exits(0).stdout.contains("only a NaN"));
+}
+
+#[test]
 fn a_difference_keeps_its_open_places_out_of_the_summary() {
     let ran = check_glsl(SCALED, "(uv.x + a.z) * a.y", &["--proof"]).exits(1);
     assert!(!ran.stdout.contains("open place"), "{ran:?}");
