@@ -70,31 +70,52 @@ pub fn distances(programs: [&Program; 2], failures: &Failures) -> Vec<f64> {
         .collect()
 }
 
-/// For each trial of a world, whether two defined numbers differ on it by far more than rounding explains.
-pub fn differ_clearly(programs: [&Program; 2], world: &dyn World, trials: usize) -> Vec<bool> {
-    let mut pair = Pair::new(programs, team(programs));
-    pair.run(world, &vec![Run::Plain; trials]);
-    let ignored = doubtful(pair.sides.each_ref(), trials);
-    let words = |pair: &Pair, trial, sample| {
-        Some(results(pair.sides.each_ref().map(|it| (it, trial)), sample)?.map(|it| it.bits))
-    };
-    let worst = |trial| {
-        let own = distance(pair.sides.each_ref(), trial, 0.0, &ignored);
-        let (sample, _) = own.worst.filter(|_| own.sum.is_finite())?;
-        let [a, b] = words(&pair, trial, sample)?;
-        (!is_nan(a) && !is_nan(b)).then(|| (sample, gap(a, b)))
-    };
-    let is_rounded = !pair.is_exact();
-    let mut clear = Vec::from_iter((0..trials).map(worst));
-    for run in 0..NUDGES {
-        pair.run(world, &vec![Run::Nudged(run); trials]);
-        for (trial, own) in clear.iter_mut().enumerate() {
-            own.take_if(|&mut (sample, plain)| {
-                words(&pair, trial, sample).is_none_or(|[a, b]| {
-                    CLEAR * ((gap(a, b) - plain).abs() + f64::from(is_rounded)) >= plain.abs()
-                })
-            });
-        }
+/// Tells the trials that fail clearly from the rest, among those that take about as long as one that is known.
+pub struct Sieve<'a> {
+    pair: Pair<'a>,
+    /// Those that it has taken. A step is one node in one lane.
+    pub steps: u64,
+}
+
+impl<'a> Sieve<'a> {
+    /// The world's one trial is known to end. Others may be endless.
+    pub fn new(programs: [&'a Program; 2], known: &dyn World) -> Self {
+        let mut pair = Pair::new(programs, team(programs));
+        let steps = pair.run(known, &[Run::Plain]);
+        let longest = pair.sides.iter().map(|it| it.evaluator.steps()).fold(0, u64::max);
+        pair.sides.iter_mut().for_each(|it| it.evaluator.step_limit = 3 * longest);
+        Self { pair, steps }
     }
-    clear.iter().map(Option::is_some).collect()
+
+    /// For each trial of a world, whether two defined numbers differ on it by far more than rounding explains.
+    pub fn differ_clearly(&mut self, world: &dyn World, trials: usize) -> Vec<bool> {
+        let Self { pair, steps } = self;
+        *steps += pair.run(world, &vec![Run::Plain; trials]);
+        let ignored = doubtful(pair.sides.each_ref(), trials);
+        let words = |pair: &Pair, trial, sample| {
+            Some(results(pair.sides.each_ref().map(|it| (it, trial)), sample)?.map(|it| it.bits))
+        };
+        let worst = |trial| {
+            let own = distance(pair.sides.each_ref(), trial, 0.0, &ignored);
+            let (sample, _) = own.worst.filter(|_| own.sum.is_finite())?;
+            let [a, b] = words(pair, trial, sample)?;
+            (!is_nan(a) && !is_nan(b)).then(|| (sample, gap(a, b)))
+        };
+        let is_rounded = !pair.is_exact();
+        let mut clear = Vec::from_iter((0..trials).map(worst));
+        for run in 0..NUDGES {
+            let Some(last) = clear.iter().rposition(Option::is_some).filter(|_| is_rounded) else {
+                break;
+            };
+            *steps += pair.run(world, &vec![Run::Nudged(run); last + 1]);
+            for (trial, own) in clear.iter_mut().enumerate() {
+                own.take_if(|&mut (sample, plain)| {
+                    words(pair, trial, sample).is_none_or(|[a, b]| {
+                        CLEAR * ((gap(a, b) - plain).abs() + 1.0) >= plain.abs()
+                    })
+                });
+            }
+        }
+        clear.iter().map(Option::is_some).collect()
+    }
 }

@@ -18,7 +18,7 @@ mod runs;
 mod strays;
 mod trace;
 
-pub use distance::{differ_clearly, distances};
+pub use distance::{Sieve, distances};
 pub use edits::Edit;
 pub use kind::Kind;
 pub use nan::NanSource;

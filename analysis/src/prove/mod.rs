@@ -129,13 +129,16 @@ pub fn prove(programs: [&Program; 2], options: &Options) -> Proof {
 /// that follows open. A second proof shows what is left without that. It is made if a place is
 /// wide, or if samples do not tell its heads apart.
 fn narrowed(programs: [&Program; 2], options: &Options) -> Proof {
-    let (proof, has_lookalike) = best_attempt(programs, options);
+    let (mut proof, has_lookalike) = best_attempt(programs, options);
     let is_wide = proof.open.iter().any(|it| it.nodes[0].len() + it.nodes[1].len() > NARROW);
     let is_wanted = (is_wide || has_lookalike)
         && !(options.strict || options.ignores_nan || options.skips_places);
-    let finite =
-        || best_attempt(programs, &Options { ignores_nan: true, ..options.clone() }).0.open;
-    Proof { open_for_numbers: is_wanted.then(finite), ..proof }
+    if is_wanted {
+        let (finite, _) = best_attempt(programs, &Options { ignores_nan: true, ..options.clone() });
+        proof.assumptions.extend(finite.assumptions);
+        proof.open_for_numbers = Some(finite.open);
+    }
+    proof
 }
 
 /// Induction is cheap, but needs the same loops on both sides. Unrolling does not. The flag is that

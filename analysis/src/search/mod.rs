@@ -84,7 +84,7 @@ pub struct Options {
     pub seed: u64,
     /// Whether a result counts as undefined that takes a NaN to become so.
     pub strict: bool,
-    /// Whether only a difference is wanted, so that missing evidence is worth no more than other goals.
+    /// Whether only a difference is wanted, so that missing evidence earns no further steps.
     pub skips_evidence: bool,
     /// When to stop, in place of the usual count of steps. The result is then not repeatable.
     pub deadline: Option<Instant>,
@@ -239,9 +239,7 @@ impl Search<'_> {
         self.find_twins();
         // The steps that are left for goals other than evidence: the fine ones, the others, and NaNs.
         let mut spare = [self.budget / 3, self.budget / 8, self.budget / 6];
-        let (evidence_rounds, steps) =
-            if skips_evidence { (SPARE_ROUNDS, 0) } else { (ROUNDS, EVIDENCE_STEPS) };
-        self.budget = self.budget.max(steps);
+        self.budget = self.budget.max(if skips_evidence { 0 } else { EVIDENCE_STEPS });
         let share = self.budget / 12;
         for round in 0..ROUNDS {
             self.grudges.iter_mut().flatten().for_each(|it| *it /= 2.0);
@@ -266,7 +264,6 @@ impl Search<'_> {
                     && own.lack().is_some()
                     && !own.is_idle_case()
                     && !is_seen_twin
-                    && (round < evidence_rounds || own.has_parted)
                 {
                     self.within(share, |it| it.pursue(goal, round));
                 } else if is_wanted && round < rounds && *purse > 0 {

@@ -2,7 +2,7 @@
 
 use super::{Constants, assembled, program, texts};
 use dxparity_analysis::{
-    explain::{Failures, Hints, differ_clearly, distances, explain},
+    explain::{Failures, Hints, Sieve, distances, explain},
     prove::{self, prove},
     search::Space,
 };
@@ -52,9 +52,23 @@ fn a_wrong_constant_differs_clearly_and_a_reordered_sum_does_not() {
     let trials = Vec::from_iter((0..DRAWS).map(|_| space.draw()));
     let failing = |factor: &str| {
         let port = program(&format!("add r0.x, cb0[0].x, cb0[0].y\nmul o0.x, r0.x, l({factor})"));
-        let verdicts = differ_clearly([&original, &port], &*space.world(&trials, 1), DRAWS);
+        let mut sieve = Sieve::new([&original, &port], &*space.world(&trials[..1], 1));
+        let verdicts = sieve.differ_clearly(&*space.world(&trials, 1), DRAWS);
         verdicts.into_iter().filter(|&it| it).count()
     };
     assert_eq!(failing("0.3"), 0);
     assert!(failing("0.301") > DRAWS / 2);
+}
+
+#[test]
+fn a_sieve_cuts_off_trials_that_take_much_longer_than_the_known_one() {
+    let code = "mov r0.x, l(0.0)\nloop\nge r0.y, r0.x, l(1.0)\nbreakc_nz r0.y
+        add r0.x, r0.x, cb0[0].x\nendloop\nmov o0.x, r0.x";
+    let (program, mut space) = (program(code), Constants::new(0));
+    let (ending, endless) = (0..DRAWS)
+        .map(|_| space.draw())
+        .partition::<Vec<_>, _>(|it| f32::from_bits(it.sources[0].words()[0]) > 0.1);
+    let mut sieve = Sieve::new([&program; 2], &*space.world(&ending[..1], 1));
+    assert_eq!(sieve.differ_clearly(&*space.world(&endless[..4], 1), 4), [false; 4]);
+    assert!(sieve.steps < 100_000, "{}", sieve.steps);
 }

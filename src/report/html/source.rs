@@ -17,7 +17,9 @@ impl Mark {
     /// That of a line which is part of these open places.
     fn of(proof: &ProofReport, places: &BTreeSet<usize>) -> Self {
         let open = places.iter().filter_map(|&at| proof.open.get(at));
-        let marks = open.map(|place| if place.tested { Self::Tested } else { Self::Open });
+        let marks = open.map(|place| {
+            if place.tested && !proof.open_only_for_nan { Self::Tested } else { Self::Open }
+        });
         marks.max().unwrap_or(Self::Matched)
     }
 

@@ -88,6 +88,9 @@ pub fn agreements<'a>(page: &mut Page, outputs: impl Iterator<Item = &'a Finding
             None if is_set_apart => "the same where judged".into(),
             None if statistics.is_identical() => "identical".into(),
             None => "the same numbers".into(),
+            Some(_) if !statistics.is_within_tolerance() => {
+                "over its bound".to_owned() + &sizes(output)
+            }
             Some(_) => share_of_bound(output.share_of_bound) + &sizes(output),
         };
         let scope = if *varies { "; it varies by run" } else { "" };

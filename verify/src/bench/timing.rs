@@ -12,8 +12,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// Whether the sides draw in reverse order, for each turn of a round. None is earlier on average.
-const TURNS: [bool; 4] = [false, true, true, false];
+/// The draws of a side in a row. All but the first find its data in the caches.
+const DRAWS: usize = 2;
 /// Timing ends once the ratio's interval is this narrow.
 const NARROW: f64 = 0.03;
 /// Fewer rounds would all fall within one passing state of the machine.
@@ -52,11 +52,22 @@ pub struct Race {
 }
 
 /// What the rounds so far have shown of the original and one port.
+#[derive(Clone)]
 struct Rounds {
     /// The time of each round, over all runs.
     totals: Vec<[Duration; 2]>,
     /// The fastest turn of each run.
     best: Vec<[Duration; 2]>,
+    /// On the turns of both.
+    spent: Duration,
+}
+
+/// What one side did in a round.
+#[derive(Clone)]
+struct Turns {
+    /// For each run.
+    fastest: Vec<Duration>,
+    spent: Duration,
 }
 
 /// Times rounds until each port's ratio is known closely, or until its time is up and it is known at
@@ -67,25 +78,16 @@ pub fn race(
     ports: &[&TimedSide],
     time_limit: Duration,
 ) -> Result<Vec<Race>, engine::Error> {
-    let start =
-        |_| Rounds { totals: Vec::new(), best: vec![[Duration::MAX; 2]; original.setups.len()] };
-    let mut rounds = Vec::from_iter(ports.iter().map(start));
-    let (mut open, mut spent) = (Vec::from_iter(0..ports.len()), Duration::ZERO);
+    let best = vec![[Duration::MAX; 2]; original.setups.len()];
+    let mut rounds = vec![Rounds { totals: Vec::new(), best, spent: Duration::ZERO }; ports.len()];
+    let mut open = Vec::from_iter(0..ports.len());
     while !open.is_empty() {
-        let (sides, start) =
-            ([original].into_iter().chain(open.iter().map(|&it| ports[it])), Instant::now());
-        let fastest = round(engine, &Vec::from_iter(sides))?;
-        // A port's time is that of its own turns and the original's.
-        spent += start.elapsed() * 2 / fastest.len() as u32;
-        for (&port, own) in open.iter().zip(&fastest[1..]) {
-            rounds[port].add(&Vec::from_iter(fastest[0].iter().zip(own).map(|(&a, &b)| [a, b])));
+        let sides = [original].into_iter().chain(open.iter().map(|&it| ports[it]));
+        let turns = round(engine, &Vec::from_iter(sides))?;
+        for (&port, own) in open.iter().zip(&turns[1..]) {
+            rounds[port].add([&turns[0], own]);
         }
-        open.retain(|&port| {
-            let has_enough = rounds[port].totals.len() >= FEWEST_ROUNDS;
-            rounds[port]
-                .ratio()
-                .is_none_or(|it| spent <= time_limit && !(has_enough && it.width() <= NARROW))
-        });
+        open.retain(|&port| !rounds[port].is_over(time_limit));
     }
     let each = rounds.into_iter().zip(ports);
     Ok(each
@@ -94,11 +96,20 @@ pub fn race(
 }
 
 impl Rounds {
-    fn add(&mut self, runs: &[[Duration; 2]]) {
-        for (best, run) in self.best.iter_mut().zip(runs) {
+    fn add(&mut self, [original, port]: [&Turns; 2]) {
+        let runs =
+            Vec::from_iter(original.fastest.iter().zip(&port.fastest).map(|(&a, &b)| [a, b]));
+        for (best, run) in self.best.iter_mut().zip(&runs) {
             *best = [0, 1].map(|side| best[side].min(run[side]));
         }
-        self.totals.push(total(runs));
+        self.totals.push(total(&runs));
+        self.spent += original.spent + port.spent;
+    }
+
+    fn is_over(&self, time_limit: Duration) -> bool {
+        let has_enough = self.totals.len() >= FEWEST_ROUNDS;
+        self.ratio()
+            .is_some_and(|it| self.spent > time_limit || (has_enough && it.width() <= NARROW))
     }
 
     fn ratio(&self) -> Option<Interval> {
@@ -127,17 +138,19 @@ impl Rounds {
     }
 }
 
-/// For each side, its fastest turn in each run.
-fn round(engine: &Engine, sides: &[&TimedSide]) -> Result<Vec<Vec<Duration>>, engine::Error> {
-    let mut fastest = vec![vec![Duration::MAX; sides[0].setups.len()]; sides.len()];
-    for (run, is_reversed) in (0..sides[0].setups.len()).flat_map(|run| TURNS.map(|it| (run, it))) {
-        for nth in 0..sides.len() {
-            let side = if is_reversed { sides.len() - 1 - nth } else { nth };
-            fastest[side][run] =
-                fastest[side][run].min(time(engine, &sides[side].setups[run])?.device);
+/// In each run the sides draw forwards and then backwards, so that none is earlier on average.
+fn round(engine: &Engine, sides: &[&TimedSide]) -> Result<Vec<Turns>, engine::Error> {
+    let (runs, order) = (sides[0].setups.len(), (0..sides.len()).chain((0..sides.len()).rev()));
+    let mut turns =
+        vec![Turns { fastest: vec![Duration::MAX; runs], spent: Duration::ZERO }; sides.len()];
+    for run in 0..runs {
+        for side in order.clone().flat_map(|it| [it; DRAWS]) {
+            let (own, start) = (&mut turns[side], Instant::now());
+            own.fastest[run] = own.fastest[run].min(time(engine, &sides[side].setups[run])?.device);
+            own.spent += start.elapsed();
         }
     }
-    Ok(fastest)
+    Ok(turns)
 }
 
 fn total(runs: &[[Duration; 2]]) -> [Duration; 2] {

@@ -35,8 +35,7 @@ pub fn hidden_difference(
         {
             return Ok(Some(Difference::FineDerivative(sample)));
         }
-        if !options.is_proved
-            && trial.port.shaders().any(|it| it.effects().may_stray)
+        if trial.port.shaders().any(|it| it.effects().may_stray)
             && let Some(sample) = rerun.clamped(trial)?
         {
             return Ok(Some(Difference::StrayIndex(sample)));

@@ -47,7 +47,7 @@ pub struct Options {
     /// Whether the device measures what the CPU was asked to, and could not settle. If not, that is
     /// no difference.
     pub nudges_on_device: bool,
-    /// Whether a proof stands behind the trials. It covers indices, and needs no sample as evidence.
+    /// Whether a proof stands behind the trials, so that no sample is needed as evidence.
     pub is_proved: bool,
     /// Whether to make error histograms.
     pub histogram: bool,

@@ -46,7 +46,8 @@ pub struct OpenPlace {
     pub original: Option<Excerpt>,
     /// The port's part, if it has one.
     pub port: Option<Excerpt>,
-    /// Whether it lacks no evidence: it decided a judged output on an input that ran on the device.
+    /// Whether it decided a judged output on an input that ran on the device, or needs no such evidence
+    /// because only a NaN keeps it open.
     pub tested: bool,
 }
 

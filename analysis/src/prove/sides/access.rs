@@ -445,7 +445,7 @@ impl Sides<'_> {
         let (given, is_inside) =
             (self.given(reading, value), self.terms.with(Op::ULess, own[0], own.len() as u32 - 1));
         let is_safe = self.terms.implies(&given, is_inside);
-        // Bytecode keeps all its tables in one, and pads that with zeros.
+        // Bytecode pads its shorter tables with zeros, but those cannot be told from entries.
         let fits = |&[pick, term]: &[Term; 2]| {
             let is_unwritten =
                 |it| self.terms[self.terms.word_of(it).unwrap_or(it)].op == Op::Undefined;
@@ -457,7 +457,7 @@ impl Sides<'_> {
             };
             self.terms[pick].operands.split_at_checked(length).is_some_and(|(theirs, rest)| {
                 theirs.iter().zip(&own).all(|(&it, &own)| it == own || is_unwritten(it))
-                    && (is_safe || rest.iter().all(|&it| self.terms.literal(it) == Some(0)))
+                    && (is_safe || rest.is_empty())
             })
         };
         let Some([_, term]) = tables.into_iter().rfind(fits) else { return bounded };

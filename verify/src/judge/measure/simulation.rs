@@ -1,7 +1,8 @@
 //! Makes nudged runs on the CPU, where they need no pipeline of their own.
 //!
 //! Compiling a nudged pipeline takes lavapipe several times as long as all the rest of a check. The CPU
-//! settles a suspect only where it computes what the device did, and the device measures the others.
+//! settles a suspect where it computes what the device did, and the device measures the others. Behind a
+//! proof it also sets aside an unstable one, which no two machines compute alike.
 
 use super::{
     FIRST_RUNS, FURTHER_RUNS, Round,

@@ -6,17 +6,20 @@
 use super::{Watched, space::Scenes};
 use crate::pair::plan::PLACEMENT;
 use analysis::{
-    explain::differ_clearly,
+    explain::Sieve,
     search::{Space, Trial, team},
 };
 use ir::Program;
 use rand::RngExt;
+use std::slice;
 
 /// How often the latest failing relative gets relatives of its own.
 const GENERATIONS: usize = 6;
-/// The most trials of a generation, and the most nodes that they compute.
+/// The most trials of a generation, and the steps that a plain run of them should take.
 const MOST_TRIALS: usize = 12;
-const MOST_NODES: usize = 1 << 18;
+const GENERATION_STEPS: u64 = 1 << 20;
+/// No further generation starts after so many steps.
+const MOST_STEPS: u64 = 100_000_000;
 
 /// The latest generation comes first in each list.
 #[derive(Default)]
@@ -28,13 +31,17 @@ pub struct Relatives {
 
 pub fn of(ancestor: &Trial, scenes: &mut Scenes, programs: [&Program; 2]) -> Relatives {
     let (team, mut relatives) = (team(programs), Relatives::default());
-    let count = (MOST_NODES / team / programs[1].nodes.len().max(1)).clamp(2, MOST_TRIALS);
+    let mut sieve = Sieve::new(programs, &*scenes.world(slice::from_ref(ancestor), team));
+    let count = ((GENERATION_STEPS / sieve.steps.max(1)) as usize).clamp(2, MOST_TRIALS);
     for _ in 0..GENERATIONS {
+        if sieve.steps > MOST_STEPS {
+            break;
+        }
         let parent = Watched::from(relatives.failing.first().unwrap_or(ancestor));
         // The boldest come last, and so get to the front.
         let odds = (0..count).rev().map(|nth| 2 << (nth * 4 / count));
         let children = Vec::from_iter(odds.map(|it| crossed(&parent, scenes, it)));
-        let fail = differ_clearly(programs, &*scenes.world(&children, team), children.len());
+        let fail = sieve.differ_clearly(&*scenes.world(&children, team), children.len());
         for (child, fails) in children.into_iter().zip(fail) {
             (if fails { &mut relatives.failing } else { &mut relatives.passing }).insert(0, child);
         }

@@ -25,6 +25,7 @@ const BATCH_WORDS: usize = 1 << 21;
 
 /// The steps of plain runs beyond which the device is the quicker at a round, for a program of so many
 /// nodes. The device must first compile a pipeline, which takes a time that grows with their square.
+/// It does so only once, so no round gets over ten times as many.
 const ROUND_STEPS: u64 = 100_000_000;
 const ROUND_NODES: u64 = 1_300;
 
@@ -162,7 +163,7 @@ impl judge::Simulator for Simulation<'_, '_> {
             wanted.keys().flat_map(|&focus| runs.iter().map(move |&run| (focus, run))),
         );
         let mut reruns = vec![None::<Reruns>; spots.len()];
-        let worth = ROUND_STEPS * (simulator.nodes as u64 / ROUND_NODES).pow(2).max(1);
+        let worth = ROUND_STEPS * (simulator.nodes as u64 / ROUND_NODES).pow(2).clamp(1, 10);
         if simulator.team_steps * work.len() as u64 > worth {
             return reruns;
         }
