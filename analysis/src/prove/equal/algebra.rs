@@ -10,8 +10,8 @@ use super::{
 };
 use crate::prove::terms::{Lanes, Number, Samples, Term, Terms};
 use ir::Op;
-use rustc_hash::FxHashSet;
-use std::collections::BTreeSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::{collections::BTreeSet, iter::successors};
 
 /// The most terms that are replaced by their definitions.
 const MAX_EXPANSIONS: usize = 400;
@@ -216,7 +216,12 @@ impl Terms {
         used: &FxHashSet<Term>,
         may_cancel: bool,
     ) -> Vec<&'a Monomial> {
-        let scale = other.scale();
+        let (scale, mut spoilt) = (other.scale(), FxHashMap::default());
+        let mut is_spoilt = |alone| {
+            *spoilt
+                .entry(alone)
+                .or_insert_with(|| !self.is_strict && self.is_nan_with(other, alone))
+        };
         let is_stray = |(monomial, weight): &(&Monomial, &Weight)| match other.weight(monomial) {
             Some(_) => weight.has_cancelled(),
             None if !weight.has_cancelled() => true,
@@ -225,10 +230,7 @@ impl Terms {
                 let (mut size, mut is_finite) = (weight.mass, true);
                 for &alone in monomial.iter().filter(|it| !used.contains(it)) {
                     let floats = self.floats(alone);
-                    let spoils =
-                        |it: &Term| !self.is_strict && self.is_nan_with(*it, alone, 2 * SHALLOW);
-                    is_finite &= (self.can_be_finite(alone)
-                        || other.standing().any(|it| it.0.iter().any(spoils)))
+                    is_finite &= (self.can_be_finite(alone) || is_spoilt(alone))
                         && (floats.magnitude().is_finite() || may_cancel || weight.mass == 0.0);
                     size *= Some(floats.magnitude())
                         .filter(|it| it.is_finite())
@@ -240,22 +242,26 @@ impl Terms {
         own.0.iter().filter(is_stray).map(|it| it.0).collect()
     }
 
-    /// Whether a term is NaN wherever the reciprocal of a length is not finite, since it is made of a
+    /// Whether a sum is NaN wherever the reciprocal of a length is not finite, since it is made of a
     /// lane of that vector over its length. It is infinite instead if the squares underflow.
-    fn is_nan_with(&self, term: Term, reciprocal: Term, depth: u32) -> bool {
-        let (Op::Add | Op::Mul, &[a, b]) = (self[term].op, &self[term].operands[..]) else {
-            return false;
-        };
+    fn is_nan_with(&self, sum: &Sum, reciprocal: Term) -> bool {
         let square =
             self.operands(reciprocal, Op::Rcp).and_then(|[it]| self.operands(it, Op::Sqrt));
-        let is_lane = |[lane, factor]: [Term; 2]| {
-            let lanes =
-                square.filter(|_| factor == reciprocal).and_then(|[it]| self.squared(it, SHALLOW));
-            self[term].op == Op::Mul && lanes.is_some_and(|it| it.contains(&lane))
+        let Some(lanes) = square.and_then(|[it]| self.squared(it, SHALLOW)) else { return false };
+        let is_lane = |it: &Term| {
+            self.operands(*it, Op::Mul).is_some_and(|[a, b]| {
+                (a == reciprocal && lanes.contains(&b)) || (b == reciprocal && lanes.contains(&a))
+            })
         };
-        is_lane([a, b])
-            || is_lane([b, a])
-            || (depth > 0 && [a, b].iter().any(|&it| self.is_nan_with(it, reciprocal, depth - 1)))
+        let below = |level: &BTreeSet<Term>| {
+            let arithmetic = level.iter().filter(|&&it| matches!(self[it].op, Op::Add | Op::Mul));
+            let operands = arithmetic.flat_map(|&it| self[it].operands.iter().copied());
+            Some(BTreeSet::from_iter(operands)).filter(|it| !it.is_empty())
+        };
+        let variables = BTreeSet::from_iter(sum.standing().flat_map(|it| it.0).copied());
+        successors(Some(variables), below)
+            .take(2 * SHALLOW as usize + 1)
+            .any(|it| it.iter().any(is_lane))
     }
 
     /// The terms of whose squares one is the sum.
