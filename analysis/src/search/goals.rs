@@ -4,6 +4,7 @@ use super::{
     PORT, Sample, Trial,
     aims::Facts,
     needs::{Need, is_stepped},
+    parting::weigh_differently,
     relation::{Relation, Test},
     side::{Kind, Side},
 };
@@ -70,7 +71,7 @@ pub struct Goal {
     /// How often its case was reached in vain: it counts twice if all held that the node needs to decide
     /// an output, and once if each of those conditions held, but never all together.
     pub idle: usize,
-    /// Whether the sides were seen to differ at it, by more than rounding.
+    /// Whether the sides are known to differ at it, by more than rounding.
     pub has_parted: bool,
     /// Whether it holds no slip of its own: the other side computes it alike, or does but for a NaN.
     pub is_excused: bool,
@@ -223,7 +224,10 @@ fn of_places(sides: &[Side; 2], places: &[Place], is_strict: bool) -> Vec<Goal> 
         if let [Some(theirs), Some(ours)] = it.carriers
             && sides[PORT].kind(ours) != Kind::State
         {
-            goals.push(Goal::new(place, PORT, ours, Aim::Parting(theirs), Vec::new()));
+            goals.push(Goal {
+                has_parted: weigh_differently(sides, [theirs, ours]),
+                ..Goal::new(place, PORT, ours, Aim::Parting(theirs), Vec::new())
+            });
         }
     }
     goals

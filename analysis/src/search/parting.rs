@@ -11,7 +11,7 @@ use super::{
     needs::is_stepped,
     open::Reach,
     path::Plan,
-    side::{Kind, gap},
+    side::{Kind, Side, gap},
     slips::{changed, stands_out},
     solve::slice,
     trace::{Trace, Watch},
@@ -233,6 +233,21 @@ impl Search<'_> {
             }
         }
     }
+}
+
+/// Whether two heads are dot products whose literal weights differ by more than rounding. Their products
+/// part then, though a small one hardly ever shows in the sum.
+pub(super) fn weigh_differently(sides: &[Side; 2], heads: [Value; 2]) -> bool {
+    let [theirs, ours] = [ORIGINAL, PORT].map(|side| {
+        let (program, node) = (sides[side].program, &sides[side].program[heads[side]]);
+        let operands = node.operands.iter().filter(|_| node.op == Op::Dot);
+        let mut sizes =
+            Vec::from_iter(operands.filter_map(|&it| Some(program.literal(it)? << 1 >> 1)));
+        sizes.sort_unstable();
+        sizes
+    });
+    theirs.len() == ours.len()
+        && theirs.into_iter().zip(ours).any(|(a, b)| gap(a, b).abs() > BEYOND_ROUNDING)
 }
 
 /// Whether the gap between two words lasts in the nudged `runs`. The values themselves may be unstable,
