@@ -73,6 +73,8 @@ pub fn distances(programs: [&Program; 2], failures: &Failures) -> Vec<f64> {
 /// Tells the trials that fail clearly from the rest, among those that take about as long as one that is known.
 pub struct Sieve<'a> {
     pair: Pair<'a>,
+    /// The nudged runs that it makes; 0 if neither side rounds anywhere.
+    nudges: u8,
     /// Those that it has taken. A step is one node in one lane.
     pub steps: u64,
 }
@@ -84,12 +86,13 @@ impl<'a> Sieve<'a> {
         let steps = pair.run(known, &[Run::Plain]);
         let longest = pair.sides.iter().map(|it| it.evaluator.steps()).fold(0, u64::max);
         pair.sides.iter_mut().for_each(|it| it.evaluator.step_limit = 3 * longest);
-        Self { pair, steps }
+        let nudges = if pair.is_exact() { 0 } else { NUDGES };
+        Self { pair, nudges, steps }
     }
 
     /// For each trial of a world, whether two defined numbers differ on it by far more than rounding explains.
     pub fn differ_clearly(&mut self, world: &dyn World, trials: usize) -> Vec<bool> {
-        let Self { pair, steps } = self;
+        let Self { pair, nudges, steps } = self;
         *steps += pair.run(world, &vec![Run::Plain; trials]);
         let ignored = doubtful(pair.sides.each_ref(), trials);
         let words = |pair: &Pair, trial, sample| {
@@ -101,10 +104,9 @@ impl<'a> Sieve<'a> {
             let [a, b] = words(pair, trial, sample)?;
             (!is_nan(a) && !is_nan(b)).then(|| (sample, gap(a, b)))
         };
-        let is_rounded = !pair.is_exact();
         let mut clear = Vec::from_iter((0..trials).map(worst));
-        for run in 0..NUDGES {
-            let Some(last) = clear.iter().rposition(Option::is_some).filter(|_| is_rounded) else {
+        for run in 0..*nudges {
+            let Some(last) = clear.iter().rposition(Option::is_some) else {
                 break;
             };
             *steps += pair.run(world, &vec![Run::Nudged(run); last + 1]);

@@ -100,19 +100,18 @@ fn measure_case(engine: &Engine, path: &Path, options: &Options) -> Result<Measu
     let hashes = original.setups.iter().map(|it| repeatable_hash(engine, it));
     let hashes = hashes.collect::<Result<Vec<_>, _>>()?;
     let sides = Vec::from_iter(ports.iter().map(|it| &it.1));
-    for ((name, port), race) in
-        ports.iter().zip(timing::race(engine, &original, &sides, options.time_limit)?)
-    {
+    let races = timing::race(engine, &original, &sides, options.time_limit)?;
+    for ((name, port), race) in ports.iter().zip(races) {
         let checked = check.ports.iter().filter(|it| it.name == **name).flat_map(|it| &it.runs);
-        let runs = runs.iter().zip(hashes.iter().zip(&port.setups)).filter_map(
-            |(&run, (theirs, setup))| {
-                let report = checked.clone().find(|it| it.name == case.runs[run].name)?;
-                Some(
-                    repeatable_hash(engine, setup)
-                        .map(|own| RunRecord::new(report, [theirs.clone(), own])),
-                )
-            },
-        );
+        let mut drawn = Vec::new();
+        for ((&run, theirs), setup) in runs.iter().zip(&hashes).zip(&port.setups) {
+            if let Some(report) = checked.clone().find(|it| it.name == case.runs[run].name) {
+                drawn.push(RunRecord::new(
+                    report,
+                    [theirs.clone(), repeatable_hash(engine, setup)?],
+                ));
+            }
+        }
         records.push(Record {
             case: case.name.clone(),
             name: name.to_string(),
@@ -121,7 +120,7 @@ fn measure_case(engine: &Engine, path: &Path, options: &Options) -> Result<Measu
             ratio: race.ratio,
             rounds: race.rounds,
             original_shaders: record::hash_shaders(&original.setups),
-            runs: runs.collect::<Result<_, _>>()?,
+            runs: drawn,
         });
     }
     Ok(Measured { check, records, skipped })
